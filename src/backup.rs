@@ -11,8 +11,8 @@ use tokio_util::io::StreamReader;
 
 use crate::cli::print;
 use crate::config::{Data, FILES_FOLDER, create_data_dir};
-use crate::domain::attachment::File;
 use crate::domain::error::{Error, Result};
+use crate::domain::message::attachment::File;
 use crate::secrets;
 use crate::store::{Objects, Part, SQLITE_FILE, Snapshot};
 

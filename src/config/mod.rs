@@ -10,7 +10,7 @@ use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use url::Url;
 
-use crate::domain::attachment::FileRules;
+use crate::domain::message::attachment::FileRules;
 use crate::http::{Origins, Provider};
 use crate::service::Rules;
 use crate::store::{Location, Objects, Purpose, Store};

@@ -12,8 +12,8 @@ use url::Url;
 
 use super::call::{Answer, Failure, LazyClient};
 use crate::clock::now;
-use crate::domain::device::Device;
-use crate::domain::push::Push;
+use crate::domain::notify::device::Device;
+use crate::domain::notify::push::Push;
 use crate::domain::time::Timestamp;
 
 const MAX_BYTES: usize = 4_096;

@@ -3,9 +3,9 @@
 use std::slice::from_ref;
 
 use crate::domain::error::Result;
-use crate::domain::identity::Caller;
 use crate::domain::message::SeenMessage;
-use crate::domain::outbox::News;
+use crate::domain::notify::outbox::News;
+use crate::domain::people::identity::Caller;
 use crate::domain::policy::Access;
 use crate::store::Store;
 

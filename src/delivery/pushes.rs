@@ -7,13 +7,13 @@ use super::call::Failure;
 use super::fcm::Fcm;
 use super::look_up::look_up;
 use super::web_push::WebPush;
-use crate::domain::device::{Device, PushProvider};
 use crate::domain::error::{Error, Result};
-use crate::domain::identity::{Caller, Subject};
 use crate::domain::limits;
-use crate::domain::outbox::News;
+use crate::domain::notify::device::{Device, PushProvider};
+use crate::domain::notify::outbox::News;
+use crate::domain::notify::push::{self, Push};
+use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::policy::Access;
-use crate::domain::push::{self, Push};
 use crate::store::Store;
 
 pub struct PushSettings {

@@ -17,10 +17,10 @@ use url::Url;
 
 use super::call::{Answer, Failure, LazyClient};
 use crate::clock::now;
-use crate::domain::address;
-use crate::domain::device::{Device, Subscription};
 use crate::domain::error::{Error, Result};
-use crate::domain::push::Push;
+use crate::domain::notify::address;
+use crate::domain::notify::device::{Device, Subscription};
+use crate::domain::notify::push::Push;
 use crate::domain::time::Timestamp;
 use crate::store::Store;
 

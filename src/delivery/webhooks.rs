@@ -9,9 +9,9 @@ use super::call::{Answer, Failure, LazyClient};
 use super::look_up::{access_of, look_up};
 use crate::clock::now;
 use crate::domain::error::Result;
-use crate::domain::identity::Caller;
-use crate::domain::outbox::Delivery;
-use crate::domain::webhook::{SECRET_PREFIX, Webhook};
+use crate::domain::notify::outbox::Delivery;
+use crate::domain::notify::webhook::{SECRET_PREFIX, Webhook};
+use crate::domain::people::identity::Caller;
 use crate::store::Store;
 
 static CLIENT: LazyClient = LazyClient::new(|client| client);

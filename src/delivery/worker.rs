@@ -12,13 +12,13 @@ use super::call::Failure;
 use super::pushes::Pushers;
 use super::webhooks;
 use crate::clock::now;
-use crate::domain::device::Device;
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::WebhookId;
-use crate::domain::outbox::{Delivery, FAILED_KEPT, Lane};
+use crate::domain::notify::device::Device;
+use crate::domain::notify::outbox::{Delivery, FAILED_KEPT, Lane};
+use crate::domain::notify::webhook::Webhook;
 use crate::domain::time::Timestamp;
-use crate::domain::webhook::Webhook;
 use crate::store::Store;
 
 const PER_WEBHOOK: usize = 16;

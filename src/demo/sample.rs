@@ -3,21 +3,21 @@
 use std::sync::Arc;
 
 use super::picture;
-use crate::domain::content::{Content, Draft};
 use crate::domain::conversation::ConversationFilter;
+use crate::domain::conversation::group::NewGroup;
 use crate::domain::error::{Error, Result};
-use crate::domain::group::NewGroup;
-use crate::domain::identity::{Caller, Subject};
 use crate::domain::ids::{ConversationId, InboxId, StickerId, StickerSetId, UserId};
+use crate::domain::inbox::inquiry::{InquiryStatus, Topic};
+use crate::domain::inbox::log::Note;
 use crate::domain::inbox::{InboxKind, InboxRole, InboxUpdate};
-use crate::domain::inquiry::{InquiryStatus, Topic};
-use crate::domain::log::Note;
+use crate::domain::message::content::{Content, Draft};
+use crate::domain::message::reaction::React;
+use crate::domain::message::revise::Edit;
+use crate::domain::message::send::Sent;
+use crate::domain::message::sticker::{Sticker, StickerSet};
 use crate::domain::page::PageRequest;
-use crate::domain::reaction::React;
-use crate::domain::revise::Edit;
-use crate::domain::send::Sent;
-use crate::domain::sticker::{Sticker, StickerSet};
-use crate::domain::user::UserUpdate;
+use crate::domain::people::identity::{Caller, Subject};
+use crate::domain::people::user::UserUpdate;
 use crate::service::Service;
 
 const CUSTOMER: &str = "demo-customer";

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::identity::Caller;
 use super::ids::{ConversationId, InboxId, MessageId, UserId};
-use super::inquiry::Standing;
+use super::inbox::inquiry::Standing;
 use super::message::{Message, SeenMessage, Viewer};
-use super::notification::{Notification, NotificationKind};
+use super::notify::notification::{Notification, NotificationKind};
+use super::people::identity::Caller;
 use super::time::Timestamp;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Error, Result};
 use super::ids::ConversationId;
-use super::inquiry::InquiryOrder;
+use super::inbox::inquiry::InquiryOrder;
 use super::limits;
 use super::time::Timestamp;
 

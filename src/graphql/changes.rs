@@ -4,12 +4,12 @@ use async_graphql::{Context, ID, Object, Subscription};
 use futures_util::{Stream, StreamExt};
 
 use super::context::{self, call, session};
-use super::conversations::Conversation;
+use super::conversation::conversations::Conversation;
 use super::enums::ChangeReason;
 use super::guards::{Callers, Given, MayRead, Nullable, nullable};
-use super::messages::Message;
-use super::notifications::Notification;
-use super::users::Viewer;
+use super::message::messages::Message;
+use super::notify::notifications::Notification;
+use super::people::users::Viewer;
 use crate::domain::error::Result;
 use crate::domain::policy::Access;
 use crate::service::Change;

@@ -11,11 +11,11 @@ use parking_lot::Mutex;
 use super::loaders::{Loaders, Source};
 use super::redelivery::Redelivery;
 use crate::domain::error::{Error, Result};
-use crate::domain::identity::{Caller, Identity, Subject};
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::Inbox;
+use crate::domain::people::identity::{Caller, Identity, Subject};
+use crate::domain::people::user::User;
 use crate::domain::policy::{Access, InboxAccess};
-use crate::domain::user::User;
 use crate::service::Service;
 
 pub struct Session {

@@ -2,7 +2,10 @@
 
 use async_graphql::Enum;
 
-use crate::domain::{conversation, device, event, identity, inbox, inquiry, log, notification, policy, user, webhook};
+use crate::domain::inbox::{self, inquiry, log};
+use crate::domain::notify::{device, notification, webhook};
+use crate::domain::people::{identity, user};
+use crate::domain::{conversation, event, policy};
 
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
 #[graphql(remote = "user::DirectMessagePolicy")]

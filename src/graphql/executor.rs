@@ -19,8 +19,8 @@ use super::errors::{coded, refusal};
 use super::loaders::{self, Loaders};
 use super::{Schema, schema};
 use crate::domain::error::{Code, Error, Result};
-use crate::domain::identity::Caller;
-use crate::domain::user::Profile;
+use crate::domain::people::identity::Caller;
+use crate::domain::people::user::Profile;
 use crate::metrics::METRICS;
 use crate::service::Service;
 

@@ -19,13 +19,13 @@ use thread_local::ThreadLocal;
 
 use crate::domain::conversation::Participant;
 use crate::domain::error::{Error, Result};
-use crate::domain::identity::{Caller, Subject};
 use crate::domain::ids::{ConversationId, InboxId, UserId, WebhookId};
 use crate::domain::inbox::{Desk, Inbox, InboxRole};
 use crate::domain::message::Message;
 use crate::domain::page::{Page, PageRequest};
+use crate::domain::people::identity::{Caller, Subject};
+use crate::domain::people::user::User;
 use crate::domain::policy::{Access, Pass, SendRefusal};
-use crate::domain::user::User;
 use crate::service::{Backlog, Badges, Queue, Readers, Service, StatusCounts};
 
 pub struct Loaders {

@@ -1,42 +1,23 @@
 //! The schema. Resolvers translate: the rules are in `domain`, and the use cases in `service`.
 
-mod attachments;
-mod broadcasts;
 mod changes;
 mod connection;
 mod context;
-mod conversations;
-mod desk;
-mod devices;
-mod direct;
+mod conversation;
 mod document;
 mod enums;
 mod errors;
 mod executor;
-mod groups;
 mod guards;
-mod identity;
-mod inboxes;
-mod inquiries;
+mod inbox;
 mod loaders;
-mod messages;
-mod notifications;
+mod message;
+mod notify;
 mod payload;
-mod pins;
-mod reactions;
-mod reading;
+mod people;
 mod redelivery;
-mod replies;
-mod report;
-mod revising;
 mod scalars;
-mod search;
-mod sending;
 mod server_info;
-mod stickers;
-mod typing;
-mod users;
-mod webhooks;
 
 use async_graphql::{MergedObject, MergedSubscription, SDLExportOptions};
 
@@ -47,44 +28,44 @@ pub use self::executor::{Executor, Outcome};
 
 #[derive(MergedObject, Default)]
 struct Query(
-    users::UserQuery,
+    people::users::UserQuery,
     server_info::ServerInfoQuery,
-    conversations::ConversationQuery,
-    messages::MessageQuery,
-    inboxes::InboxQuery,
-    inquiries::InquiryQuery,
-    notifications::NotificationQuery,
-    stickers::StickerQuery,
-    webhooks::WebhookQuery,
-    broadcasts::BroadcastQuery,
-    desk::DeskQuery,
-    report::ReportQuery,
-    search::SearchQuery,
+    conversation::conversations::ConversationQuery,
+    message::messages::MessageQuery,
+    inbox::inboxes::InboxQuery,
+    inbox::inquiries::InquiryQuery,
+    notify::notifications::NotificationQuery,
+    message::stickers::StickerQuery,
+    notify::webhooks::WebhookQuery,
+    inbox::broadcasts::BroadcastQuery,
+    inbox::handling::DeskQuery,
+    inbox::report::ReportQuery,
+    message::search::SearchQuery,
 );
 
 #[derive(MergedObject, Default)]
 struct Mutation(
-    sending::SendMutation,
-    reading::ReadMutation,
-    direct::DirectMutation,
-    inquiries::InquiryMutation,
-    groups::GroupMutation,
-    notifications::NotificationMutation,
-    inboxes::InboxMutation,
-    users::UserMutation,
-    revising::ReviseMutation,
-    reactions::ReactionMutation,
-    pins::PinMutation,
-    stickers::StickerMutation,
-    typing::TypingMutation,
-    devices::DeviceMutation,
-    broadcasts::BroadcastMutation,
-    webhooks::WebhookMutation,
-    desk::DeskMutation,
+    message::sending::SendMutation,
+    conversation::reading::ReadMutation,
+    conversation::direct::DirectMutation,
+    inbox::inquiries::InquiryMutation,
+    conversation::groups::GroupMutation,
+    notify::notifications::NotificationMutation,
+    inbox::inboxes::InboxMutation,
+    people::users::UserMutation,
+    message::revising::ReviseMutation,
+    message::reactions::ReactionMutation,
+    message::pins::PinMutation,
+    message::stickers::StickerMutation,
+    conversation::typing::TypingMutation,
+    notify::devices::DeviceMutation,
+    inbox::broadcasts::BroadcastMutation,
+    notify::webhooks::WebhookMutation,
+    inbox::handling::DeskMutation,
 );
 
 #[derive(MergedSubscription, Default)]
-struct Subscription(changes::ChangeSubscription, typing::TypingSubscription);
+struct Subscription(changes::ChangeSubscription, conversation::typing::TypingSubscription);
 
 type Schema = async_graphql::Schema<Query, Mutation, Subscription>;
 

@@ -11,7 +11,7 @@ use super::{App, session};
 use crate::clock::now;
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{Error, Result};
-use crate::domain::identity::Caller;
+use crate::domain::people::identity::Caller;
 
 /// What a request says of its caller. Nothing is ever read from its URL.
 pub enum Presented {

@@ -17,8 +17,8 @@ use headers::{ETag, HeaderMapExt, IfNoneMatch, IfRange};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::App;
-use crate::domain::attachment;
 use crate::domain::error::{Error, Result};
+use crate::domain::message::attachment;
 use crate::service::Part;
 
 type Id = Result<Path<String>, PathRejection>;

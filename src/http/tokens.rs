@@ -13,8 +13,8 @@ use super::jwks::Provider;
 use crate::clock::now;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::UserId;
+use crate::domain::people::user::Profile;
 use crate::domain::time::Timestamp;
-use crate::domain::user::Profile;
 
 /// How far ahead the issuer's clock may be.
 const SKEW: Duration = Duration::from_secs(60);

@@ -17,8 +17,8 @@ use serde_json::json;
 use tokio::time::{Instant, timeout_at};
 
 use super::App;
-use crate::domain::attachment::{self, File};
 use crate::domain::error::{Error, Result};
+use crate::domain::message::attachment::{self, File};
 
 /// For the boundaries and the part's headers.
 const FRAMING_BYTES: u64 = 64 * 1024;

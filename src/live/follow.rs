@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
 use super::hub::Hub;
+use crate::domain::conversation::typing::Typing;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::Event;
-use crate::domain::typing::Typing;
 use crate::store::{Commit, Following, Store};
 
 /// Signals between nodes only save waiting for this.

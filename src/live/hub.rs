@@ -10,9 +10,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::mailbox::{Interest, Mailbox, Notice};
 use crate::clock::now;
+use crate::domain::conversation::typing::Typing;
 use crate::domain::event::{ConversationEvent, Event};
 use crate::domain::ids::{ConversationId, UserId};
-use crate::domain::typing::Typing;
 use crate::metrics::METRICS;
 use crate::store::Commit;
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
+use crate::domain::conversation::typing::Typing;
 use crate::domain::event::ConversationEvent;
 use crate::domain::ids::{ConversationId, InboxId};
-use crate::domain::typing::Typing;
 
 const CAPACITY: usize = 1_024;
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::Service;
 use crate::domain::error::{Code, Result};
-use crate::domain::identity::Caller;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
+use crate::domain::people::identity::Caller;
 use crate::domain::policy::Access;
 use crate::live::{Interest, Notice, Subscription};
 

@@ -1,30 +1,14 @@
 //! One function per use case. Each looks things up, asks `domain`, and stores the answer.
 
-mod batch;
-mod broadcasts;
 mod changes;
-mod chores;
-mod desk;
-mod devices;
-mod erasure;
-mod indexer;
-mod search;
-mod webhooks;
-
-mod conversations;
+mod conversation;
+mod custody;
 mod feed;
-mod files;
-mod groups;
-mod inboxes;
-mod inquiries;
-mod messages;
-mod notifications;
-mod revising;
-mod spool;
-mod stickers;
-mod throttle;
-mod typing;
-mod users;
+mod inbox;
+mod jobs;
+mod message;
+mod notify;
+mod people;
 mod write;
 
 use std::sync::Arc;
@@ -32,24 +16,25 @@ use std::sync::Arc;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-use self::throttle::Throttle;
-use self::write::Writer;
+use self::write::batch;
+use self::write::throttle::Throttle;
+use self::write::writer::Writer;
 use crate::clock::now;
 use crate::delivery::{PushSettings, Pushers, Worker};
-use crate::domain::attachment::FileRules;
 use crate::domain::conversation::ConversationKind;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
+use crate::domain::message::attachment::FileRules;
 use crate::live::{self, Hub, Presence};
 use crate::metrics::METRICS;
 use crate::store::Store;
 
 pub use self::changes::Change;
 
-pub use self::conversations::Readers;
-pub use self::files::Files;
-pub use self::inquiries::Queue;
-pub use self::search::Hit;
+pub use self::conversation::conversations::Readers;
+pub use self::inbox::inquiries::Queue;
+pub use self::message::files::Files;
+pub use self::message::search::Hit;
 pub use crate::store::{Backlog, Badges, Part, StatusCounts};
 
 #[derive(Clone, Debug)]
@@ -92,10 +77,10 @@ impl Service {
         let bell = writer.bells.outbox.clone();
         let worker =
             Worker { store: store.clone(), pushers: pushers.clone(), public_url: rules.public_url.clone(), bell };
-        tasks.spawn(chores::in_background(worker.run()));
+        tasks.spawn(jobs::in_background(worker.run()));
         let throttle = Throttle::new(rules.writes_per_second);
         let service = Arc::new(Self { store, hub, writer, batched, throttle, files, pushers, rules });
-        chores::start(&service, tasks);
+        jobs::start(&service, tasks);
         Ok(service)
     }
 

@@ -3,7 +3,7 @@
 use dengon_entity::{change_log, head};
 use sea_orm::sea_query::{ExprTrait, Order, Query};
 
-use super::db::{Db, Tx};
+use super::database::db::{Db, Tx};
 use super::record::{Record, record};
 use super::select::col;
 use crate::domain::error::Result;

@@ -5,7 +5,7 @@ use sea_orm::{EntityTrait, QueryResult, TryGetable, Value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::db::{corrupt, failure};
+use super::database::db::{corrupt, failure};
 use crate::domain::error::Result;
 
 /// A value that is kept in one column.

@@ -5,8 +5,8 @@ use sea_orm::sea_query::{
 };
 use sea_orm::{ColumnTrait, Value};
 
-use super::db::Db;
-use super::dialect::padded;
+use super::database::db::Db;
+use super::database::dialect::padded;
 use super::record::{Cells, Stored};
 use crate::domain::error::Result;
 use crate::domain::page::Place;

@@ -3,8 +3,8 @@
 use dengon_entity::setting;
 use sea_orm::sea_query::{ExprTrait, OnConflict};
 
-use super::connect::Store;
-use super::db::{Db, corrupt};
+use super::database::connect::Store;
+use super::database::db::{Db, corrupt};
 use super::record::{Record, record};
 use super::select::col;
 use crate::domain::error::Result;

@@ -1,30 +1,30 @@
 //! Which of the domain's types is kept in which table, and as what.
 
-use super::db::corrupt;
+use super::database::db::corrupt;
 use super::record::{Stored, from_json, record, stored, to_json};
-use crate::domain::attachment::{File, Upload};
-use crate::domain::broadcast::Broadcast;
 use crate::domain::conversation::{Conversation, ConversationKind, MemberRole, Participant};
-use crate::domain::device::{Device, PushProvider};
+use crate::domain::custody::erasure::Erasure;
 use crate::domain::digest::Digest;
-use crate::domain::erasure::Erasure;
 use crate::domain::error::Result;
-use crate::domain::identity::{Identity, Sender};
 use crate::domain::ids::{
     BroadcastId, ConversationId, FileKey, InboxId, MessageId, StickerId, StickerSetId, UserId, WebhookId,
 };
+use crate::domain::inbox::broadcast::Broadcast;
+use crate::domain::inbox::inquiry::{Inquiry, InquiryStatus, Opening};
+use crate::domain::inbox::log::{LogEntry, LogEntryKind};
 use crate::domain::inbox::{Inbox, InboxKind, InboxRole, IntakeMode};
-use crate::domain::inquiry::{Inquiry, InquiryStatus, Opening};
-use crate::domain::log::{LogEntry, LogEntryKind};
+use crate::domain::message::attachment::{File, Upload};
+use crate::domain::message::pin::Pin;
+use crate::domain::message::reply::Quote;
 use crate::domain::message::{Extras, Message, Uncounted};
-use crate::domain::notification::{Notification, NotificationKind, NotificationLevel};
-use crate::domain::outbox::{Delivery, Lane, News};
-use crate::domain::pin::Pin;
-use crate::domain::reply::Quote;
+use crate::domain::notify::device::{Device, PushProvider};
+use crate::domain::notify::notification::{Notification, NotificationKind, NotificationLevel};
+use crate::domain::notify::outbox::{Delivery, Lane, News};
+use crate::domain::notify::webhook::Webhook;
+use crate::domain::people::identity::{Identity, Sender};
+use crate::domain::people::user::{DirectMessagePolicy, User};
 use crate::domain::text::Metadata;
 use crate::domain::time::Timestamp;
-use crate::domain::user::{DirectMessagePolicy, User};
-use crate::domain::webhook::Webhook;
 
 macro_rules! as_text {
     ($($type:ident),+) => { $(stored!($type as String, |text| text.0.to_string(), |sql| Ok($type(sql.into())));)+ };

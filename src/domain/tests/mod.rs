@@ -1,11 +1,11 @@
 //! Seeded property tests of the rules. A failure names its seed, and every run uses the same ones.
 
-mod conversations;
-mod delivery;
-mod desk;
+mod conversation;
+mod inbox;
+mod message;
+mod notify;
 mod paging;
-mod revising;
-mod staffing;
+mod search;
 mod world;
 
 use fastrand::Rng;

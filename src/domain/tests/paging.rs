@@ -42,9 +42,9 @@ fn a_cursor_comes_back_from_its_own_list_alone() {
 
 #[test]
 fn fuzz_the_cursors_and_ids() {
-    use crate::domain::attachment::AttachmentId;
     use crate::domain::ids::{ConversationId, MessageId, UserId};
-    use crate::domain::notification::NotificationId;
+    use crate::domain::message::attachment::AttachmentId;
+    use crate::domain::notify::notification::NotificationId;
     use crate::domain::page::Place;
     use base64::Engine;
 

@@ -6,19 +6,19 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::pick;
-use crate::domain::content::{Content, Draft, Materials};
-use crate::domain::direct;
-use crate::domain::effects::Effects;
+use crate::domain::conversation::direct;
+use crate::domain::conversation::group::{self, NewGroup, Reach};
+use crate::domain::conversation::state::Room;
 use crate::domain::error::Result;
-use crate::domain::group::{self, NewGroup, Reach};
-use crate::domain::identity::Caller;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
+use crate::domain::inbox::inquiry::Topic;
 use crate::domain::inbox::{Desk, InboxKind, InboxRole, InboxUpdate, Staff};
-use crate::domain::inquiry::Topic;
-use crate::domain::room::Room;
-use crate::domain::send::{self, Sent};
+use crate::domain::message::content::{Content, Draft, Materials};
+use crate::domain::message::send::{self, Sent};
+use crate::domain::people::identity::Caller;
+use crate::domain::people::user::{People, User};
 use crate::domain::time::Timestamp;
-use crate::domain::user::{People, User};
+use crate::domain::write::Effects;
 
 pub struct World {
     pub room: Room,

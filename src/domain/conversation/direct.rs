@@ -1,0 +1,37 @@
+//! Direct messages.
+
+use super::state::Room;
+use super::{Conversation, ConversationKind, MemberRole, Participant};
+use crate::domain::digest::{Digest, Digester};
+use crate::domain::error::{Error, Result};
+use crate::domain::ids::{ConversationId, UserId};
+use crate::domain::people::user::People;
+use crate::domain::policy;
+use crate::domain::time::Timestamp;
+
+/// The same from either side.
+pub fn unique_key(one: &UserId, other: &UserId) -> Digest {
+    Digester::new("direct").with_each("user", [one.min(other), one.max(other)].map(|id| id.0.as_bytes())).finish()
+}
+
+pub fn require_other(user: &UserId, other: &UserId, people: &People) -> Result<()> {
+    if user == other {
+        return Err(Error::invalid("userId", "be someone other than yourself"));
+    }
+    people.get(other).map(drop)
+}
+
+pub fn open(id: ConversationId, user: &UserId, other: &UserId, people: &People, now: Timestamp) -> Result<Room> {
+    // With no DM yet, the other cannot have written to this user.
+    policy::may_reach(user, other, false, people)?;
+    let mut room = Room::new(Conversation {
+        unique_key: Some(unique_key(user, other)),
+        peer_id: Some(other.clone()),
+        ..Conversation::new(id, ConversationKind::Direct, Some(user.clone()), now)
+    });
+    for person in [user, other] {
+        let member = Participant::member(&room.conversation, person.clone(), MemberRole::Member, now);
+        room.participants.insert(person.clone(), member);
+    }
+    Ok(room)
+}

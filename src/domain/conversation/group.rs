@@ -1,0 +1,183 @@
+//! Groups and their membership.
+
+use std::collections::HashSet;
+
+use super::state::Room;
+use super::{Conversation, ConversationKind, MemberRole, Participant};
+use crate::domain::digest::{Digest, Digester};
+use crate::domain::error::{About, Result};
+use crate::domain::event::{ChangeReason, Event};
+use crate::domain::ids::{ConversationId, UserId};
+use crate::domain::people::identity::Caller;
+use crate::domain::people::user::People;
+use crate::domain::text::{self, Metadata, Patch};
+use crate::domain::write::Effects;
+use crate::domain::{limits, policy};
+
+#[derive(Clone, Debug)]
+pub struct NewGroup {
+    pub key: String,
+    pub title: String,
+    pub member_ids: Vec<UserId>,
+    pub avatar_url: Option<String>,
+    pub metadata: Option<Metadata>,
+}
+
+impl NewGroup {
+    /// Leaves each member in the list once, without the creator.
+    pub fn checked(mut self, creator: &Caller) -> Result<Self> {
+        text::key("key", &self.key)?;
+        text::label("title", &self.title)?;
+        text::optional("avatarUrl", self.avatar_url.as_ref(), text::web_url)?;
+        let mut everyone: HashSet<UserId> = creator.user_id().into_iter().cloned().collect();
+        self.member_ids.retain(|id| everyone.insert(id.clone()));
+        limits::at_most("memberIds", everyone.len(), limits::GROUP_MEMBERS).map(|()| self)
+    }
+
+    pub fn unique_key(&self, creator: &Caller) -> Digest {
+        let creator = creator.user_id().map(|id| id.0.as_bytes());
+        Digester::new("group").with_each("creator", creator).with("key", &self.key).finish()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct GroupUpdate {
+    pub title: Patch<String>,
+    pub avatar_url: Patch<String>,
+    pub metadata: Patch<Metadata>,
+}
+
+/// What decides whether the caller may put someone into a group.
+pub struct Reach<'a> {
+    pub people: &'a People,
+    /// Those who have sent the caller a direct message.
+    pub known_by: HashSet<UserId>,
+}
+
+impl Reach<'_> {
+    fn require(&self, caller: &Caller, newcomer: &UserId) -> Result<()> {
+        self.people.get(newcomer)?;
+        let Caller::User(user) = caller else { return Ok(()) };
+        Ok(policy::may_reach(user, newcomer, self.known_by.contains(newcomer), self.people)?)
+    }
+}
+
+fn admit(room: &mut Room, user: &UserId, role: MemberRole, effects: &mut Effects) {
+    room.participants.insert(user.clone(), Participant::member(&room.conversation, user.clone(), role, effects.tick()));
+}
+
+fn announce(room: &Room, caller: &Caller, effects: &mut Effects) {
+    let now = effects.tick();
+    effects.announce(room.event(ChangeReason::Updated, caller, now));
+}
+
+pub fn create(
+    id: ConversationId,
+    caller: &Caller,
+    new: NewGroup,
+    reach: &Reach,
+    effects: &mut Effects,
+) -> Result<Room> {
+    new.member_ids.iter().try_for_each(|member| reach.require(caller, member).about(member))?;
+    let mut room = Room::new(Conversation {
+        unique_key: Some(new.unique_key(caller)),
+        key: Some(new.key),
+        title: Some(new.title),
+        avatar_url: new.avatar_url,
+        metadata: new.metadata,
+        ..Conversation::new(id, ConversationKind::Group, caller.user_id().cloned(), effects.tick())
+    });
+    if let Some(creator) = caller.user_id() {
+        admit(&mut room, creator, MemberRole::Owner, effects);
+    }
+    for member in &new.member_ids {
+        admit(&mut room, member, MemberRole::Member, effects);
+    }
+    announce(&room, caller, effects);
+    Ok(room)
+}
+
+pub fn update(room: &mut Room, caller: &Caller, update: GroupUpdate, effects: &mut Effects) -> Result<()> {
+    let access = room.access(caller)?;
+    access.require_group_manager()?;
+    text::optional("title", update.title.iter().flatten().next(), text::label)?;
+    text::optional("avatarUrl", update.avatar_url.iter().flatten().next(), text::web_url)?;
+    text::apply(&mut room.conversation.title, update.title);
+    text::apply(&mut room.conversation.avatar_url, update.avatar_url);
+    text::apply(&mut room.conversation.metadata, update.metadata);
+    if room.conversation != *access.conversation() {
+        announce(room, caller, effects);
+    }
+    Ok(())
+}
+
+/// `reach` holds all of the members.
+pub fn set_member(
+    room: &mut Room,
+    caller: &Caller,
+    user: &UserId,
+    role: MemberRole,
+    reach: &Reach,
+    effects: &mut Effects,
+) -> Result<()> {
+    room.access(caller)?.require_group_manager()?;
+    match room.participants.get_mut(user).and_then(|participant| participant.role.as_mut()) {
+        Some(current) if *current == role => return Ok(()),
+        Some(current) => *current = role,
+        None => {
+            reach.require(caller, user)?;
+            limits::at_most("members", room.members().count() + 1, limits::GROUP_MEMBERS)?;
+            admit(room, user, role, effects);
+        }
+    }
+    keep_an_owner(room, reach.people, Some(user));
+    announce(room, caller, effects);
+    Ok(())
+}
+
+/// `people` holds all of the members.
+pub fn remove_member(
+    room: &mut Room,
+    people: &People,
+    caller: &Caller,
+    user: &UserId,
+    effects: &mut Effects,
+) -> Result<()> {
+    let access = room.access(caller)?;
+    if caller.is(user) { access.require_group() } else { access.require_group_manager() }?;
+    people.get(user)?;
+    let Some(member) = room.participants.get_mut(user).filter(|member| member.role.is_some()) else { return Ok(()) };
+    (member.role, member.departed, member.listed_at, member.read_at) = (None, true, None, None);
+    keep_an_owner(room, people, None);
+    effects.events.push(Event::ConversationLost { user: user.clone(), conversation: room.conversation.id });
+    announce(room, caller, effects);
+    Ok(())
+}
+
+/// For a member who will never act again. Their deactivation has found the group another owner.
+pub(in crate::domain) fn step_down(room: &mut Room, user: &UserId, effects: &mut Effects) {
+    if let Some(owner) = room.participants.get_mut(user).filter(|member| member.role == Some(MemberRole::Owner)) {
+        owner.role = Some(MemberRole::Member);
+        announce(room, &Caller::Backend, effects);
+    }
+}
+
+/// After members have been deactivated or brought back. `people` holds all of the members.
+pub fn reconcile(room: &mut Room, people: &People, effects: &mut Effects) {
+    if keep_an_owner(room, people, None) {
+        announce(room, &Caller::Backend, effects);
+    }
+}
+
+/// The longest-standing active member inherits a user's group that has no active owner. One who has just
+/// `stepped_down` is the last in line. Returns whether anyone inherited.
+fn keep_an_owner(room: &mut Room, people: &People, stepped_down: Option<&UserId>) -> bool {
+    if room.conversation.kind != ConversationKind::Group || room.conversation.creator_id.is_none() {
+        return false;
+    }
+    let is_owner = |member: &Participant| member.role == Some(MemberRole::Owner);
+    let active = room.participants.values_mut().filter(|one| one.role.is_some() && people.is_active(&one.user_id));
+    let first =
+        active.min_by_key(|member| (!is_owner(member), Some(&member.user_id) == stepped_down, member.joined_at));
+    first.filter(|member| !is_owner(member)).map(|heir| heir.role = Some(MemberRole::Owner)).is_some()
+}

@@ -1,0 +1,178 @@
+//! What all three kinds of conversation have in common.
+
+use std::collections::BTreeSet;
+
+use strum::{EnumString, IntoStaticStr};
+
+use crate::domain::digest::Digest;
+use crate::domain::error::{Error, Reason, Result};
+use crate::domain::ids::{ConversationId, InboxId, UserId};
+use crate::domain::message::Uncounted;
+use crate::domain::message::pin::Pin;
+use crate::domain::notify::notification::NotificationLevel;
+use crate::domain::page::Place;
+use crate::domain::text::Metadata;
+use crate::domain::time::Timestamp;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conversation {
+    pub id: ConversationId,
+    pub kind: ConversationKind,
+    /// What makes it the only one of its sort: a DM's pair, or a creator's or requester's key.
+    pub unique_key: Option<Digest>,
+    pub key: Option<String>,
+    /// A group's own. The other kinds are titled by who is in them.
+    pub title: Option<String>,
+    pub avatar_url: Option<String>,
+    pub metadata: Option<Metadata>,
+    /// `None` for the backend.
+    pub creator_id: Option<UserId>,
+    /// In a DM, the one who did not create it.
+    pub peer_id: Option<UserId>,
+    pub last_sequence: i32,
+    pub revision: i32,
+    pub deleted_count: i32,
+    /// Less the deleted ones.
+    pub broadcast_count: i32,
+    pub pin: Option<Pin>,
+    pub created_at: Timestamp,
+    pub last_activity_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE", ascii_case_insensitive)]
+pub enum ConversationKind {
+    Direct,
+    Group,
+    Inquiry,
+}
+
+impl ConversationKind {
+    /// `allowed` holds the kinds that this server lets users start.
+    pub fn require_startable(self, allowed: &[Self]) -> Result<()> {
+        if allowed.contains(&self) {
+            return Ok(());
+        }
+        Err(Error::forbidden(Reason::BackendOnly, "Users cannot start this kind of conversation on this server."))
+    }
+}
+
+impl Conversation {
+    pub fn new(id: ConversationId, kind: ConversationKind, creator_id: Option<UserId>, now: Timestamp) -> Self {
+        Self {
+            id,
+            kind,
+            unique_key: None,
+            key: None,
+            title: None,
+            avatar_url: None,
+            metadata: None,
+            creator_id,
+            peer_id: None,
+            last_sequence: 0,
+            revision: 0,
+            deleted_count: 0,
+            broadcast_count: 0,
+            pin: None,
+            created_at: now,
+            last_activity_at: now,
+        }
+    }
+
+    /// The other person in a DM.
+    pub fn other_than(&self, user: &UserId) -> Option<&UserId> {
+        let peer = self.peer_id.as_ref()?;
+        if peer == user { self.creator_id.as_ref() } else { Some(peer) }
+    }
+
+    /// Without a position, everything is unread.
+    pub fn unread_for_new_staff(&self) -> i32 {
+        self.last_sequence - self.deleted_count - self.broadcast_count
+    }
+
+    pub fn has_uncounted(&self) -> bool {
+        self.unread_for_new_staff() < self.last_sequence
+    }
+
+    pub fn place(&self) -> Place {
+        (self.last_activity_at, self.id)
+    }
+
+    /// Its time in its members' lists. A DM or inquiry has none until it has a message.
+    pub fn listed_at(&self) -> Option<Timestamp> {
+        (self.kind == ConversationKind::Group || self.last_sequence > 0).then_some(self.last_activity_at)
+    }
+}
+
+/// One person's state in one conversation. Staff get one only when they read or write, and it gives them no access.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Participant {
+    pub conversation_id: ConversationId,
+    pub user_id: UserId,
+    /// `None` for staff, and for those who have left a group.
+    pub role: Option<MemberRole>,
+    /// Someone who left a group keeps the row, as the record of where their words may be.
+    pub departed: bool,
+    pub joined_at: Timestamp,
+    /// A copy of the conversation's, so that a member's list is one index scan.
+    pub listed_at: Option<Timestamp>,
+    pub last_read_sequence: i32,
+    /// `None` until they have read or written: there is no receipt before that.
+    pub read_at: Option<Timestamp>,
+    pub unread_count: i32,
+    pub has_sent: bool,
+    pub notification_level: NotificationLevel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum MemberRole {
+    Member,
+    Owner,
+}
+
+impl Participant {
+    /// Whether a message is among this person's unread ones until they have read it.
+    pub fn counts(&self, uncounted: Option<Uncounted>) -> bool {
+        match uncounted {
+            None => true,
+            Some(Uncounted::Broadcast) => self.role.is_some(),
+            Some(Uncounted::Deleted) => false,
+        }
+    }
+
+    pub fn staff(conversation: &Conversation, user_id: UserId, now: Timestamp) -> Self {
+        Self {
+            conversation_id: conversation.id,
+            user_id,
+            role: None,
+            departed: false,
+            joined_at: now,
+            listed_at: None,
+            last_read_sequence: 0,
+            read_at: None,
+            unread_count: conversation.unread_for_new_staff(),
+            has_sent: false,
+            notification_level: NotificationLevel::All,
+        }
+    }
+
+    /// A new member starts at the last message.
+    pub fn member(conversation: &Conversation, user_id: UserId, role: MemberRole, now: Timestamp) -> Self {
+        Self {
+            role: Some(role),
+            listed_at: conversation.listed_at(),
+            last_read_sequence: conversation.last_sequence,
+            unread_count: 0,
+            ..Self::staff(conversation, user_id, now)
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ConversationFilter {
+    pub kinds: Option<BTreeSet<ConversationKind>>,
+    pub unread_only: bool,
+    pub key: Option<String>,
+    pub inbox_id: Option<InboxId>,
+}

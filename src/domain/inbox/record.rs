@@ -1,0 +1,150 @@
+//! Inboxes and their settings.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use strum::{EnumString, IntoStaticStr};
+
+use crate::domain::error::{Error, Reason, Result};
+use crate::domain::ids::{InboxId, UserId};
+use crate::domain::people::identity::{Identity, Subject};
+use crate::domain::text::{self, Metadata, Patch};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inbox {
+    pub id: InboxId,
+    pub kind: InboxKind,
+    pub name: String,
+    pub avatar_url: Option<String>,
+    pub metadata: Option<Metadata>,
+    pub intake: IntakeMode,
+    pub external_contact_url: Option<String>,
+    pub supervisor_id: Option<InboxId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum InboxKind {
+    Shop,
+    Team,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum InboxRole {
+    Agent,
+    Manager,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum IntakeMode {
+    OnSite,
+    External,
+    Closed,
+}
+
+pub type Staff = BTreeMap<UserId, InboxRole>;
+
+/// An inbox with its current members.
+#[derive(Clone, Debug)]
+pub struct Desk {
+    pub inbox: Inbox,
+    pub staff: Staff,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Desks(pub HashMap<InboxId, Arc<Desk>>);
+
+impl Desks {
+    pub fn get(&self, id: &InboxId) -> Result<&Arc<Desk>> {
+        self.0.get(id).ok_or_else(|| Error::not_found("inbox"))
+    }
+
+    /// An inbox, then its supervisor if it has one.
+    pub fn chain_of(&self, id: &InboxId) -> Vec<Arc<Desk>> {
+        let desk = self.0.get(id);
+        let supervisor = desk.and_then(|desk| self.0.get(desk.inbox.supervisor_id.as_ref()?));
+        desk.into_iter().chain(supervisor).cloned().collect()
+    }
+
+    pub fn role(&self, inbox: &InboxId, user: &UserId) -> Option<InboxRole> {
+        self.0.get(inbox)?.staff.get(user).copied()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct InboxUpdate {
+    pub id: InboxId,
+    pub kind: InboxKind,
+    pub name: String,
+    pub avatar_url: Patch<String>,
+    pub metadata: Patch<Metadata>,
+    pub supervisor_id: Patch<InboxId>,
+}
+
+impl InboxUpdate {
+    /// `supervisor` is the stored inbox that `supervisor_id` names, if there is one.
+    pub fn apply(self, stored: Option<&Inbox>, supervisor: Option<&Inbox>) -> Result<Inbox> {
+        text::key("name", &self.name)?;
+        text::optional("avatarUrl", self.avatar_url.iter().flatten().next(), text::web_url)?;
+        if stored.is_some_and(|stored| stored.kind != self.kind) {
+            return Err(Error::invalid("kind", "stay what the inbox was created with"));
+        }
+        if let Some(Some(_)) = self.supervisor_id {
+            if self.kind != InboxKind::Shop {
+                return Err(Error::invalid("supervisorId", "be set on a SHOP only"));
+            }
+            if supervisor.ok_or_else(|| Error::not_found("inbox").on("supervisorId"))?.kind != InboxKind::Team {
+                return Err(Error::invalid("supervisorId", "name a TEAM inbox"));
+            }
+        }
+        let mut inbox = stored.cloned().unwrap_or(Inbox {
+            id: self.id,
+            kind: self.kind,
+            name: String::new(),
+            avatar_url: None,
+            metadata: None,
+            intake: IntakeMode::OnSite,
+            external_contact_url: None,
+            supervisor_id: None,
+        });
+        inbox.name = self.name;
+        text::apply(&mut inbox.avatar_url, self.avatar_url);
+        text::apply(&mut inbox.metadata, self.metadata);
+        text::apply(&mut inbox.supervisor_id, self.supervisor_id);
+        Ok(inbox)
+    }
+}
+
+impl Inbox {
+    pub fn identity(&self) -> Identity {
+        let subject = Subject::Inbox(self.id.clone());
+        Identity { subject, name: self.name.clone(), avatar_url: self.avatar_url.clone() }
+    }
+
+    pub fn set_intake(&mut self, intake: IntakeMode, url: Option<String>) -> Result<()> {
+        match &url {
+            Some(url) => drop(text::url("externalContactUrl", url, &["https", "http", "mailto", "tel"])?),
+            None if intake == IntakeMode::External => {
+                return Err(Error::invalid("externalContactUrl", "be given for EXTERNAL intake"));
+            }
+            None => {}
+        }
+        (self.intake, self.external_contact_url) = (intake, url);
+        Ok(())
+    }
+
+    pub fn require_open(&self) -> Result<()> {
+        match self.intake {
+            IntakeMode::OnSite => Ok(()),
+            IntakeMode::External => Err(Error::forbidden(
+                Reason::IntakeExternal,
+                "This inbox takes new inquiries elsewhere. Use its `externalContactUrl`.",
+            )),
+            IntakeMode::Closed => {
+                Err(Error::forbidden(Reason::IntakeClosed, "This inbox takes no new inquiries now. Try again later."))
+            }
+        }
+    }
+}

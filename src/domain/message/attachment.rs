@@ -1,0 +1,159 @@
+//! Files: what may be uploaded, who may send it, and how long its bytes are kept.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::error::{Error, Reason, Result};
+use crate::domain::ids::{FileKey, MessageId, UserId};
+use crate::domain::people::identity::Caller;
+use crate::domain::time::Timestamp;
+use crate::domain::{limits, text};
+
+/// Writing an upload's bytes is given up well before this, so the sweep never runs beside it.
+pub const STORING_WITHIN: Duration = Duration::from_secs(3600);
+const UNSENT_KEPT: Duration = Duration::from_secs(24 * 3600);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct File {
+    pub key: FileKey,
+    pub name: String,
+    pub content_type: String,
+    pub size: u64,
+    /// SHA-256 of the bytes as they were uploaded, in hex.
+    pub hash: String,
+    /// Width and height as displayed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pixels: Option<(u32, u32)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thumbnail: Option<Thumbnail>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Thumbnail {
+    pub content_type: String,
+    pub size: u64,
+}
+
+/// Whether a browser may show it in place. Anything that can run a script is only ever downloaded.
+pub fn is_inline(content_type: &str) -> bool {
+    let media = ["image/", "audio/", "video/"].iter().any(|family| content_type.starts_with(family));
+    (media && !content_type.ends_with("+xml")) || content_type == "application/pdf"
+}
+
+/// For one more upload by a user who has this many unsent ones.
+pub fn require_room_beside(unsent: usize) -> Result<()> {
+    limits::at_most("file", unsent + 1, limits::UNSENT_UPLOADS)
+        .map_err(|error| Error { message: "You have too many unsent uploads. Send some first.".into(), ..error })
+}
+
+/// A file's name, less any folders.
+pub fn file_name(given: &str) -> Result<String> {
+    let name = given.rsplit(['/', '\\']).next().filter(|name| !name.is_empty()).unwrap_or("file");
+    text::label("name", name).map(|()| name.to_owned())
+}
+
+#[derive(Clone, Debug)]
+pub struct FileRules {
+    pub max_bytes: u64,
+    /// Such as `image/*`. With none, everything but executables is allowed.
+    pub types: Vec<String>,
+}
+
+impl FileRules {
+    pub fn require_size(&self, size: u64) -> Result<()> {
+        if size > self.max_bytes {
+            let error = Error::invalid("file", format_args!("be at most {} bytes long", self.max_bytes));
+            return Err(error.past(Reason::FileTooLarge, self.max_bytes as usize));
+        }
+        if size == 0 { Err(Error::invalid("file", "not be empty").because(Reason::EmptyFile)) } else { Ok(()) }
+    }
+
+    pub fn require_type(&self, content_type: &str, executable: bool) -> Result<()> {
+        let matches = |pattern: &String| match pattern.strip_suffix('*') {
+            Some(family) => family == "*/" || content_type.starts_with(family),
+            None => pattern == content_type,
+        };
+        if self.types.iter().any(matches) || (self.types.is_empty() && !executable) {
+            return Ok(());
+        }
+        let error = Error::bad_input(format!("Files of the type {content_type} are not allowed. Choose another."));
+        Err(error.because(Reason::FileTypeNotAllowed).on("file"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Upload {
+    pub key: FileKey,
+    /// `None` for the backend.
+    pub owner_id: Option<UserId>,
+    pub file: File,
+    /// Its bytes are all there. False while they are being written, and once they are to go.
+    pub ready: bool,
+    /// How many times it is carried.
+    pub uses: i32,
+    /// `None` while it is carried.
+    pub sweep_at: Option<Timestamp>,
+}
+
+impl Upload {
+    pub fn begin(caller: &Caller, file: File, now: Timestamp) -> Self {
+        let (key, owner_id) = (file.key.clone(), caller.user_id().cloned());
+        Self { key, owner_id, file, ready: false, uses: 0, sweep_at: Some(now.plus(STORING_WITHIN)) }
+    }
+
+    pub fn finish(&mut self, now: Timestamp) {
+        (self.ready, self.sweep_at) = (true, Some(now.plus(UNSENT_KEPT)));
+    }
+
+    pub fn discard(&mut self) {
+        (self.ready, self.sweep_at) = (false, Some(Timestamp::default()));
+    }
+
+    /// For one whose bytes could not be deleted: it goes behind all that are due.
+    pub fn put_off(&mut self, now: Timestamp) {
+        self.sweep_at = Some(now);
+    }
+
+    /// Counts messages that have come to carry it, or ceased to. It goes with the last of them.
+    pub fn carry(&mut self, change: i32) {
+        (self.uses, self.sweep_at) = (self.uses + change, None);
+        if self.uses <= 0 {
+            self.discard();
+        }
+    }
+
+    pub fn is_sendable_by(&self, caller: &Caller, now: Timestamp) -> bool {
+        self.ready && self.owner_id.as_ref() == caller.user_id() && self.sweep_at.is_none_or(|end| end > now)
+    }
+}
+
+/// One file on one message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AttachmentId {
+    pub message: MessageId,
+    pub position: usize,
+}
+
+impl AttachmentId {
+    pub fn recognise(id: &str) -> Option<Self> {
+        let (message, position) = id.rsplit_once('-')?;
+        Some(Self { message: MessageId::recognise(message)?, position: position.parse().ok()? })
+    }
+
+    /// `base` is the server's public URL, or empty.
+    pub fn url(self, base: &str) -> String {
+        format!("{base}/attachments/{self}")
+    }
+
+    pub fn thumbnail_url(self, base: &str) -> String {
+        format!("{base}/attachments/{self}/thumbnail")
+    }
+}
+
+impl fmt::Display for AttachmentId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{}", self.message, self.position)
+    }
+}

@@ -1,0 +1,114 @@
+//! What a sender asks to say, checked as far as it can be without a database.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::attachment::{File, Upload};
+use super::reply::Quote;
+use super::sticker::{Catalogue, Sticker};
+use super::{Extras, Message};
+use crate::domain::digest::{Digest, Digester};
+use crate::domain::error::{About, Error, Reason, Result};
+use crate::domain::ids::{ConversationId, FileKey, MessageId, StickerId};
+use crate::domain::limits;
+use crate::domain::people::identity::{Caller, Subject};
+use crate::domain::text::{self, Metadata};
+use crate::domain::time::Timestamp;
+
+#[derive(Clone, Debug, Default)]
+pub struct Content {
+    pub body: String,
+    pub mentions: Vec<Subject>,
+    pub metadata: Option<Metadata>,
+    pub uploads: Vec<FileKey>,
+    pub reply_to: Option<String>,
+    pub sticker: Option<StickerId>,
+}
+
+impl Content {
+    /// Trims the body, drops repeated mentions and holds everything to its limit.
+    pub fn checked(mut self) -> Result<Self> {
+        self.body = text::body(&self.body)?;
+        self.mentions = distinct_mentions(self.mentions)?;
+        limits::at_most("uploadIds", self.uploads.len(), limits::ATTACHMENTS)?;
+        text::optional("replyToId", self.reply_to.as_ref(), text::label)?;
+        Ok(self)
+    }
+
+    pub fn original(&self) -> Option<MessageId> {
+        MessageId::recognise(self.reply_to.as_ref()?)
+    }
+
+    /// `files` are its uploads, which count by their contents and not by their ids.
+    pub fn fingerprint(&self, files: &[File]) -> Digest {
+        let mentions: BTreeSet<String> = self.mentions.iter().map(Subject::to_key).collect();
+        Digester::new("content")
+            .with("body", &self.body)
+            .with_each("mention", mentions)
+            .with_each("metadata", self.metadata.as_ref().map(Metadata::canonical))
+            .with_each("file", files.iter().map(|file| &file.hash))
+            .with_each("reply", &self.reply_to)
+            .with_each("sticker", self.sticker.as_ref().map(|id| id.0.as_bytes()))
+            .finish()
+    }
+}
+
+pub fn distinct_mentions(mut mentions: Vec<Subject>) -> Result<Vec<Subject>> {
+    limits::at_most("mentions", mentions.len(), limits::MENTIONS)?;
+    let mut seen = BTreeSet::new();
+    mentions.retain(|subject| seen.insert(subject.clone()));
+    Ok(mentions)
+}
+
+/// The stored things that contents refer to, looked up in bulk.
+#[derive(Debug, Default)]
+pub struct Materials {
+    pub uploads: HashMap<FileKey, Upload>,
+    pub originals: HashMap<MessageId, Arc<Message>>,
+    pub stickers: Catalogue,
+}
+
+impl Materials {
+    pub fn quote(&self, content: &Content, conversation: ConversationId) -> Option<Quote> {
+        Quote::of(self.originals.get(&content.original().filter(|id| id.conversation_id == conversation)?)?)
+    }
+
+    pub fn sticker(&self, content: &Content, conversation: ConversationId) -> Option<Sticker> {
+        self.stickers.allowed(conversation, content.sticker.as_ref()?).cloned()
+    }
+
+    pub fn files(&self, content: &Content, caller: &Caller, now: Timestamp) -> Result<Vec<File>> {
+        let file = |key| {
+            let upload = self.uploads.get(key).filter(|upload| upload.is_sendable_by(caller, now));
+            upload
+                .map(|upload| upload.file.clone())
+                .ok_or_else(|| Error::not_found("upload").on("uploadIds"))
+                .about(key)
+        };
+        content.uploads.iter().map(file).collect()
+    }
+}
+
+pub fn require_some(body: &str, extras: &Extras) -> Result<()> {
+    if body.is_empty() && extras.files.is_empty() && extras.sticker.is_none() {
+        return Err(Error::bad_input("The message is empty. Write something first.")
+            .because(Reason::EmptyMessage)
+            .on("body"));
+    }
+    Ok(())
+}
+
+/// One request to send.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub client_message_id: String,
+    pub content: Content,
+    pub acting_as: Option<Subject>,
+}
+
+impl Draft {
+    pub fn new(client_message_id: String, content: Content, acting_as: Option<Subject>) -> Result<Self> {
+        text::key("clientMessageId", &client_message_id)?;
+        Ok(Self { client_message_id, content: content.checked()?, acting_as })
+    }
+}

@@ -1,0 +1,56 @@
+//! Reactions. They are kept by subject, so staff count once, as their inbox, and no name is stored.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Message, revise};
+use crate::domain::conversation::state::Room;
+use crate::domain::error::Result;
+use crate::domain::limits;
+use crate::domain::people::identity::{Caller, Subject};
+use crate::domain::people::user::People;
+use crate::domain::write::Effects;
+
+/// How many of a reaction's reactors are shown.
+pub const REACTORS_SHOWN: usize = 10;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reaction {
+    pub emoji: String,
+    pub reactors: Vec<Subject>,
+}
+
+#[derive(Clone, Debug)]
+pub struct React {
+    /// Fully qualified.
+    pub emoji: String,
+    /// `None` toggles.
+    pub reacted: Option<bool>,
+    pub acting_as: Option<Subject>,
+}
+
+pub fn react(
+    room: &mut Room,
+    people: &People,
+    caller: &Caller,
+    message: &Message,
+    react: React,
+    effects: &mut Effects,
+) -> Result<()> {
+    let voice = room.voice(people, &room.access(caller)?, react.acting_as.as_ref())?;
+    let mut changed = message.standing()?.clone();
+    let reactions = &mut changed.extras.reactions;
+    let place = reactions.iter().position(|reaction| reaction.emoji == react.emoji);
+    let had = place.is_some_and(|place| reactions[place].reactors.contains(&voice));
+    match (place, react.reacted.unwrap_or(!had)) {
+        (_, wanted) if wanted == had => return Ok(()),
+        (Some(place), true) => reactions[place].reactors.push(voice),
+        (Some(place), false) => reactions[place].reactors.retain(|reactor| *reactor != voice),
+        (None, _) => {
+            limits::at_most("reactions", reactions.len() + 1, limits::REACTIONS)?;
+            reactions.push(Reaction { emoji: react.emoji, reactors: vec![voice] });
+        }
+    }
+    reactions.retain(|reaction| !reaction.reactors.is_empty());
+    revise::record(room, caller, changed, effects);
+    Ok(())
+}

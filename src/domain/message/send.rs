@@ -1,0 +1,166 @@
+//! One send, and everything that it brings about.
+
+use std::sync::Arc;
+
+use super::attachment::File;
+use super::content::{self, Draft, Materials};
+use crate::domain::conversation::reading;
+use crate::domain::conversation::state::Room;
+use crate::domain::digest::Digest;
+use crate::domain::error::{Error, Result};
+use crate::domain::event::ChangeReason;
+use crate::domain::inbox::log::{self, LogEntryKind};
+use crate::domain::message::{self, Extras, Message, SeenMessage};
+use crate::domain::notify::notification;
+use crate::domain::people::identity::{Caller, Identity, Sender, Subject};
+use crate::domain::people::user::People;
+use crate::domain::policy::{self, Access};
+use crate::domain::time::Timestamp;
+use crate::domain::write::Effects;
+
+#[derive(Clone, Debug)]
+pub struct Sent {
+    pub access: Access,
+    pub message: SeenMessage,
+    pub replayed: bool,
+}
+
+/// Who says something: the name that it goes out under, and the person behind it.
+#[derive(Clone, Debug)]
+pub struct Speaker {
+    pub acting_as: Identity,
+    pub sender: Option<Sender>,
+    pub by_bot: bool,
+}
+
+pub fn speaker(room: &Room, people: &People, access: &Access, wanted: Option<&Subject>) -> Result<Speaker> {
+    let voice = room.voice(people, access, wanted)?;
+    let sender = access.caller().user_id().map(|id| people.get(id)).transpose()?;
+    Ok(Speaker {
+        acting_as: room.identity(&voice, people).ok_or_else(policy::identity_not_allowed)?,
+        sender: sender.map(|user| access.sender(user, &voice)),
+        by_bot: sender.is_some_and(|user| user.bot),
+    })
+}
+
+/// Answers a request whose client id is taken. It needs only the right to read, and has no effects.
+pub fn replay(
+    access: Access,
+    earlier: Arc<Message>,
+    draft: &Draft,
+    materials: &Materials,
+    now: Timestamp,
+) -> Result<Sent> {
+    let same_name = draft.acting_as.as_ref().is_none_or(|subject| *subject == earlier.acting_as.subject);
+    let fingerprint =
+        || materials.files(&draft.content, access.caller(), now).map(|files| draft.content.fingerprint(&files));
+    if !earlier.is_deleted() && (!same_name || earlier.fingerprint != fingerprint()?) {
+        return Err(Error::client_id_reused("clientMessageId"));
+    }
+    Ok(Sent { message: access.see(earlier), access, replayed: true })
+}
+
+/// `earlier` is the message stored under this request's key, if there is one.
+pub fn send(
+    room: &mut Room,
+    people: &People,
+    caller: &Caller,
+    draft: &Draft,
+    materials: &Materials,
+    earlier: Option<Arc<Message>>,
+    effects: &mut Effects,
+) -> Result<Sent> {
+    let access = room.access(caller)?;
+    if let Some(earlier) = earlier {
+        return replay(access, earlier, draft, materials, effects.now());
+    }
+    let speaker = speaker(room, people, &access, draft.acting_as.as_ref())?;
+    let files = materials.files(&draft.content, caller, effects.now())?;
+    let key = message::request_key(room.conversation.id, caller, &draft.client_message_id);
+    let mut message = compose(room, speaker, key, draft, files, materials, effects.tick())?;
+    message.extras.mentions =
+        draft.content.mentions.iter().filter_map(|subject| room.mention(subject, people)).collect();
+    let message = Arc::new(message);
+    append(room, people, caller, &message, effects);
+    let access = room.access(caller)?;
+    Ok(Sent { message: access.see(message), access, replayed: false })
+}
+
+/// The room's next message, as yet without mentions.
+pub(in crate::domain) fn compose(
+    room: &Room,
+    speaker: Speaker,
+    request_key: Digest,
+    draft: &Draft,
+    files: Vec<File>,
+    materials: &Materials,
+    now: Timestamp,
+) -> Result<Message> {
+    let (conversation, content) = (&room.conversation, &draft.content);
+    let (fingerprint, quote) = (content.fingerprint(&files), materials.quote(content, conversation.id));
+    let sticker = materials.sticker(content, conversation.id);
+    let extras =
+        Extras { files, reply_to: content.reply_to.clone(), sticker, by_bot: speaker.by_bot, ..Extras::default() };
+    content::require_some(&content.body, &extras)?;
+    Ok(Message {
+        conversation_id: conversation.id,
+        sequence: conversation.last_sequence + 1,
+        revision: conversation.revision + 1,
+        request_key,
+        fingerprint,
+        client_message_id: draft.client_message_id.clone(),
+        body: content.body.clone(),
+        acting_as: speaker.acting_as,
+        sender: speaker.sender,
+        extras,
+        quoted_sequence: quote.as_ref().map(|quote| quote.sequence),
+        quote,
+        uncounted: None,
+        metadata: content.metadata.clone(),
+        // Another node's clock may be ahead of this one's.
+        created_at: now.max(Timestamp(conversation.last_activity_at.0 + 1)),
+    })
+}
+
+pub(in crate::domain) fn append(
+    room: &mut Room,
+    people: &People,
+    caller: &Caller,
+    message: &Arc<Message>,
+    effects: &mut Effects,
+) {
+    let now = message.created_at;
+    effects.carry(&message.extras.files, 1);
+    room.conversation.last_sequence = message.sequence;
+    room.conversation.revision = message.revision;
+    room.conversation.last_activity_at = now;
+    for participant in room.participants.values_mut() {
+        participant.unread_count += i32::from(participant.counts(message.uncounted));
+        participant.listed_at = participant.role.map(|_| now);
+    }
+    let broadcast = message.extras.broadcast_id.is_some();
+    room.conversation.broadcast_count += i32::from(broadcast);
+    if let Some(user) = caller.user_id().filter(|_| !broadcast) {
+        reading::move_position(room, user, message.sequence, now);
+        room.participant(user, now).has_sent = true;
+    }
+    let supervisor = room.supervisor().map(|desk| desk.inbox.id.clone());
+    let (mut opened, mut status_changed, mut escalated) = (false, false, false);
+    if let Some(inquiry) = &mut room.inquiry {
+        let before = (inquiry.opened_at, inquiry.status, inquiry.escalated_to.is_some());
+        inquiry.receive(message, supervisor);
+        (opened, status_changed) = (before.0 != inquiry.opened_at, before.1 != inquiry.status);
+        escalated = before.2 != inquiry.escalated_to.is_some();
+    }
+    for (kind, happened) in [(LogEntryKind::StatusChanged, status_changed), (LogEntryKind::Escalated, escalated)] {
+        if happened {
+            log::record(room, kind, message.sender.clone(), effects);
+        }
+    }
+    // Staff hear of a broadcast once, at its end.
+    let mut event = room.event_among(if broadcast { &[] } else { &room.desks }, ChangeReason::MessageSent, caller, now);
+    (event.circumstances.opened, event.circumstances.status_changed) = (opened, status_changed);
+    room.notify(&mut event, &notification::for_message(room, people, message));
+    (event.sequence, event.message) = (Some(message.sequence), Some(message.clone()));
+    effects.announce(event);
+}

@@ -1,0 +1,126 @@
+//! Who is calling, and the names under which things are said.
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::error::{Error, Reason, Result};
+use crate::domain::ids::{InboxId, UserId};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Caller {
+    User(UserId),
+    Backend,
+}
+
+impl Caller {
+    pub fn user_id(&self) -> Option<&UserId> {
+        match self {
+            Self::User(id) => Some(id),
+            Self::Backend => None,
+        }
+    }
+
+    pub fn is(&self, user: &UserId) -> bool {
+        self.user_id() == Some(user)
+    }
+
+    pub fn require_user(&self) -> Result<&UserId> {
+        self.user_id().ok_or_else(|| Error::forbidden(Reason::UserOnly, "Call this with a user's token."))
+    }
+
+    pub fn require_backend(&self) -> Result<()> {
+        match self {
+            Self::Backend => Ok(()),
+            Self::User(_) => Err(Error::forbidden(Reason::BackendOnly, "Call this with the backend key.")),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum IdentityType {
+    User,
+    Inbox,
+    System,
+}
+
+/// What an identity stands for.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    User(UserId),
+    Inbox(InboxId),
+    System,
+}
+
+impl Subject {
+    /// `None` when the type and the id do not go together, and so name nobody.
+    pub fn parse(kind: IdentityType, id: Option<&str>) -> Result<Option<Self>> {
+        Ok(match (kind, id.filter(|id| !id.is_empty())) {
+            (IdentityType::User, Some(id)) => Some(Self::User(UserId::parse("subjectId", id)?)),
+            (IdentityType::Inbox, Some(id)) => Some(Self::Inbox(InboxId::parse("subjectId", id)?)),
+            (IdentityType::System, None) => Some(Self::System),
+            _ => None,
+        })
+    }
+
+    pub fn kind(&self) -> IdentityType {
+        match self {
+            Self::User(_) => IdentityType::User,
+            Self::Inbox(_) => IdentityType::Inbox,
+            Self::System => IdentityType::System,
+        }
+    }
+
+    pub fn id(&self) -> Option<&str> {
+        match self {
+            Self::User(id) => Some(&id.0),
+            Self::Inbox(id) => Some(&id.0),
+            Self::System => None,
+        }
+    }
+
+    pub fn user_id(&self) -> Option<&UserId> {
+        match self {
+            Self::User(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// One string per subject, for digests and keys.
+    pub fn to_key(&self) -> String {
+        format!("{}:{}", <&str>::from(self.kind()), self.id().unwrap_or_default())
+    }
+}
+
+/// A subject with the name and picture that it had at some moment.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    pub subject: Subject,
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub avatar_url: Option<String>,
+}
+
+impl Identity {
+    pub fn system() -> Self {
+        Self { subject: Subject::System, name: "System".into(), avatar_url: None }
+    }
+}
+
+/// Who really typed something, as they were then.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sender {
+    pub user_id: UserId,
+    pub name: String,
+    pub role: SenderRole,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum SenderRole {
+    Member,
+    Owner,
+    Requester,
+    Agent,
+    Manager,
+}

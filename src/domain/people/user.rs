@@ -1,0 +1,184 @@
+//! Users, and the two sources of their profiles: tokens and the backend.
+
+use std::collections::{HashMap, HashSet};
+
+use strum::{EnumString, IntoStaticStr};
+
+use super::identity::{Caller, Identity, Subject};
+use crate::domain::custody::erasure;
+use crate::domain::error::{Error, Result};
+use crate::domain::ids::UserId;
+use crate::domain::text::{self, Metadata, Patch};
+use crate::domain::time::Timestamp;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct User {
+    pub id: UserId,
+    pub name: String,
+    pub avatar_url: Option<String>,
+    pub active: bool,
+    pub bot: bool,
+    pub metadata: Option<Metadata>,
+    pub direct_policy: DirectMessagePolicy,
+    pub name_from_backend: bool,
+    pub avatar_from_backend: bool,
+    /// The `iat` of the newest token whose profile claims were seen.
+    pub profile_issued_at: Timestamp,
+    pub erased: bool,
+    /// When the erasure finished.
+    pub erased_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum DirectMessagePolicy {
+    Everyone,
+    Known,
+    Nobody,
+}
+
+/// What a verified token says of its user.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub id: UserId,
+    name: Option<String>,
+    avatar_url: Option<String>,
+    issued_at: Timestamp,
+}
+
+impl Profile {
+    /// A claim that is not usable is ignored: it must not lock anyone out.
+    pub fn new(id: UserId, name: Option<&str>, picture: Option<&str>, issued_at: Timestamp) -> Self {
+        let name = name.filter(|name| !name.trim().is_empty() && text::label("name", name).is_ok());
+        let picture = picture.filter(|url| text::web_url("picture", url).is_ok());
+        Self { id, name: name.map(Into::into), avatar_url: picture.map(Into::into), issued_at }
+    }
+
+    /// The user as this token leaves them, or `None` if it changes nothing.
+    pub fn update(&self, stored: Option<&User>) -> Option<User> {
+        let mut user = stored.cloned().unwrap_or_else(|| User::new(self.id.clone()));
+        let name = self.name.as_ref().filter(|_| !user.name_from_backend);
+        let avatar_url = self.avatar_url.as_ref().filter(|_| !user.avatar_from_backend);
+        if user.active && self.issued_at >= user.profile_issued_at && (name.is_some() || avatar_url.is_some()) {
+            user.name = name.cloned().unwrap_or(user.name);
+            user.avatar_url = avatar_url.cloned().or(user.avatar_url);
+            user.profile_issued_at = self.issued_at;
+        }
+        (stored != Some(&user)).then_some(user)
+    }
+}
+
+/// The backend's change to one user.
+#[derive(Clone, Debug)]
+pub struct UserUpdate {
+    pub id: UserId,
+    pub name: Patch<String>,
+    pub avatar_url: Patch<String>,
+    pub active: Option<bool>,
+    pub bot: Option<bool>,
+    pub metadata: Patch<Metadata>,
+}
+
+impl User {
+    pub fn new(id: UserId) -> Self {
+        Self {
+            name: id.to_string(),
+            id,
+            avatar_url: None,
+            active: true,
+            bot: false,
+            metadata: None,
+            direct_policy: DirectMessagePolicy::Everyone,
+            name_from_backend: false,
+            avatar_from_backend: false,
+            profile_issued_at: Timestamp::default(),
+            erased: false,
+            erased_at: None,
+        }
+    }
+
+    /// Clearing a name or picture hands it back to the user's tokens.
+    pub fn apply(&mut self, update: UserUpdate) -> Result<()> {
+        // Otherwise a person's messages could be tapped through a bot's webhook.
+        if update.bot.is_some_and(|bot| bot != self.bot) {
+            return Err(Error::invalid("bot", "stay what the user was created with"));
+        }
+        if self.erased {
+            let tells =
+                update.name.flatten().or(update.avatar_url.flatten()).is_some() || update.metadata.flatten().is_some();
+            let revived = tells || update.active == Some(true);
+            return if revived {
+                Err(Error::invalid("users", "not bring back an erased user; give the person a new id"))
+            } else {
+                Ok(())
+            };
+        }
+        if let Some(name) = update.name {
+            text::optional("name", name.as_ref(), text::label)?;
+            let name = name.filter(|name| !name.trim().is_empty());
+            self.name_from_backend = name.is_some();
+            self.name = name.unwrap_or_else(|| self.id.to_string());
+        }
+        if let Some(avatar_url) = update.avatar_url {
+            text::optional("avatarUrl", avatar_url.as_ref(), text::web_url)?;
+            self.avatar_from_backend = avatar_url.is_some();
+            self.avatar_url = avatar_url;
+        }
+        self.active = update.active.unwrap_or(self.active);
+        text::apply(&mut self.metadata, update.metadata);
+        Ok(())
+    }
+
+    /// What stays of them.
+    pub fn erased(&self) -> Self {
+        Self { name: erasure::NAME.into(), active: false, erased: true, bot: self.bot, ..Self::new(self.id.clone()) }
+    }
+
+    pub fn require_active(&self) -> Result<()> {
+        if self.active { Ok(()) } else { Err(Error::unauthenticated("This account is not active.")) }
+    }
+
+    /// Whether the caller may see more than the name and picture.
+    pub fn is_open_to(&self, caller: &Caller) -> bool {
+        caller.user_id().is_none_or(|id| *id == self.id)
+    }
+
+    pub fn identity(&self) -> Identity {
+        Identity {
+            subject: Subject::User(self.id.clone()),
+            name: self.name.clone(),
+            avatar_url: self.avatar_url.clone(),
+        }
+    }
+}
+
+/// The users that a decision concerns, each with everyone who blocks them.
+#[derive(Clone, Debug, Default)]
+pub struct People {
+    pub users: HashMap<UserId, User>,
+    /// Pairs of blocker and blocked.
+    pub blocks: HashSet<(UserId, UserId)>,
+}
+
+impl People {
+    pub fn get(&self, id: &UserId) -> Result<&User> {
+        self.users.get(id).ok_or_else(|| Error::not_found("user"))
+    }
+
+    pub fn blocks(&self, blocker: &UserId, blocked: &UserId) -> bool {
+        !self.blocks.is_empty() && self.blocks.contains(&(blocker.clone(), blocked.clone()))
+    }
+
+    pub fn is_bot(&self, id: &UserId) -> bool {
+        self.users.get(id).is_some_and(|user| user.bot)
+    }
+
+    pub fn is_active(&self, id: &UserId) -> bool {
+        self.users.get(id).is_some_and(|user| user.active)
+    }
+
+    /// A write asks again, under the lock: the caller may have been deactivated since signing in.
+    pub fn admit(&self, caller: &Caller) -> Result<()> {
+        caller.user_id().map_or(Ok(()), |id| self.get(id)?.require_active())
+    }
+}

@@ -1,0 +1,5 @@
+//! Who may see and do what.
+
+mod access;
+
+pub use self::access::*;

@@ -1,0 +1,112 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::world::{World, callers, text};
+use super::{for_each_seed, pick};
+use crate::domain::message::reaction::{self, React};
+use crate::domain::message::reply::Quote;
+use crate::domain::message::revise::{self, Edit};
+use crate::domain::message::{Message, emoji, pin};
+use crate::domain::people::identity::Caller;
+
+/// Fully qualified. The last is a code point that is only reserved so far.
+const EMOJI: [&str; 9] = [
+    "👍",
+    "👍🏽",
+    "❤\u{fe0f}",
+    "☝🏿",
+    "🇯🇵",
+    "#\u{fe0f}\u{20e3}",
+    "🏳\u{fe0f}\u{200d}⚧\u{fe0f}",
+    "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}",
+    "\u{1fc00}",
+];
+
+#[test]
+fn one_emoji_has_one_form_and_nothing_else_passes() {
+    for_each_seed(500, |rng| {
+        let one = pick(rng, &EMOJI);
+        for typed in [one.to_owned(), one.replace('\u{fe0f}', ""), format!("{one}\u{fe0f}")] {
+            assert_eq!(emoji::qualified(&typed).as_deref(), Ok(one));
+        }
+        let (other, junk) = (pick(rng, &EMOJI), pick(rng, &["1", "a", " ", "★", "🇯", "\u{200d}", "あ"]));
+        for wrong in
+            [format!("{one}{other}"), format!("{one}{junk}"), format!("{junk}{one}"), junk.into(), String::new()]
+        {
+            assert!(emoji::qualified(&wrong).is_err(), "{wrong:?}");
+        }
+    });
+}
+
+fn latest(world: &World) -> Vec<Arc<Message>> {
+    world.effects.messages.values().cloned().collect()
+}
+
+#[test]
+fn an_excerpt_is_a_prefix_of_whole_characters() {
+    for_each_seed(50, |rng| {
+        let (mut world, characters) =
+            (World::group(), (0..rng.usize(1..400)).map(|_| pick(rng, &EMOJI)).collect::<Vec<_>>());
+        world.send(rng, &callers()[0], text(&characters.concat())).unwrap();
+        let excerpt = Quote::of(&latest(&world)[0]).unwrap().excerpt;
+        assert_eq!(excerpt.graphemes(true).collect::<Vec<_>>(), characters[..characters.len().min(200)]);
+    });
+}
+
+#[test]
+fn each_change_takes_one_revision_and_a_refusal_changes_nothing() {
+    for_each_seed(300, |rng| {
+        let mut world = World::new(rng);
+        for _ in 0..40 {
+            let caller = pick(rng, &callers());
+            if latest(&world).is_empty() || rng.u8(..4) == 0 {
+                world.send(rng, &caller, text("hello")).ok();
+                continue;
+            }
+            let (message, before, events) =
+                (pick(rng, &latest(&world)), world.room.clone(), world.effects.events.len());
+            let World { room, people, effects } = &mut world;
+            let react = React {
+                emoji: pick(rng, &EMOJI[..2]).into(),
+                reacted: pick(rng, &[None, Some(true), Some(false)]),
+                acting_as: None,
+            };
+            let edit = Edit::new(pick(rng, &["hello", "again", ""]), rng.bool().then(Vec::new)).unwrap();
+            let outcome = match rng.u8(..4) {
+                0 => revise::edit(room, people, &caller, &message, edit, effects),
+                1 => revise::delete(
+                    room,
+                    people,
+                    &caller,
+                    &message,
+                    message.sequence == room.conversation.last_sequence,
+                    effects,
+                ),
+                2 => reaction::react(room, people, &caller, &message, react, effects),
+                _ => pin::set(room, people, &caller, rng.bool().then_some(Some(&message)), None, effects),
+            };
+            let changed = effects.messages[&message.id()] != message;
+            assert_eq!(room.conversation.revision, before.conversation.revision + i32::from(changed));
+            assert!(!(changed && message.is_deleted()), "a tombstone changed");
+            let untouched = room.conversation == before.conversation && room.participants == before.participants;
+            assert!(outcome.is_ok() || (untouched && effects.events.len() == events));
+            let deleted =
+                |sequence| effects.messages.values().any(|stored| stored.sequence == sequence && stored.is_deleted());
+            assert!(!room.conversation.pin.as_ref().is_some_and(|pin| deleted(pin.sequence)));
+        }
+    });
+}
+
+#[test]
+fn only_an_inquiry_limits_the_time_to_delete_and_only_for_users() {
+    for_each_seed(300, |rng| {
+        let (mut world, caller) = (World::new(rng), pick(rng, &callers()));
+        let Ok(sent) = world.send(rng, &caller, text("hello")) else { return };
+        let seconds = pick(rng, &[0, 600, 601, 100_000]);
+        let allowed =
+            sent.message.is_deletable_by(&sent.access, sent.message.created_at().plus(Duration::from_secs(seconds)));
+        assert_eq!(allowed, seconds <= 600 || caller == Caller::Backend || world.room.inquiry.is_none());
+    });
+}

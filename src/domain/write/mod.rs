@@ -1,0 +1,5 @@
+//! What every write works with.
+
+mod effects;
+
+pub use self::effects::*;

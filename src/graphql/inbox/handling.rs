@@ -1,0 +1,153 @@
+//! The inquiry log, notes, assignment and escalation.
+
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+
+use crate::domain::error::Result;
+use crate::domain::ids::UserId;
+use crate::domain::inbox::log::{self, Note};
+use crate::domain::page::{List, Span};
+use crate::graphql::connection::connection;
+use crate::graphql::context::{call, conversation_id, session};
+use crate::graphql::conversation::conversations::Conversation;
+use crate::graphql::enums::{InquiryStatus, LogEntryKind};
+use crate::graphql::guards::{Callers, MayRead, Nullable, Write, guarded, nullable};
+use crate::graphql::payload::payloads;
+use crate::graphql::people::identity::Sender;
+use crate::graphql::people::users::User;
+use crate::graphql::scalars::DateTime;
+
+pub struct LogEntry(log::LogEntry);
+
+#[Object]
+impl LogEntry {
+    async fn id(&self) -> ID {
+        self.0.id().into()
+    }
+
+    async fn kind(&self) -> LogEntryKind {
+        self.0.kind.into()
+    }
+
+    /// Null for the backend, and for what the server did by itself.
+    async fn actor(&self) -> Option<Sender<'_>> {
+        self.0.actor.as_ref().map(Sender)
+    }
+
+    /// The conversation's last message at the time, to place the entry among the messages.
+    async fn after_sequence(&self) -> i32 {
+        self.0.after_sequence
+    }
+
+    /// On NOTE.
+    async fn body(&self) -> Option<&str> {
+        self.0.body.as_deref()
+    }
+
+    /// On STATUS_CHANGED.
+    async fn status(&self) -> Option<InquiryStatus> {
+        self.0.status.map(Into::into)
+    }
+
+    /// On ASSIGNED; null there means unassigned.
+    async fn assignee(&self, ctx: &Context<'_>) -> Nullable<User> {
+        let id = self.0.assignee_id.as_ref()?;
+        nullable(async { User::load(ctx, id).await.map(Some) }).await
+    }
+
+    async fn created_at(&self) -> DateTime {
+        DateTime(self.0.created_at)
+    }
+}
+
+connection!(LogEntryConnection, LogEntryEdge, LogEntry);
+
+#[derive(Default)]
+pub struct DeskQuery;
+
+#[Object]
+impl DeskQuery {
+    /// An inquiry's notes and handling history, oldest first, for staff and the backend. Entries take no message
+    /// sequence. Staff get UPDATED for them; the requester gets no event for a note or an assignment.
+    async fn inquiry_log(
+        &self,
+        ctx: &Context<'_>,
+        conversation_id: ID,
+        first: Option<i32>,
+        after: Option<String>,
+        last: Option<i32>,
+        before: Option<String>,
+    ) -> Nullable<LogEntryConnection> {
+        guarded(ctx, MayRead(&conversation_id), async {
+            let session = session(ctx)?;
+            let (after, before) =
+                (List::Log.key("after", after.as_deref())?, List::Log.key("before", before.as_deref())?);
+            let access = session.access(&conversation_id).await?;
+            let page = session.service().inquiry_log(&access, Span { after, before, first, last }).await?;
+            Ok(LogEntryConnection::new(page.map(LogEntry), |entry| List::Log.cursor(&entry.0.position)))
+        })
+        .await
+    }
+}
+
+#[derive(InputObject)]
+struct AssignInput {
+    conversation_id: ID,
+    /// A current member of the inbox or its supervising team. Null unassigns. Assigning the team's member escalates.
+    assignee_id: Option<ID>,
+}
+
+#[derive(InputObject)]
+struct SetEscalatedInput {
+    conversation_id: ID,
+    escalated: bool,
+}
+
+payloads!(AssignPayload, SetEscalatedPayload => conversation: Conversation);
+
+#[derive(InputObject)]
+struct AddNoteInput {
+    conversation_id: ID,
+    /// Works like `clientMessageId`.
+    client_note_id: String,
+    body: String,
+}
+
+#[derive(SimpleObject)]
+struct AddNotePayload {
+    entry: LogEntry,
+    replayed: bool,
+}
+
+#[derive(Default)]
+pub struct DeskMutation;
+
+#[Object]
+impl DeskMutation {
+    /// For staff and the backend. Assignment gives no access: it ends when the assignee may no longer read the inquiry
+    /// as staff.
+    #[graphql(guard = "Write(Callers::Any)")]
+    async fn assign(&self, ctx: &Context<'_>, input: AssignInput) -> Result<AssignPayload> {
+        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let assignee = input.assignee_id.map(|id| UserId::parse("assigneeId", &id)).transpose()?;
+        Ok(AssignPayload { conversation: Conversation(service.assign(caller, id, assignee).await?) })
+    }
+
+    /// For staff and the backend: brings a shop's inquiry to its supervising team without a message. Only the team or
+    /// the backend takes it back (else STAFF_ONLY), so that a shop cannot withdraw a complaint about itself.
+    #[graphql(guard = "Write(Callers::Any)")]
+    async fn set_escalated(&self, ctx: &Context<'_>, input: SetEscalatedInput) -> Result<SetEscalatedPayload> {
+        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        Ok(SetEscalatedPayload {
+            conversation: Conversation(service.set_escalated(caller, id, input.escalated).await?),
+        })
+    }
+
+    /// A note for whoever handles the inquiry next. For staff and the backend; the shop and its team both see it.
+    #[graphql(guard = "Write(Callers::Any)")]
+    async fn add_note(&self, ctx: &Context<'_>, input: AddNoteInput) -> Result<AddNotePayload> {
+        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let (entry, replayed) =
+            service.add_note(caller, id, Note::new(id, caller, &input.client_note_id, &input.body)?).await?;
+        Ok(AddNotePayload { entry: LogEntry(entry), replayed })
+    }
+}

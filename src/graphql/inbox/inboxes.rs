@@ -1,0 +1,260 @@
+//! Inboxes and their staff.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object};
+
+use crate::domain::error::Result;
+use crate::domain::ids::{InboxId, UserId};
+use crate::domain::inbox::inquiry::InquiryStatus;
+use crate::domain::inbox::{self, InboxUpdate, Staff};
+use crate::domain::policy::InboxAccess;
+use crate::domain::text::Patch;
+use crate::graphql::connection::connection;
+use crate::graphql::context::{call, session};
+use crate::graphql::enums::{InboxKind, InboxRole, IntakeMode};
+use crate::graphql::guards::{Callers, Nullable, Write, guarded, nullable};
+use crate::graphql::loaders::{CountsOf, DesksOf, OptedOut};
+use crate::graphql::payload::payloads;
+use crate::graphql::people::users::User;
+use crate::graphql::scalars::{Json, metadata_patch};
+use crate::service::Queue;
+
+pub struct Inbox(pub Arc<inbox::Inbox>);
+
+impl From<inbox::Inbox> for Inbox {
+    fn from(inbox: inbox::Inbox) -> Self {
+        Self(inbox.into())
+    }
+}
+
+impl Inbox {
+    pub async fn load(ctx: &Context<'_>, id: &InboxId) -> Result<Self> {
+        session(ctx)?.inbox(id).await.map(Self)
+    }
+
+    /// `None`, with no error, for a caller who may not work it.
+    async fn access(&self, ctx: &Context<'_>) -> Result<Option<InboxAccess>> {
+        Ok(session(ctx)?.inbox_access_now(&self.0).await?.ok())
+    }
+}
+
+/// Where inquiries arrive. It outlives any one member of its staff.
+#[Object]
+impl Inbox {
+    /// The host app's own id.
+    async fn id(&self) -> ID {
+        ID::from(&self.0.id)
+    }
+
+    async fn kind(&self) -> InboxKind {
+        self.0.kind.into()
+    }
+
+    async fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    async fn avatar_url(&self) -> Option<&str> {
+        self.0.avatar_url.as_deref()
+    }
+
+    /// Null unless the caller may use `inquiryInbox` on it.
+    async fn metadata(&self, ctx: &Context<'_>) -> Nullable<Json> {
+        nullable(async { Ok(self.access(ctx).await?.and_then(|_| Json::of(self.0.metadata.as_ref()))) }).await
+    }
+
+    async fn viewer_opted_out_of_broadcasts(&self, ctx: &Context<'_>) -> Result<bool> {
+        let session = session(ctx)?;
+        let Some(user) = session.caller()?.user_id() else { return Ok(false) };
+        session.load(OptedOut((self.0.id.clone(), user.clone()))).await
+    }
+
+    async fn intake(&self) -> IntakeMode {
+        self.0.intake.into()
+    }
+
+    /// Where to send people while `intake` is EXTERNAL: an https, http, mailto or tel URL.
+    async fn external_contact_url(&self) -> Option<&str> {
+        self.0.external_contact_url.as_deref()
+    }
+
+    /// The platform team that may read and answer this shop's inquiries.
+    async fn supervisor(&self, ctx: &Context<'_>) -> Nullable<Inbox> {
+        let id = self.0.supervisor_id.as_ref()?;
+        nullable(async { Self::load(ctx, id).await.map(Some) }).await
+    }
+
+    /// Null unless the viewer is on this inbox's own staff.
+    async fn viewer_role(&self, ctx: &Context<'_>) -> Nullable<InboxRole> {
+        nullable(async { Ok(self.access(ctx).await?.and_then(|access| access.own_role()).map(Into::into)) }).await
+    }
+
+    /// Null unless the caller may use `inquiryInbox` on it.
+    async fn members(&self, ctx: &Context<'_>) -> Nullable<Vec<InboxMember>> {
+        nullable(async {
+            let Some(access) = self.access(ctx).await? else { return Ok(None) };
+            let desks = session(ctx)?.load(DesksOf(access.inbox_id().clone())).await?;
+            let staff = desks.iter().take(1).flat_map(|desk| &desk.staff);
+            Ok(Some(staff.map(|(user, role)| InboxMember(user.clone(), *role)).collect()))
+        })
+        .await
+    }
+
+    /// Null unless the caller may use `inquiryInbox` on it.
+    async fn counts(&self, ctx: &Context<'_>) -> Nullable<InboxCounts> {
+        nullable(async { Ok(self.access(ctx).await?.map(InboxCounts)) }).await
+    }
+}
+
+connection!(InboxConnection, InboxEdge, Inbox);
+
+pub struct InboxMember(UserId, inbox::InboxRole);
+
+#[Object]
+impl InboxMember {
+    async fn user(&self, ctx: &Context<'_>) -> Result<User> {
+        User::load(ctx, &self.0).await
+    }
+
+    async fn role(&self) -> InboxRole {
+        self.1.into()
+    }
+}
+
+pub struct InboxCounts(InboxAccess);
+
+impl InboxCounts {
+    async fn of(&self, ctx: &Context<'_>, status: InquiryStatus) -> Result<i32> {
+        Ok(session(ctx)?.load(CountsOf(self.0.inbox_id().clone())).await?.get(&status).copied().unwrap_or(0))
+    }
+}
+
+/// Over the inquiries that `inquiryInbox` lists.
+#[Object]
+impl InboxCounts {
+    async fn waiting(&self, ctx: &Context<'_>) -> Result<i32> {
+        self.of(ctx, InquiryStatus::Waiting).await
+    }
+
+    async fn recognised(&self, ctx: &Context<'_>) -> Result<i32> {
+        self.of(ctx, InquiryStatus::Recognised).await
+    }
+
+    async fn solved(&self, ctx: &Context<'_>) -> Result<i32> {
+        self.of(ctx, InquiryStatus::Solved).await
+    }
+
+    /// Of the 1,000 most recently active unsolved inquiries, those with an `unreadCount` above 0.
+    async fn unread(&self, ctx: &Context<'_>) -> Result<i64> {
+        session(ctx)?.load(Queue::of(&self.0)).await
+    }
+}
+
+#[derive(Default)]
+pub struct InboxQuery;
+
+#[Object]
+impl InboxQuery {
+    /// An inbox's name and intake settings are open to every user.
+    async fn inbox(&self, ctx: &Context<'_>, id: ID) -> Nullable<Inbox> {
+        guarded(ctx, Callers::Any, async { Inbox::load(ctx, &InboxId::parse("id", &id)?).await }).await
+    }
+}
+
+#[derive(InputObject)]
+struct SetIntakeInput {
+    inbox_id: ID,
+    intake: IntakeMode,
+    /// Required for EXTERNAL.
+    external_contact_url: Option<String>,
+}
+
+/// An omitted field stays as it is; null clears it. `kind` cannot change.
+#[derive(InputObject)]
+struct UpsertInboxInput {
+    id: ID,
+    kind: InboxKind,
+    name: String,
+    avatar_url: MaybeUndefined<String>,
+    metadata: MaybeUndefined<Json>,
+    /// A TEAM inbox; for a SHOP only. Changing it clears `escalated` on the shop's inquiries.
+    supervisor_id: MaybeUndefined<ID>,
+    /// When given, replaces the whole staff in one step.
+    members: MaybeUndefined<Vec<InboxMemberInput>>,
+}
+
+#[derive(InputObject)]
+struct InboxMemberInput {
+    user_id: ID,
+    role: InboxRole,
+}
+
+#[derive(InputObject)]
+struct SetInboxMemberInput {
+    inbox_id: ID,
+    user_id: ID,
+    role: InboxRole,
+}
+
+#[derive(InputObject)]
+struct RemoveInboxMemberInput {
+    inbox_id: ID,
+    user_id: ID,
+}
+
+payloads!(SetIntakePayload, UpsertInboxPayload, SetInboxMemberPayload, RemoveInboxMemberPayload => inbox: Inbox);
+
+#[derive(Default)]
+pub struct InboxMutation;
+
+#[Object]
+impl InboxMutation {
+    /// For the inbox's managers and the backend. Existing inquiries stay readable and writable.
+    #[graphql(guard = "Write(Callers::Any)")]
+    async fn set_intake(&self, ctx: &Context<'_>, input: SetIntakeInput) -> Result<SetIntakePayload> {
+        let ((service, caller), id) = (call(ctx)?, InboxId::parse("inboxId", &input.inbox_id)?);
+        let inbox = service.set_intake(caller, &id, input.intake.into(), input.external_contact_url).await?;
+        Ok(SetIntakePayload { inbox: inbox.into() })
+    }
+
+    /// Backend only.
+    #[graphql(guard = "Write(Callers::Backend)")]
+    async fn upsert_inbox(&self, ctx: &Context<'_>, input: UpsertInboxInput) -> Result<UpsertInboxPayload> {
+        let (service, caller) = call(ctx)?;
+        let update = InboxUpdate {
+            id: InboxId::parse("id", &input.id)?,
+            kind: input.kind.into(),
+            name: input.name,
+            avatar_url: input.avatar_url.into(),
+            metadata: metadata_patch(input.metadata)?,
+            supervisor_id: input.supervisor_id.map_value(|id| InboxId::parse("supervisorId", &id)).transpose()?.into(),
+        };
+        let member =
+            |member: InboxMemberInput| Ok((UserId::parse_item("userId", &member.user_id)?, member.role.into()));
+        let staff =
+            Patch::from(input.members).map(|given| given.into_iter().flatten().map(member).collect::<Result<Staff>>());
+        Ok(UpsertInboxPayload { inbox: service.upsert_inbox(caller, update, staff.transpose()?).await?.into() })
+    }
+
+    /// Backend only. Takes effect at once, on old inquiries too.
+    #[graphql(guard = "Write(Callers::Backend)")]
+    async fn set_inbox_member(&self, ctx: &Context<'_>, input: SetInboxMemberInput) -> Result<SetInboxMemberPayload> {
+        Ok(SetInboxMemberPayload { inbox: set_member(ctx, &input.inbox_id, &input.user_id, Some(input.role)).await? })
+    }
+
+    /// Backend only. Takes effect at once, on old inquiries too.
+    #[graphql(guard = "Write(Callers::Backend)")]
+    async fn remove_inbox_member(
+        &self,
+        ctx: &Context<'_>,
+        input: RemoveInboxMemberInput,
+    ) -> Result<RemoveInboxMemberPayload> {
+        Ok(RemoveInboxMemberPayload { inbox: set_member(ctx, &input.inbox_id, &input.user_id, None).await? })
+    }
+}
+
+async fn set_member(ctx: &Context<'_>, inbox: &ID, user: &ID, role: Option<InboxRole>) -> Result<Inbox> {
+    let ((service, caller), inbox) = (call(ctx)?, InboxId::parse("inboxId", inbox)?);
+    Ok(service.set_inbox_member(caller, &inbox, UserId::parse("userId", user)?, role.map(Into::into)).await?.into())
+}

@@ -1,0 +1,59 @@
+//! A conversation's pin.
+
+use async_graphql::{Context, ID, InputObject, Object};
+
+use super::messages::Message;
+use crate::domain::error::{Error, Result};
+use crate::domain::message::pin;
+use crate::domain::policy::Access;
+use crate::domain::text;
+use crate::graphql::context::{call, conversation_id, session};
+use crate::graphql::conversation::conversations::Conversation;
+use crate::graphql::guards::{Callers, Write};
+use crate::graphql::payload::payloads;
+use crate::graphql::people::identity::{Identity, IdentityInput, acting_as};
+use crate::graphql::scalars::DateTime;
+
+pub struct Pin<'a>(pub &'a pin::Pin, pub &'a Access);
+
+#[Object]
+impl Pin<'_> {
+    async fn message(&self, ctx: &Context<'_>) -> Result<Message> {
+        Message::load(ctx, self.1, self.0.sequence).await?.ok_or_else(Error::internal)
+    }
+
+    async fn pinned_by(&self, ctx: &Context<'_>) -> Result<Identity<'static>> {
+        session(ctx)?.identity(&self.0.by).await.map(Into::into)
+    }
+
+    async fn pinned_at(&self) -> DateTime {
+        DateTime(self.0.at)
+    }
+}
+
+#[derive(InputObject)]
+struct PinMessageInput {
+    conversation_id: ID,
+    /// Null unpins.
+    message_id: Option<ID>,
+    acting_as: Option<IdentityInput>,
+}
+
+payloads!(PinMessagePayload => conversation: Conversation);
+
+#[derive(Default)]
+pub struct PinMutation;
+
+#[Object]
+impl PinMutation {
+    /// A conversation has one pin. A message that is unknown, deleted or in another conversation is NOT_FOUND and
+    /// leaves the pin as it is.
+    #[graphql(guard = "Write(Callers::Any)")]
+    async fn pin_message(&self, ctx: &Context<'_>, input: PinMessageInput) -> Result<PinMessagePayload> {
+        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let (message_id, voice) = (input.message_id.map(|id| id.0), acting_as(input.acting_as)?);
+        text::optional("messageId", message_id.as_ref(), text::label)?;
+        let access = service.pin_message(caller, id, message_id.as_deref(), voice.as_ref()).await?;
+        Ok(PinMessagePayload { conversation: Conversation(access) })
+    }
+}

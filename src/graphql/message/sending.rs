@@ -1,0 +1,86 @@
+//! Sending a message.
+
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+
+use super::messages::Message;
+use crate::domain::error::Result;
+use crate::domain::ids::{FileKey, StickerId};
+use crate::domain::message::content::{Content, Draft};
+use crate::graphql::context::{call, conversation_id};
+use crate::graphql::conversation::conversations::Conversation;
+use crate::graphql::guards::{Callers, Write};
+use crate::graphql::people::identity::{IdentityInput, acting_as, mentioned};
+use crate::graphql::scalars::{Json, metadata};
+
+#[derive(InputObject)]
+struct SendInput {
+    conversation_id: ID,
+    /// Chosen by the client when the message is composed, and kept across retries.
+    client_message_id: String,
+    content: MessageContentInput,
+    /// One of `sendableIdentities`. Required only when there are several.
+    acting_as: Option<IdentityInput>,
+}
+
+#[derive(InputObject)]
+pub struct MessageContentInput {
+    body: Option<String>,
+    /// A DM's or group's members; in an inquiry its requester, its inbox or the supervising team. Others are dropped.
+    mentions: Option<Vec<IdentityInput>>,
+    metadata: Option<Json>,
+    /// Ids from `POST /attachments`, uploaded by the same caller, in display order.
+    upload_ids: Option<Vec<ID>>,
+    reply_to_id: Option<ID>,
+    /// A sticker that is not allowed here is dropped, and the rest of the message is sent; EMPTY_MESSAGE if there is no rest.
+    sticker_id: Option<ID>,
+}
+
+impl MessageContentInput {
+    pub fn into_content(self) -> Result<Content> {
+        Ok(Content {
+            mentions: mentioned(&self.mentions.unwrap_or_default())?,
+            body: self.body.unwrap_or_default(),
+            metadata: metadata(self.metadata)?,
+            reply_to: self.reply_to_id.map(|id| id.0),
+            sticker: self
+                .sticker_id
+                .filter(|id| !id.is_empty())
+                .map(|id| StickerId::parse("stickerId", &id))
+                .transpose()?,
+            uploads: self
+                .upload_ids
+                .iter()
+                .flatten()
+                .map(|id| FileKey::parse_item("uploadIds", id))
+                .collect::<Result<_>>()?,
+        })
+    }
+}
+
+#[derive(SimpleObject)]
+struct SendPayload {
+    message: Message,
+    conversation: Conversation,
+    /// True when an earlier request had stored it.
+    replayed: bool,
+}
+
+#[derive(Default)]
+pub struct SendMutation;
+
+#[Object]
+impl SendMutation {
+    /// Stores a message once per (conversation, real sender, `clientMessageId`). An identical retry returns the
+    /// stored message; the same id with other content or another identity is a CONFLICT.
+    #[graphql(guard = "Write(Callers::Any)")]
+    async fn send(&self, ctx: &Context<'_>, input: SendInput) -> Result<SendPayload> {
+        let (service, caller) = call(ctx)?;
+        let draft = Draft::new(input.client_message_id, input.content.into_content()?, acting_as(input.acting_as)?)?;
+        let sent = service.send(caller, conversation_id(&input.conversation_id)?, draft).await?;
+        Ok(SendPayload {
+            message: Message(sent.message),
+            conversation: Conversation(sent.access),
+            replayed: sent.replayed,
+        })
+    }
+}

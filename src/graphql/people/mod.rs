@@ -1,0 +1,4 @@
+//! Users, their identities and their blocks.
+
+pub mod identity;
+pub mod users;

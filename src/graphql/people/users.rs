@@ -1,0 +1,216 @@
+//! Users, and the viewer.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object, SimpleObject};
+
+use crate::domain::error::{About, Result};
+use crate::domain::ids::UserId;
+use crate::domain::limits;
+use crate::domain::page::List;
+use crate::domain::people::user::{self, UserUpdate};
+use crate::graphql::connection::connection;
+use crate::graphql::context::{call, session};
+use crate::graphql::enums::DirectMessagePolicy;
+use crate::graphql::guards::{Callers, Nullable, Write, guarded};
+use crate::graphql::inbox::inboxes::{Inbox, InboxConnection};
+use crate::graphql::loaders::BadgesOf;
+use crate::graphql::payload::payloads;
+use crate::graphql::scalars::{DateTime, Json, metadata_patch};
+use crate::service::Badges;
+
+pub struct User(Arc<user::User>);
+
+impl User {
+    pub async fn load(ctx: &Context<'_>, id: &UserId) -> Result<Self> {
+        session(ctx)?.user(id).await.map(Self)
+    }
+
+    /// The user's whole record, if the caller may see it.
+    fn private(&self, ctx: &Context<'_>) -> Option<&user::User> {
+        call(ctx).is_ok_and(|(_, caller)| self.0.is_open_to(caller)).then_some(&self.0)
+    }
+}
+
+#[Object]
+impl User {
+    /// The host app's own id, the token's `sub`: opaque and case-sensitive.
+    async fn id(&self) -> ID {
+        ID::from(&self.0.id)
+    }
+
+    async fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    async fn avatar_url(&self) -> Option<&str> {
+        self.0.avatar_url.as_deref()
+    }
+
+    /// A bot's messages change no inquiry's status and are not counted as replies: a person still has to look.
+    async fn bot(&self) -> bool {
+        self.0.bot
+    }
+
+    /// An inactive user cannot sign in, write or be written to. Null except to the user and the backend.
+    async fn active(&self, ctx: &Context<'_>) -> Option<bool> {
+        self.private(ctx).map(|user| user.active)
+    }
+
+    /// Null except to the user and the backend.
+    async fn metadata(&self, ctx: &Context<'_>) -> Option<Json> {
+        Json::of(self.private(ctx)?.metadata.as_ref())
+    }
+
+    /// When erasure finished. Null except to the backend.
+    async fn erased_at(&self, ctx: &Context<'_>) -> Option<DateTime> {
+        self.private(ctx)?.erased_at.map(DateTime)
+    }
+}
+
+connection!(UserConnection, UserEdge, User);
+
+pub struct Viewer;
+
+async fn badge(ctx: &Context<'_>, count: fn(Badges) -> i64) -> Result<i64> {
+    let session = session(ctx)?;
+    Ok(count(session.load(BadgesOf(session.user_id()?.clone())).await?).min(limits::COUNTED as i64))
+}
+
+/// The three counts stop at 1,000.
+#[Object]
+impl Viewer {
+    /// The user's id.
+    async fn id(&self, ctx: &Context<'_>) -> Result<ID> {
+        session(ctx)?.user_id().map(ID::from)
+    }
+
+    async fn user(&self, ctx: &Context<'_>) -> Result<User> {
+        User::load(ctx, session(ctx)?.user_id()?).await
+    }
+
+    async fn direct_message_policy(&self, ctx: &Context<'_>) -> Result<DirectMessagePolicy> {
+        Ok(User::load(ctx, session(ctx)?.user_id()?).await?.0.direct_policy.into())
+    }
+
+    async fn blocked_users(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<UserConnection> {
+        let (service, caller) = call(ctx)?;
+        let page =
+            service.blocked_users(caller.require_user()?, &List::Users.request(first, after.as_deref())?).await?;
+        Ok(UserConnection::new(page.map(|user| User(user.into())), |user| List::Users.cursor(&user.0.id)))
+    }
+
+    /// The inboxes of which the viewer is a member now; not those that their team supervises.
+    async fn inboxes(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<InboxConnection> {
+        let (service, caller) = call(ctx)?;
+        let page = service.inboxes_of(caller.require_user()?, &List::Inboxes.request(first, after.as_deref())?).await?;
+        Ok(InboxConnection::new(page.map(Inbox::from), |inbox| List::Inboxes.cursor(&inbox.0.id)))
+    }
+
+    /// The sum of `unreadCount` over `conversations`.
+    async fn unread_message_count(&self, ctx: &Context<'_>) -> Result<i64> {
+        badge(ctx, |badges| badges.messages).await
+    }
+
+    async fn unread_conversation_count(&self, ctx: &Context<'_>) -> Result<i64> {
+        badge(ctx, |badges| badges.conversations).await
+    }
+
+    /// The badge that pushes carry. It covers staff work too.
+    async fn unread_notification_count(&self, ctx: &Context<'_>) -> Result<i64> {
+        badge(ctx, |badges| badges.notifications).await
+    }
+}
+
+#[derive(Default)]
+pub struct UserQuery;
+
+#[Object]
+impl UserQuery {
+    /// The signed-in user.
+    #[graphql(guard = "Callers::Users")]
+    async fn viewer(&self) -> Viewer {
+        Viewer
+    }
+
+    /// Backend only.
+    async fn user(&self, ctx: &Context<'_>, id: ID) -> Nullable<User> {
+        guarded(ctx, Callers::Backend, async { User::load(ctx, &UserId::parse("id", &id)?).await }).await
+    }
+}
+
+#[derive(InputObject)]
+struct UpsertUsersInput {
+    users: Vec<UserInput>,
+}
+
+/// An omitted field stays as it is; null clears it. A new user without a name is named by their id.
+#[derive(InputObject)]
+struct UserInput {
+    id: ID,
+    name: MaybeUndefined<String>,
+    avatar_url: MaybeUndefined<String>,
+    /// Null leaves it as it is.
+    active: Option<bool>,
+    /// Fixed when the user is created, so that no person's messages can be tapped through a bot's webhook.
+    bot: Option<bool>,
+    metadata: MaybeUndefined<Json>,
+}
+
+impl UserInput {
+    fn into_update(self) -> Result<UserUpdate> {
+        Ok(UserUpdate {
+            id: UserId::parse("id", &self.id)?,
+            name: self.name.into(),
+            avatar_url: self.avatar_url.into(),
+            active: self.active,
+            bot: self.bot,
+            metadata: metadata_patch(self.metadata)?,
+        })
+    }
+}
+
+#[derive(SimpleObject)]
+struct UpsertUsersPayload {
+    users: Vec<User>,
+}
+
+#[derive(InputObject)]
+struct EraseUserInput {
+    user_id: ID,
+}
+
+payloads!(EraseUserPayload => user: User);
+
+#[derive(Default)]
+pub struct UserMutation;
+
+#[Object]
+impl UserMutation {
+    /// Backend only. Deactivates the user at once and for good, then removes in the background what they wrote and
+    /// uploaded in their own name, with their name wherever it was kept, their reactions, inquiry subjects, avatar,
+    /// metadata and devices. Their messages become tombstones; their official replies and notes stay, as the inbox's.
+    #[graphql(guard = "Write(Callers::Backend)")]
+    async fn erase_user(&self, ctx: &Context<'_>, input: EraseUserInput) -> Result<EraseUserPayload> {
+        let ((service, caller), id) = (call(ctx)?, UserId::parse("userId", &input.user_id)?);
+        Ok(EraseUserPayload { user: User(service.erase_user(caller, &id).await?.into()) })
+    }
+
+    /// Backend only. All or nothing.
+    #[graphql(guard = "Write(Callers::Backend)")]
+    async fn upsert_users(&self, ctx: &Context<'_>, input: UpsertUsersInput) -> Result<UpsertUsersPayload> {
+        let (service, caller) = call(ctx)?;
+        let update = |user: UserInput| {
+            let id = user.id.0.clone();
+            user.into_update().about(id)
+        };
+        let updates = input.users.into_iter().map(update).collect::<Result<_>>()?;
+        let users = service.upsert_users(caller, updates).await?;
+        Ok(UpsertUsersPayload { users: users.into_iter().map(|user| User(user.into())).collect() })
+    }
+}

@@ -1,0 +1,106 @@
+//! Reading conversations of any kind, and opening a DM.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::slice::from_ref;
+use std::sync::Arc;
+
+use crate::domain::conversation::{ConversationFilter, ConversationKind, Participant, direct, reading};
+use crate::domain::error::{Error, Result};
+use crate::domain::ids::{ConversationId, UserId};
+use crate::domain::limits;
+use crate::domain::notify::notification::NotificationLevel;
+use crate::domain::page::{Page, PageRequest, Place};
+use crate::domain::people::identity::{Caller, Subject};
+use crate::domain::people::user::People;
+use crate::domain::policy::{Access, Pass, SendRefusal};
+use crate::service::Service;
+
+/// Asks for those of a conversation's participants who have a receipt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Readers(Pass, Option<usize>);
+
+impl Readers {
+    pub fn of(access: &Access) -> Self {
+        // An inbox's receipt is worked out from all of its readers. Elsewhere the viewer may be among the furthest.
+        Self(access.pass(), access.inquiry().is_none().then_some(limits::RECEIPTS + 1))
+    }
+}
+
+impl Service {
+    /// The access of each pair that has any.
+    pub async fn accesses(
+        &self,
+        pairs: &[(ConversationId, Caller)],
+    ) -> Result<HashMap<(ConversationId, Caller), Access>> {
+        let judged = self.store.facts(pairs).await?.into_iter().filter_map(|facts| Access::judge(facts).ok());
+        Ok(judged.map(|access| ((access.conversation().id, access.caller().clone()), access)).collect())
+    }
+
+    pub async fn access(&self, caller: &Caller, id: ConversationId) -> Result<Access> {
+        let facts = self.store.facts(&[(id, caller.clone())]).await?.pop();
+        Access::judge(facts.ok_or_else(|| Error::not_found("conversation"))?)
+    }
+
+    pub async fn conversations(
+        &self,
+        user: &UserId,
+        filter: &ConversationFilter,
+        page: &PageRequest<Place>,
+        with_last_messages: bool,
+    ) -> Result<Page<Access>> {
+        let mut facts = self.store.conversations_of(user, filter, page, with_last_messages).await?;
+        facts.sort_by_key(|facts| Reverse(facts.conversation.place()));
+        Ok(page.page(facts).filter_map(|facts| Access::judge(facts).ok()))
+    }
+
+    /// The names under which each of these callers may write now.
+    pub async fn voices(&self, accesses: &[Access]) -> Result<Vec<Result<Vec<Subject>, SendRefusal>>> {
+        let parties =
+            accesses.iter().flat_map(|access| access.counterpart().into_iter().chain(access.caller().user_id()));
+        let ids = Vec::from_iter(parties.cloned().collect::<HashSet<UserId>>());
+        let directs = accesses.iter().map(Access::conversation).filter(|found| found.kind == ConversationKind::Direct);
+        let directs: Vec<_> = directs.filter_map(|direct| direct.unique_key).collect();
+        let (users, blocks, senders) =
+            tokio::try_join!(self.store.users(&ids), self.store.blocks_on(&ids), self.store.senders_in(&directs))?;
+        let users = users.into_iter().map(|user| (user.id.clone(), user)).collect();
+        let people = People { users, blocks: blocks.into_iter().collect() };
+        let voices = |access: &Access| {
+            let other = access.conversation().unique_key.zip(access.counterpart().cloned());
+            access.voices(&people, other.is_some_and(|other| senders.contains(&other)))
+        };
+        Ok(accesses.iter().map(voices).collect())
+    }
+
+    pub async fn members(&self, pages: &[(Pass, PageRequest<UserId>)]) -> Result<Vec<Page<Participant>>> {
+        let wanted: Vec<_> = pages.iter().map(|(pass, page)| (pass.conversation_id(), page)).collect();
+        let members = self.store.members(&wanted).await?;
+        Ok(pages.iter().zip(members).map(|((_, page), members)| page.page(members)).collect())
+    }
+
+    pub async fn readers(&self, wanted: &[Readers]) -> Result<Vec<Arc<[Participant]>>> {
+        let wanted: Vec<_> = wanted.iter().map(|Readers(pass, limit)| (pass.conversation_id(), *limit)).collect();
+        Ok(self.store.readers(&wanted).await?.into_iter().map(Into::into).collect())
+    }
+
+    pub async fn open_direct(&self, caller: &Caller, other: &UserId) -> Result<Access> {
+        let user = caller.require_user()?;
+        let mut write = self.writer.begin_as(caller, from_ref(other)).await?;
+        direct::require_other(user, other, &write.people)?;
+        if let Some(room) = write.room_with(direct::unique_key(user, other)).await? {
+            return room.access(caller);
+        }
+        ConversationKind::Direct.require_startable(&self.rules.users_may_open)?;
+        let room = direct::open(write.new_conversation_id(), user, other, &write.people, write.effects.tick())?;
+        write.commit_room(room, caller).await
+    }
+
+    pub async fn set_notification_level(
+        &self,
+        caller: &Caller,
+        id: ConversationId,
+        level: NotificationLevel,
+    ) -> Result<Access> {
+        self.writer.in_room(caller, id, |room, _, effects| reading::set_level(room, caller, level, effects)).await
+    }
+}

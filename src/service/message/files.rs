@@ -1,0 +1,174 @@
+//! Storing uploads, serving attachments, and sweeping away what nothing carries.
+
+use std::io::{Read, Seek, Write as _};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::slice::from_ref;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, stream};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+
+use super::spool::{Spool, Spooled, blocking};
+use crate::clock::now;
+use crate::domain::error::{Code, Error, Result};
+use crate::domain::ids::FileKey;
+use crate::domain::message::attachment::{self, AttachmentId, File, Thumbnail, Upload};
+use crate::domain::people::identity::Caller;
+use crate::media::{self, Rendered};
+use crate::service::Service;
+use crate::service::write::writer::detached;
+use crate::store::{Db, Objects, Part};
+
+const IMAGES_AT_ONCE: usize = 2;
+const STORED_AT_ONCE: usize = 4;
+const SWEPT_PER_STEP: u64 = 100;
+const SWEPT_AT_ONCE: usize = 10;
+
+pub struct Files {
+    objects: Objects,
+    spool_folder: PathBuf,
+    image_turns: Semaphore,
+    storing_turns: Semaphore,
+}
+
+impl Files {
+    pub fn new(objects: Objects, spool_folder: PathBuf) -> Self {
+        Self {
+            objects,
+            spool_folder,
+            image_turns: Semaphore::new(IMAGES_AT_ONCE),
+            storing_turns: Semaphore::new(STORED_AT_ONCE),
+        }
+    }
+
+    /// An image, or a clip's tags, is loaded whole for this, and is back in its spool file before the next one's turn.
+    async fn examine(&self, name: String, spooled: Spooled) -> Result<(File, tokio::fs::File, Option<Rendered>)> {
+        let Spooled { file: source, size, hash, kind } = spooled;
+        let key = FileKey(uuid::Uuid::new_v4().simple().to_string().into());
+        let mut file =
+            File { key, name, content_type: kind.content_type().into(), size, hash, pixels: None, thumbnail: None };
+        if !kind.is_image() && !kind.is_clip() {
+            return Ok((file, source, None));
+        }
+        let (_turn, mut source) = (self.image_turns.acquire().await, source.into_std().await);
+        blocking(move || {
+            if kind.is_clip() {
+                media::erase_clip_location(&source)?;
+                source.rewind()?;
+                return Ok((file, source.into(), None));
+            }
+            let mut bytes = Vec::with_capacity(size as usize);
+            source.read_to_end(&mut bytes)?;
+            let picture = media::prepare(kind, bytes);
+            (file.size, file.pixels) = (picture.bytes.len() as u64, picture.pixels);
+            let describe = |small: &Rendered| Thumbnail {
+                content_type: small.content_type.into(),
+                size: small.bytes.len() as u64,
+            };
+            file.thumbnail = picture.thumbnail.as_ref().map(describe);
+            source.rewind()?;
+            source.write_all(&picture.bytes)?;
+            source.set_len(file.size)?;
+            source.rewind()?;
+            Ok((file, source.into(), picture.thumbnail))
+        })
+        .await
+    }
+
+    async fn put(&self, key: &FileKey, source: tokio::fs::File, thumbnail: Option<Rendered>) -> Result<()> {
+        let _turn = self.storing_turns.acquire().await;
+        if let Some(thumbnail) = thumbnail {
+            self.objects.put(key, Part::Thumbnail, thumbnail.bytes.as_slice()).await?;
+        }
+        self.objects.put(key, Part::File, source).await
+    }
+}
+
+async fn require_room_for_upload(db: &Db, caller: &Caller) -> Result<()> {
+    let Caller::User(user) = caller else { return Ok(()) };
+    attachment::require_room_beside(db.unsent_uploads(user, now()).await?)
+}
+
+impl Service {
+    pub async fn begin_upload(&self, caller: &Caller) -> Result<Spool> {
+        self.count_write(caller)?;
+        require_room_for_upload(&self.store, caller).await?;
+        Spool::new(&self.files.spool_folder, self.rules.files.clone()).await
+    }
+
+    pub async fn finish_upload(self: &Arc<Self>, caller: &Caller, name: String, spool: Spool) -> Result<File> {
+        let (service, caller, spooled) = (self.clone(), caller.clone(), spool.finish().await?);
+        detached(async move { service.keep(&caller, name, spooled).await }).await
+    }
+
+    async fn keep(&self, caller: &Caller, name: String, spooled: Spooled) -> Result<File> {
+        let (file, source, thumbnail) = self.files.examine(name, spooled).await?;
+        let mut upload = Upload::begin(caller, file, now());
+        let mut write = self.writer.begin_as(caller, &[]).await?;
+        require_room_for_upload(&write.tx, caller).await?;
+        write.tx.save_uploads(from_ref(&upload)).await?;
+        write.commit(&[]).await?;
+
+        let stored = timeout(attachment::STORING_WITHIN * 3 / 4, self.files.put(&upload.key, source, thumbnail)).await;
+        let mut write = self.writer.begin().await?;
+        write.load_people(caller.user_id().into_iter().collect()).await?;
+        let outcome = stored.unwrap_or_else(|_| Err(Error::unavailable())).and_then(|()| write.people.admit(caller));
+        match outcome {
+            Ok(()) => upload.finish(now()),
+            Err(_) => upload.discard(),
+        }
+        write.tx.save_uploads(from_ref(&upload)).await?;
+        write.commit(&[]).await?;
+        outcome.inspect_err(|_| self.writer.bells.sweep.notify_one()).map(|()| upload.file)
+    }
+
+    /// Goes the way of a query for the message, so that a file is exactly as private as that.
+    pub async fn attachment(&self, caller: &Caller, id: &str) -> Result<File> {
+        let missing = || Error::not_found("file");
+        let id = AttachmentId::recognise(id).ok_or_else(missing)?;
+        let access = self.access(caller, id.message.conversation_id).await;
+        let access = access.map_err(|error| if error.code == Code::NotFound { missing() } else { error })?;
+        let message = self.messages_at(&[(access.pass(), id.message.sequence)]).await?.pop().flatten();
+        self.confirm(&access, message.as_slice()).await?;
+        let message = access.see(message.ok_or_else(missing)?);
+        message.attachments().find(|(own, _)| *own == id).map(|(_, file)| file.clone()).ok_or_else(missing)
+    }
+
+    pub async fn read_file(
+        &self,
+        file: &File,
+        part: Part,
+        range: Range<u64>,
+    ) -> Result<impl Stream<Item = std::io::Result<Bytes>> + Send + use<>> {
+        self.files.objects.get(&file.key, part, range).await
+    }
+
+    /// Marks, under the write lock, before it deletes: from then on no send can take the upload.
+    pub(in crate::service) async fn sweep(&self) -> Result<bool> {
+        if self.store.uploads_due(now(), 1).await?.is_empty() {
+            return Ok(false);
+        }
+        let mut write = self.writer.begin().await?;
+        let mut due = write.tx.uploads_due(now(), SWEPT_PER_STEP).await?;
+        due.iter_mut().for_each(Upload::discard);
+        write.tx.save_uploads(&due).await?;
+        write.commit(&[]).await?;
+        if self.store.is_being_backed_up()? {
+            return Ok(false);
+        }
+        let delete = async |upload: Upload| self.files.objects.delete(&upload.key).await.is_ok();
+        let deleted: Vec<bool> = stream::iter(due.clone()).map(delete).buffered(SWEPT_AT_ONCE).collect().await;
+        let (gone, stuck): (Vec<_>, Vec<_>) = due.iter().zip(deleted).partition(|(_, deleted)| *deleted);
+        let mut write = self.writer.begin().await?;
+        write.tx.delete_uploads(gone.iter().map(|(upload, _)| &upload.key).collect()).await?;
+        // Read again, since another node may have deleted some meanwhile.
+        let mut stuck = write.tx.uploads(stuck.iter().map(|(upload, _)| &upload.key).collect()).await?;
+        stuck.iter_mut().for_each(|upload| upload.put_off(now()));
+        write.tx.save_uploads(&stuck).await?;
+        write.commit(&[]).await?;
+        if gone.is_empty() && !stuck.is_empty() { Err(Error::unavailable()) } else { Ok(true) }
+    }
+}

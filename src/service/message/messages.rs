@@ -1,0 +1,57 @@
+//! Reading messages.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::domain::error::Result;
+use crate::domain::limits;
+use crate::domain::message::{Message, SeenMessage};
+use crate::domain::page::{Page, Span};
+use crate::domain::policy::{Access, Pass};
+use crate::service::Service;
+
+pub struct MessageChanges {
+    pub messages: Vec<SeenMessage>,
+    pub revision: i32,
+    pub has_more: bool,
+}
+
+impl Service {
+    /// A message that has changed since the access was judged may have changed after a removal, so then it is judged again.
+    pub async fn confirm(&self, access: &Access, messages: &[Arc<Message>]) -> Result<()> {
+        let conversation = access.conversation();
+        if messages.iter().any(|message| message.revision > conversation.revision) {
+            Box::pin(self.access(access.caller(), conversation.id)).await?;
+        }
+        Ok(())
+    }
+
+    /// Messages by their sequence. [`Access::see`] makes them fit to show.
+    pub async fn messages_at(&self, places: &[(Pass, i32)]) -> Result<Vec<Option<Arc<Message>>>> {
+        let ids: Vec<_> = places.iter().map(|(pass, sequence)| pass.message_id(*sequence)).collect();
+        let found: HashMap<_, _> = self.store.messages_to_show(&ids).await?.into_iter().map(|m| (m.id(), m)).collect();
+        Ok(ids.iter().map(|id| found.get(id).cloned()).collect())
+    }
+
+    pub async fn history(&self, access: &Access, span: Span) -> Result<Page<SeenMessage>> {
+        let conversation = access.conversation();
+        let window = span.or_history_default().window(conversation.last_sequence)?;
+        let messages = self.store.history_to_show(conversation.id, window.numbers.clone()).await?;
+        self.confirm(access, &messages).await?;
+        Ok(window.page(messages).map(|message| access.see(message)))
+    }
+
+    pub async fn message_changes(&self, access: &Access, after_revision: i32, size: usize) -> Result<MessageChanges> {
+        let conversation = access.conversation();
+        let revisions = limits::natural("afterRevision", after_revision)?.saturating_add(1)..=conversation.revision;
+        let mut messages = self.store.changes(conversation.id, revisions, size as u64 + 1).await?;
+        let has_more = messages.len() > size;
+        messages.truncate(size);
+        let reached = messages.last().map_or(after_revision, |message| message.revision);
+        Ok(MessageChanges {
+            messages: messages.into_iter().map(|message| access.see(message)).collect(),
+            revision: if has_more { reached } else { conversation.revision },
+            has_more,
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! Searching messages.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use crate::domain::error::Result;
+use crate::domain::message::search::{self, Scope, Terms, Token};
+use crate::domain::message::{Message, SeenMessage};
+use crate::domain::page::{Page, PageRequest};
+use crate::domain::people::identity::Caller;
+use crate::domain::policy::Access;
+use crate::service::Service;
+
+/// The index also offers messages that turn out not to match. After this many looks, a page goes out short.
+const LOOKS: usize = 4;
+const CANDIDATES_PER_LOOK: usize = 250;
+
+pub struct Hit {
+    pub rank: i64,
+    pub message: SeenMessage,
+    pub access: Access,
+}
+
+impl Service {
+    /// Also returns the rank to go on from, when the page is short but not the last. Access is judged for each hit.
+    pub async fn search(
+        &self,
+        caller: &Caller,
+        scope: &Scope,
+        terms: &Terms,
+        page: &PageRequest<i64>,
+    ) -> Result<(Page<Hit>, Option<i64>)> {
+        let passing = self.store.passing_through(scope).await?.into_iter().map(Scope::Conversation);
+        let places: Vec<_> = passing.map(|scope| scope.token()).chain([scope.token()]).collect();
+        let (spellings, mut hits, mut below) =
+            (self.spellings(terms).await?, Vec::new(), page.after.unwrap_or(i64::MAX));
+        for look in 0..LOOKS {
+            let limit = if look == 0 { page.size + 1 } else { CANDIDATES_PER_LOOK };
+            let mut found = BTreeSet::new();
+            for tokens in &spellings {
+                found.extend(self.store.candidates(tokens, &places, below, limit).await?);
+            }
+            let candidates: Vec<_> = found.into_iter().rev().take(limit).collect();
+            let mut messages = self.store.messages(&candidates.iter().map(|(_, id)| *id).collect::<Vec<_>>()).await?;
+            messages.retain(|message| terms.are_in(&message.body));
+            // After the messages were read, so that none is newer than the right to see it.
+            let pair = |message: &Arc<Message>| (message.conversation_id, caller.clone());
+            let accesses = self.accesses(&Vec::from_iter(messages.iter().map(pair).collect::<HashSet<_>>())).await?;
+            hits.extend(messages.into_iter().filter_map(|message| {
+                let access = accesses.get(&pair(&message)).filter(|access| scope.covers(access))?.clone();
+                Some(Hit { rank: search::rank(message.id(), message.created_at), message: access.see(message), access })
+            }));
+            hits.sort_by_key(|hit| Reverse(hit.rank));
+            match candidates.last() {
+                Some(&(rank, _)) if candidates.len() == limit && hits.len() <= page.size => below = rank,
+                _ => return Ok((page.page(hits), None)),
+            }
+        }
+        Ok((Page { has_next: true, ..page.page(hits) }, Some(below)))
+    }
+
+    /// The tokens under which a match may be filed. The older come first, since an entry may be renewed in between.
+    async fn spellings<'a>(&self, terms: &'a Terms) -> Result<Vec<&'a [Token]>> {
+        if terms.tokens.is_empty() {
+            return Ok(Vec::new());
+        }
+        let differ = !terms.first_format_tokens.is_empty() && terms.first_format_tokens != terms.tokens;
+        let both = differ && self.store.search_progress().await?.rebuilt_to.is_some();
+        Ok(both.then_some(&*terms.first_format_tokens).into_iter().chain([&*terms.tokens]).collect())
+    }
+}

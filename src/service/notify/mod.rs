@@ -1,0 +1,5 @@
+//! Notifications, and the webhooks and pushes that carry them out.
+
+pub mod devices;
+pub mod notifications;
+pub mod webhooks;

@@ -1,0 +1,137 @@
+//! The facts that the access policy needs, for conversations named by id or found by a member's list.
+
+use dengon_entity::{conversation, inbox, inbox_member, inquiry, message, participant};
+use sea_orm::JoinType;
+use sea_orm::sea_query::{Expr, ExprTrait, IntoIden, Order, Query, SelectStatement, TableRef};
+
+use crate::domain::conversation::{Conversation, ConversationFilter, ConversationKind, Participant};
+use crate::domain::error::Result;
+use crate::domain::ids::{ConversationId, InboxId, UserId};
+use crate::domain::inbox::InboxRole;
+use crate::domain::inbox::inquiry::Inquiry;
+use crate::domain::page::{PageRequest, Place};
+use crate::domain::people::identity::Caller;
+use crate::domain::policy::{Facts, Seat};
+use crate::store::database::db::Db;
+use crate::store::message::messages::{read_shown, shown_columns};
+use crate::store::record::{Cells, Record, Stored};
+use crate::store::select::{KEYS, col, is, key, keys, keyset, literal};
+
+impl Db {
+    /// Facts for each pair whose conversation exists.
+    pub async fn facts(&self, pairs: &[(ConversationId, Caller)]) -> Result<Vec<Facts>> {
+        if pairs.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.facts_from(keys(pairs.iter().map(|(id, caller)| [id.value(), caller.user_id().cloned().value()]))).await
+    }
+
+    /// Facts for the conversations that `page` selects as `column1`, in no particular order.
+    pub(in crate::store) async fn facts_of_page(
+        &self,
+        mut page: SelectStatement,
+        caller: &Caller,
+    ) -> Result<Vec<Facts>> {
+        page.expr_as(Expr::val(caller.user_id().cloned().value()), "column2");
+        self.facts_from(TableRef::SubQuery(page.into(), KEYS.into_iden())).await
+    }
+
+    /// One statement, so that a conversation's state and the right to see it are of the same moment.
+    async fn facts_from(&self, pairs: TableRef) -> Result<Vec<Facts>> {
+        let id = || col(conversation::Column::Id);
+        let own = col(participant::Column::ConversationId).eq(id()).and(col(participant::Column::UserId).eq(key(2)));
+        let mut select = Query::select();
+        select
+            .expr(key(2))
+            .exprs(Conversation::columns().chain(Inquiry::columns()).chain(Participant::columns()))
+            .from(pairs)
+            .cross_join(conversation::Entity)
+            .left_join(participant::Entity, own)
+            .left_join(inquiry::Entity, col(inquiry::Column::ConversationId).eq(id()))
+            .left_join(inbox::Entity, col(inbox::Column::Id).eq(col(inquiry::Column::InboxId)))
+            .and_where(id().eq(key(1)));
+        for (seat, inbox) in [("shop", inbox::Column::Id), ("team", inbox::Column::SupervisorId)] {
+            let cell = |column: inbox_member::Column| Expr::col((seat, column));
+            let held =
+                cell(inbox_member::Column::InboxId).eq(col(inbox)).and(cell(inbox_member::Column::UserId).eq(key(2)));
+            select.exprs([cell(inbox_member::Column::InboxId), cell(inbox_member::Column::Role)]);
+            select.join_as(JoinType::LeftJoin, inbox_member::Entity, seat, held);
+        }
+        self.rows(&select, read_facts).await
+    }
+
+    /// A page of the user's own list, in no particular order. It is the most frequent read, so it joins no more than it must.
+    pub async fn conversations_of(
+        &self,
+        user: &UserId,
+        filter: &ConversationFilter,
+        page: &PageRequest<Place>,
+        with_last_messages: bool,
+    ) -> Result<Vec<Facts>> {
+        let (mut select, caller) = (self.own_list(user, filter, page), Caller::User(user.clone()));
+        if with_last_messages {
+            let last = col(message::Column::ConversationId)
+                .eq(col(conversation::Column::Id))
+                .and(col(message::Column::Sequence).eq(col(conversation::Column::LastSequence)));
+            select.exprs(shown_columns()).left_join(message::Entity, last);
+        }
+        let read = |cells: &mut Cells| {
+            let (conversation, own) = (Conversation::read(cells)?, Some(Participant::read(cells)?));
+            let last_message = (with_last_messages && conversation.last_sequence > 0)
+                .then(|| read_shown(conversation.id, cells))
+                .transpose()?;
+            Ok(Facts { caller: caller.clone(), conversation, own, last_message, inquiry: None, seats: Vec::new() })
+        };
+        let mut rows = self.rows(&select, read).await?;
+        // A requester's right to read is in the row above, so the rest may be of a later moment.
+        let inquiries = rows.iter().filter(|row| row.conversation.kind == ConversationKind::Inquiry);
+        for later in self.facts(&inquiries.map(|row| (row.conversation.id, caller.clone())).collect::<Vec<_>>()).await?
+        {
+            if let Some(row) = rows.iter_mut().find(|row| row.conversation.id == later.conversation.id) {
+                (row.inquiry, row.seats) = (later.inquiry, later.seats);
+            }
+        }
+        Ok(rows)
+    }
+
+    fn own_list(&self, user: &UserId, filter: &ConversationFilter, page: &PageRequest<Place>) -> SelectStatement {
+        let (id, listed_at) = (|| col(participant::Column::ConversationId), || col(participant::Column::ListedAt));
+        let mut select = Query::select();
+        select
+            .exprs(Conversation::columns().chain(Participant::columns()))
+            .from(participant::Entity)
+            .inner_join(conversation::Entity, col(conversation::Column::Id).eq(id()))
+            .and_where(is(participant::Column::UserId, user))
+            .and_where(listed_at().is_not_null())
+            .and_where_option(filter.unread_only.then(|| col(participant::Column::UnreadCount).gt(literal(0))))
+            .and_where_option(filter.key.as_ref().map(|key| id().in_subquery(with_key(key))));
+        select.and_where_option(filter.kinds.as_ref().map(|kinds| self.among(col(conversation::Column::Kind), kinds)));
+        if let Some(inbox) = &filter.inbox_id {
+            let addressed = is(inquiry::Column::InboxId, inbox).and(is(inquiry::Column::RequesterId, user));
+            select.inner_join(inquiry::Entity, col(inquiry::Column::ConversationId).eq(id()).and(addressed));
+        }
+        keyset(&mut select, [listed_at(), id()], Order::Desc, page.after, page.limit());
+        select
+    }
+}
+
+/// The ids of the conversations that were created with this key.
+pub(in crate::store) fn with_key(key: &str) -> SelectStatement {
+    let keyed = col(conversation::Column::Key).eq(key);
+    Query::select().expr(col(conversation::Column::Id)).from(conversation::Entity).and_where(keyed).take()
+}
+
+fn read_facts(cells: &mut Cells) -> Result<Facts> {
+    let seat = |cells: &mut Cells| -> Result<Option<Seat>> {
+        let held = cells.next::<Option<InboxId>>()?.zip(cells.next::<Option<InboxRole>>()?);
+        Ok(held.map(|(inbox_id, role)| Seat { inbox_id, role }))
+    };
+    Ok(Facts {
+        caller: cells.next::<Option<UserId>>()?.map_or(Caller::Backend, Caller::User),
+        conversation: Conversation::read(cells)?,
+        inquiry: cells.joined()?,
+        own: cells.joined()?,
+        seats: [seat(cells)?, seat(cells)?].into_iter().flatten().collect(),
+        last_message: None,
+    })
+}

@@ -1,0 +1,181 @@
+//! Opening the database.
+
+use std::fs::{File, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use anyhow::{Context, anyhow, bail};
+use sqlx::postgres::PgConnectOptions;
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, Sqlite};
+use tokio::sync::OnceCell;
+
+use super::db::Db;
+use super::pool::{self, Pool};
+use super::{dialect, migrate, postgres_url};
+
+pub const SQLITE_FILE: &str = "dengon.db";
+/// More than a new database needs.
+const TRIAL_BYTES: usize = 1 << 20;
+const SQLITE_READERS: u32 = 4;
+const POSTGRES_READERS: u32 = 8;
+/// For housekeeping, and for signals to other nodes.
+const POSTGRES_HELPERS: u32 = 3;
+
+#[derive(Clone, Debug)]
+pub enum Location {
+    Sqlite(Box<SqliteConnectOptions>),
+    Postgres(Box<PgConnectOptions>),
+}
+
+impl Location {
+    pub fn sqlite_in(directory: &Path) -> Self {
+        Self::Sqlite(SqliteConnectOptions::new().filename(directory.join(SQLITE_FILE)).into())
+    }
+
+    /// Why the disk takes no writes, if it takes none. SQLite itself says only "disk I/O error".
+    pub fn disk_trouble(&self) -> Option<anyhow::Error> {
+        let Self::Sqlite(options) = self else { return None };
+        let file = std::path::absolute(options.get_filename()).ok()?;
+        let folder = file.parent()?;
+        let trial = tempfile::tempfile_in(folder)
+            .and_then(|mut trial| trial.write_all(&vec![1; TRIAL_BYTES]).and_then(|()| trial.sync_all()));
+        let error = trial.err()?;
+        let advice = match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                "; the disk is full, or a quota is reached: make room"
+            }
+            _ => "",
+        };
+        Some(anyhow!("cannot write in {}: {error}{advice}", folder.display()))
+    }
+
+    pub fn existing_file(&self) -> anyhow::Result<PathBuf> {
+        match self {
+            Self::Sqlite(options) if options.get_filename().exists() => Ok(options.get_filename().into()),
+            Self::Sqlite(options) => {
+                bail!("there is no database at {}; check DENGON_DATA_DIR", options.get_filename().display())
+            }
+            Self::Postgres(_) => bail!("this is for SQLite; back up PostgreSQL with its own tools, such as pg_dump"),
+        }
+    }
+}
+
+impl FromStr for Location {
+    type Err = anyhow::Error;
+
+    fn from_str(url: &str) -> anyhow::Result<Self> {
+        match url.split_once(':') {
+            Some(("sqlite", rest)) if rest.contains(":memory:") || rest.contains("mode=memory") => {
+                bail!("it must name a file: a database in memory would lose every message")
+            }
+            Some(("sqlite", _)) => Ok(Self::Sqlite(Box::new(url.parse()?))),
+            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(Box::new(postgres_url::parse(url)?))),
+            _ => bail!("it must start with sqlite:// or postgres://"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Serve,
+    /// Work that may go on beside a running server.
+    Maintain,
+}
+
+/// The database. It reads through its [`Db`], and writes through [`Store::begin`].
+pub struct Store {
+    reader: Db,
+    /// One connection, which so keeps every write's statements prepared.
+    pub(in crate::store) writer: Arc<Pool>,
+    pub(in crate::store) helper: Arc<Pool>,
+    /// SQLite's.
+    pub(in crate::store) file: Option<PathBuf>,
+    /// PostgreSQL's, for signals.
+    pub(in crate::store) channel: OnceCell<String>,
+    _sole_server: Option<File>,
+}
+
+impl Deref for Store {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.reader
+    }
+}
+
+impl Store {
+    /// Connects, and brings the tables up to date.
+    pub async fn open(location: &Location, purpose: Purpose) -> anyhow::Result<Self> {
+        Self::connect(location, purpose).await.map_err(|error| location.disk_trouble().unwrap_or(error))
+    }
+
+    async fn connect(location: &Location, purpose: Purpose) -> anyhow::Result<Self> {
+        let store = match location {
+            Location::Sqlite(options) => {
+                let sole_server =
+                    (purpose == Purpose::Serve).then(|| lock_beside(options.get_filename())).transpose()?;
+                let options = dialect::sqlite_options((**options).clone()).disable_statement_logging();
+                // Switching a new file to WAL fails at once if another process is doing the same.
+                let turn = File::create(options.get_filename().with_added_extension("opening"))?;
+                turn.lock()?;
+                let writer =
+                    pool::options::<Sqlite>(1).connect_with(dialect::sqlite_writer_options(options.clone())).await?;
+                let file = Some(options.get_filename().into());
+                let reader = pool::options::<Sqlite>(SQLITE_READERS).connect_lazy_with(options.read_only(true));
+                let writer = Pool::local(writer);
+                Self {
+                    reader: Db::over(Pool::local(reader)),
+                    helper: writer.clone(),
+                    writer,
+                    file,
+                    channel: OnceCell::new(),
+                    _sole_server: sole_server,
+                }
+            }
+            Location::Postgres(options) => {
+                // PgBouncer refuses that start-up parameter, and no float is stored.
+                let options = (**options).clone().extra_float_digits(None).disable_statement_logging();
+                // A pool would hide the reason for a failure behind its timeout.
+                sqlx::Connection::close(options.connect().await?).await?;
+                let reader = Db::over(Pool::remote(options.clone(), POSTGRES_READERS));
+                Self {
+                    reader,
+                    helper: Pool::remote(options.clone(), POSTGRES_HELPERS),
+                    writer: Pool::remote(options.statement_cache_capacity(dialect::WRITER_STATEMENTS), 1),
+                    file: None,
+                    channel: OnceCell::new(),
+                    _sole_server: None,
+                }
+            }
+        };
+        migrate::run(store.writer.get()).await?;
+        Ok(store)
+    }
+
+    /// On SQLite this folds the write-ahead log into the database file.
+    pub async fn close(&self) {
+        for pool in [self.reader.pool.get(), self.writer.get(), self.helper.get()] {
+            if let Err(error) = pool.close_by_ref().await {
+                tracing::warn!(%error, "the database did not close cleanly");
+            }
+        }
+    }
+}
+
+/// Live events on SQLite come from this process alone, so no other may write. A kill frees the lock.
+fn lock_beside(database: &Path) -> anyhow::Result<File> {
+    let path = database.with_added_extension("lock");
+    let file = File::create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => bail!(
+            "another dengon is already serving {}; stop it, or use PostgreSQL for several nodes",
+            database.display()
+        ),
+        Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
+    }
+}

@@ -1,0 +1,104 @@
+//! Where the two databases differ. Beside `search` and `signals`, this is the only SQL text in the server.
+
+use std::time::Duration;
+
+use sea_orm::sea_query::extension::postgres::PgFunc;
+use sea_orm::sea_query::{Expr, ExprTrait, ValueType};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Value};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+
+use super::db::Db;
+use crate::store::record::Stored;
+
+/// A batch's statements differ with its size.
+pub const WRITER_STATEMENTS: usize = 400;
+
+/// Counting its memory takes a global lock for each cell that SQLite hands over. Call it before any thread starts.
+#[expect(unsafe_code, reason = "the driver has no setting for it")]
+pub fn prepare_sqlite() {
+    // SAFETY: this option takes one int, and no other thread is using SQLite yet.
+    unsafe { libsqlite3_sys::sqlite3_config(libsqlite3_sys::SQLITE_CONFIG_MEMSTATUS, 0) };
+}
+
+pub fn sqlite_options(options: SqliteConnectOptions) -> SqliteConnectOptions {
+    options
+        .create_if_missing(true)
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Full)
+        .busy_timeout(Duration::from_secs(5))
+        // On macOS a plain fsync stops at the drive's cache.
+        .pragma("fullfsync", "ON")
+        // Otherwise a deleted message would stay readable in the file's free space.
+        .pragma("secure_delete", "ON")
+        // A long read, such as a backup, lets the log grow. This gives the space back.
+        .pragma("journal_size_limit", "67108864")
+        // In KiB, for each connection.
+        .pragma("cache_size", "-8192")
+        // Enough for any page, so that rows do not cross between the threads in several turns.
+        .row_buffer_size(256)
+}
+
+/// None of this bears on durability.
+pub fn sqlite_writer_options(options: SqliteConnectOptions) -> SqliteConnectOptions {
+    options
+        // The undo log of a many-row statement would otherwise go to a file.
+        .pragma("temp_store", "MEMORY")
+        // In pages. The busiest are then copied to the database once for many commits.
+        .pragma("wal_autocheckpoint", "8000")
+        .statement_cache_capacity(WRITER_STATEMENTS)
+}
+
+/// Two migrators at once would collide. On SQLite, `BEGIN IMMEDIATE` has already taken the lock.
+pub async fn lock_migrations(tx: &DatabaseTransaction) -> Result<(), DbErr> {
+    if tx.get_database_backend() == DbBackend::Postgres {
+        tx.execute_unprepared("SELECT pg_advisory_xact_lock(hashtext('dengon migrations'))").await?;
+    }
+    Ok(())
+}
+
+/// Keyed by the table, so that each installation in a database has its own. SQLite has one writer anyway.
+pub fn outbox_lock(backend: DbBackend) -> Option<Expr> {
+    let lock = "pg_advisory_xact_lock(hashtext('dengon outbox'), 'outbox'::regclass::oid::int)::text";
+    (backend == DbBackend::Postgres).then(|| Expr::cust(lock))
+}
+
+/// Settings for one write transaction, returned by its first statement so that they cost no round trip.
+pub fn write_settings(backend: DbBackend) -> Vec<Expr> {
+    if backend != DbBackend::Postgres {
+        return Vec::new();
+    }
+    [
+        // A frozen node must not keep the write lock.
+        "set_config('idle_in_transaction_session_timeout', '5s', true)",
+        // A write finds every row by key. A plan cached while a table was small would go on scanning it.
+        "set_config('enable_seqscan', 'off', true)",
+        // A scan that cannot be avoided now looks so costly that it would be compiled first, for some 40 ms.
+        "set_config('jit', 'off', true)",
+    ]
+    .map(Expr::cust)
+    .into()
+}
+
+/// Rounds a list's length up to a power of two, so that few distinct statements need preparing.
+pub fn padded<T: Clone>(mut items: Vec<T>, filler: T) -> Vec<T> {
+    items.resize(items.len().next_power_of_two(), filler);
+    items
+}
+
+impl Db {
+    /// `column IN (values)`, as a statement that can stay prepared.
+    pub(in crate::store) fn among<'a, T>(&self, column: Expr, values: impl IntoIterator<Item = &'a T>) -> Expr
+    where
+        T: Stored<Sql: ValueType> + 'a,
+    {
+        let values: Vec<Value> = values.into_iter().map(|value| value.to_sql().into()).collect();
+        match (self.backend(), values.as_slice()) {
+            (_, []) => Expr::Constant(false.into()),
+            (_, [only]) => column.eq(only.clone()),
+            (DbBackend::Postgres, _) => {
+                column.eq(PgFunc::any(Value::Array(T::Sql::array_type(), Some(Box::new(values)))))
+            }
+            (_, [.., last]) => column.is_in(padded(values.clone(), last.clone())),
+        }
+    }
+}

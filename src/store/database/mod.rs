@@ -1,0 +1,11 @@
+//! Connections, transactions, and the differences between the two databases.
+
+pub mod connect;
+pub mod db;
+pub mod dialect;
+pub mod migrate;
+pub mod pool;
+pub mod postgres_url;
+pub mod signals;
+pub mod snapshot;
+pub mod statement;

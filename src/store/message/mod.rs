@@ -1,0 +1,7 @@
+//! Messages and what they hold: files, replies, reactions, pins and stickers. Search too.
+
+pub mod messages;
+pub mod objects;
+pub mod search;
+pub mod stickers;
+pub mod uploads;

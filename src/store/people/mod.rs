@@ -1,0 +1,3 @@
+//! Users, their identities and their blocks.
+
+pub mod users;

@@ -1,0 +1,5 @@
+//! Subscriptions.
+
+mod access;
+mod convergence;
+mod events;

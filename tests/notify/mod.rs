@@ -1,0 +1,5 @@
+//! Notifications, and the webhooks and pushes that carry them out.
+
+pub mod notifications;
+mod push;
+mod webhooks;

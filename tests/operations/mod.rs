@@ -1,0 +1,13 @@
+//! Running the server: commands, settings, faults and upgrades.
+
+mod backup;
+mod commands;
+mod durability;
+mod monitoring;
+mod outages;
+mod overload;
+mod postgres;
+mod postgres_tls;
+mod proxy;
+mod settings;
+mod upgrading;

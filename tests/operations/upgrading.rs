@@ -1,0 +1,83 @@
+//! What the second format repairs in data of the first. `promises/` opens the releases' own databases.
+
+use crate::conversation::groups::roles;
+use crate::inbox::status::state;
+use crate::support::*;
+
+/// Takes the data back to the first format, changes it as that could have left it, and starts on it.
+async fn upgrade_from_first_format(server: &mut Server, change: &str) {
+    server.process.kill();
+    let downgrade = "ALTER TABLE inquiry DROP COLUMN waited_since; DROP INDEX notification_staff_work;
+        DELETE FROM seaql_migrations WHERE version <> 'm0001_first';";
+    server.sandbox.alter(&format!("{downgrade} {change}")).await;
+    server.restart().await;
+}
+
+#[tokio::test]
+async fn a_group_that_was_left_without_an_active_owner_gets_one() {
+    let mut server = Server::start().await;
+    let [gone, dormant, heir, later] = server.users(["gone", "dormant", "heir", "a-later"]).await;
+    let orphaned = gone.create_group(&[&dormant, &heir, &later]).await;
+    let owned = gone.create_group(&[&heir, &later]).await;
+    gone.set_member(&owned, &later, "OWNER").await;
+    let backends = server.backend.create_group(&[&heir]).await;
+    upgrade_from_first_format(&mut server, "UPDATE account SET active = false WHERE id IN ('gone', 'dormant')").await;
+    let expected = json!({"gone": "OWNER", "dormant": "MEMBER", "heir": "OWNER", "a-later": "MEMBER"});
+    assert_eq!(roles(&heir, &orphaned).await, expected);
+    for id in [owned, backends] {
+        assert_eq!(roles(&heir, &id).await["heir"], "MEMBER");
+    }
+}
+
+#[tokio::test]
+async fn an_answer_from_before_the_upgrade_can_be_taken_back() {
+    let mut server = Server::start().await;
+    let Shop { customer, agent, inquiry: fresh, .. } = Shop::open(&server).await;
+    let (reopened, solved) = (customer.open_inquiry(SHOP).await, customer.open_inquiry(SHOP).await);
+    for id in [&reopened, &solved] {
+        agent.set_status(id, "SOLVED").await;
+    }
+    customer.send(&reopened, "One more thing").await;
+    let mut cases = Vec::new();
+    for id in [&fresh, &reopened, &solved] {
+        let (waiting, reply) = (state(&server, id).await, agent.send(id, "A slip").await);
+        cases.push((id, reply, if *id == solved { state(&server, id).await } else { waiting }));
+    }
+    upgrade_from_first_format(&mut server, "").await;
+    for (id, reply, expected) in cases {
+        agent.delete(&reply).await;
+        assert_eq!(state(&server, id).await, expected);
+    }
+}
+
+#[tokio::test]
+async fn old_messages_are_indexed_again_and_found_meanwhile() {
+    let mut server = Server::start().await;
+    let [alice, bruno] = server.users(["alice", "bruno"]).await;
+    alice.send(&alice.open_direct(&bruno).await, "don’t").await;
+    bruno.finds("don", "", &["don’t"]).await;
+    let tokens =
+        ["do", "on", "n’", "’t", "\0member bruno"].map(|run| (crc32fast::hash(run.as_bytes()) >> 1).to_string());
+    let tokens = tokens.join(",");
+    // The old entry, and a hold on the rebuilding once it has been asked for.
+    let (change, release) = if server.sandbox.is_postgres() {
+        let hold =
+            "CREATE RULE hold AS ON UPDATE TO search_progress WHERE old.rebuilt_to IS NOT NULL DO INSTEAD NOTHING";
+        (format!("UPDATE search SET tokens = '{{{tokens}}}'; {hold}"), "DROP RULE hold ON search_progress")
+    } else {
+        let entry =
+            "INSERT OR REPLACE INTO search (rowid, conversation_id, sequence, tokens) SELECT rowid, conversation_id, 1";
+        let hold = "CREATE TRIGGER hold BEFORE UPDATE ON search_progress WHEN old.rebuilt_to IS NOT NULL
+            BEGIN SELECT RAISE(IGNORE); END";
+        (format!("{entry}, '{tokens}' FROM search; {hold}"), "DROP TRIGGER hold")
+    };
+    upgrade_from_first_format(&mut server, &change).await;
+    assert_eq!(bruno.search("don’t", "").await, ["don’t"]);
+    assert!(bruno.search("don't", "").await.is_empty(), "the hold has failed");
+    server.process.kill();
+    server.sandbox.alter(release).await;
+    server.restart().await;
+    for query in ["don't", "don’t"] {
+        bruno.finds(query, "", &["don’t"]).await;
+    }
+}
