@@ -4,13 +4,17 @@ use std::slice::from_ref;
 
 use crate::domain::error::Result;
 use crate::domain::message::SeenMessage;
-use crate::domain::notify::outbox::News;
+use crate::domain::notify::outbox::DeliveryTopic;
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::Access;
 use crate::store::Store;
 
 /// The message is read first, so that it is no newer than the access.
-pub async fn look_up(store: &Store, caller: &Caller, news: &News) -> Result<(Option<Access>, Option<SeenMessage>)> {
+pub async fn look_up(
+    store: &Store,
+    caller: &Caller,
+    news: &DeliveryTopic,
+) -> Result<(Option<Access>, Option<SeenMessage>)> {
     let message = store.messages(news.message_id().as_slice()).await?.pop();
     let access = access_of(store, caller, news).await?;
     let message = access.as_ref().zip(message).map(|(access, message)| access.see(message));
@@ -18,7 +22,7 @@ pub async fn look_up(store: &Store, caller: &Caller, news: &News) -> Result<(Opt
 }
 
 /// `None` for a deactivated user too.
-pub async fn access_of(store: &Store, caller: &Caller, news: &News) -> Result<Option<Access>> {
+pub async fn access_of(store: &Store, caller: &Caller, news: &DeliveryTopic) -> Result<Option<Access>> {
     let active = match caller {
         Caller::User(user) => store.users(from_ref(user)).await?.iter().any(|user| user.active),
         Caller::Backend => true,

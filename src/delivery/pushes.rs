@@ -10,7 +10,7 @@ use super::web_push::WebPush;
 use crate::domain::error::{Error, Result};
 use crate::domain::limits;
 use crate::domain::notify::device::{Device, PushProvider};
-use crate::domain::notify::outbox::News;
+use crate::domain::notify::outbox::DeliveryTopic;
 use crate::domain::notify::push::{self, Push};
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::policy::Access;
@@ -60,7 +60,7 @@ impl Pushers {
         }
     }
 
-    pub(super) async fn attempt(&self, store: &Store, device: &Device, news: &News) -> Result<(), Failure> {
+    pub(super) async fn attempt(&self, store: &Store, device: &Device, news: &DeliveryTopic) -> Result<(), Failure> {
         let Some(push) = compose(store, device, news).await? else { return Ok(()) };
         match (device.provider, &self.fcm, &self.apns) {
             (PushProvider::WebPush, ..) => self.web_push.send(device, push).await,
@@ -72,7 +72,7 @@ impl Pushers {
 }
 
 /// `None` when it is no longer wanted, or the device has passed to someone else.
-async fn compose(store: &Store, device: &Device, news: &News) -> Result<Option<Push>> {
+async fn compose(store: &Store, device: &Device, news: &DeliveryTopic) -> Result<Option<Push>> {
     let Some((user, _)) = news.notified.as_ref().filter(|(user, _)| *user == device.user_id) else { return Ok(None) };
     let (access, message) = look_up(store, &Caller::User(user.clone()), news).await?;
     let Some(access) = access.filter(|access| push::is_still_wanted(news, access, message.as_ref())) else {

@@ -79,7 +79,7 @@ impl WebPush {
             .and_then(|pair| pair.to_pkcs8v1())
             .map_err(key_failure)?;
         let kept = URL_SAFE_NO_PAD
-            .decode(store.settle("web_push_key", URL_SAFE_NO_PAD.encode(fresh)).await?)
+            .decode(store.setting_or_insert("web_push_key", URL_SAFE_NO_PAD.encode(fresh)).await?)
             .map_err(key_failure)?;
         let pair = EcdsaKeyPair::from_pkcs8(&ECDSA_P256_SHA256_FIXED_SIGNING, &kept).map_err(key_failure)?;
         // Apple's service refuses a token that names nobody.

@@ -39,7 +39,7 @@ pub struct Worker {
     pub pushers: Arc<Pushers>,
     pub public_url: String,
     /// Rung after a commit that queued something.
-    pub bell: Arc<Notify>,
+    pub waker: Arc<Notify>,
 }
 
 #[derive(Default)]
@@ -76,7 +76,7 @@ impl Worker {
                 Ok(true) => {}
                 Ok(false) => tokio::select! {
                     Some(joined) = progress.tasks.join_next_with_id() => progress.collect(joined),
-                    _ = timeout(POLL, worker.bell.notified()) => {}
+                    _ = timeout(POLL, worker.waker.notified()) => {}
                 },
                 Err(_) => sleep(POLL).await,
             }
@@ -100,10 +100,10 @@ impl Worker {
         if due.is_empty() {
             return Ok(false);
         }
-        let mut aside = self.store.begin_on_outbox().await?;
+        let mut tx = self.store.begin_on_outbox().await?;
         let leased =
-            aside.lease(&due.iter().map(|delivery| delivery.id).collect::<Vec<_>>(), now(), now().plus(LEASE)).await?;
-        aside.commit().await?;
+            tx.lease(&due.iter().map(|delivery| delivery.id).collect::<Vec<_>>(), now(), now().plus(LEASE)).await?;
+        tx.commit().await?;
         for delivery in due.into_iter().filter(|delivery| leased.contains(&delivery.id)) {
             let task = progress.tasks.spawn(self.clone().attempt(hooks.get(&delivery.lane).cloned(), delivery.clone()));
             progress.running.insert(task.id(), delivery);
@@ -119,7 +119,7 @@ impl Worker {
             hooks.keys().map(|lane| (lane.clone(), PER_WEBHOOK)).chain(providers).collect();
         let mut devices: HashMap<Digest, usize> = HashMap::new();
         for running in progress.running.values() {
-            lanes.entry(running.lane.clone()).and_modify(|room| *room = room.saturating_sub(1));
+            lanes.entry(running.lane.clone()).and_modify(|free| *free = free.saturating_sub(1));
             running.device.into_iter().for_each(|device| *devices.entry(device).or_default() += 1);
         }
         let busy: Vec<Digest> =
@@ -160,7 +160,7 @@ impl Worker {
         if finished.is_empty() {
             return Ok(());
         }
-        let (mut aside, mut over, mut errors) = (self.store.begin_on_outbox().await?, Vec::new(), HashMap::new());
+        let (mut tx, mut over, mut errors) = (self.store.begin_on_outbox().await?, Vec::new(), HashMap::new());
         for (delivery, outcome) in finished.iter() {
             let mut delivery = delivery.clone();
             match (&outcome.failure, &outcome.device) {
@@ -169,25 +169,25 @@ impl Worker {
                     errors.extend(outcome.webhook.as_ref().map(|webhook| (webhook, reason)));
                     // Only a webhook's can be queued again by hand.
                     if delivery.due_at.is_some() || delivery.device.is_none() {
-                        aside.reschedule(&delivery).await?;
+                        tx.reschedule(&delivery).await?;
                         continue;
                     }
                 }
-                (Some(Failure::DeadDevice), Some(device)) => aside.forget_device(device).await?,
+                (Some(Failure::DeadDevice), Some(device)) => tx.forget_device(device).await?,
                 _ => {}
             }
             over.push(delivery.id);
         }
-        aside.drop_deliveries(&over).await?;
+        tx.drop_deliveries(&over).await?;
         for (webhook, reason) in errors {
-            aside.note_webhook_error(webhook, reason).await?;
+            tx.note_webhook_error(webhook, reason).await?;
         }
-        aside.commit().await.map(|()| finished.clear())
+        tx.commit().await.map(|()| finished.clear())
     }
 
     async fn prune(&self) -> Result<()> {
-        let mut aside = self.store.begin_on_outbox().await?;
-        aside.prune_deliveries(Timestamp(now().0 - Timestamp::default().plus(FAILED_KEPT).0)).await?;
-        aside.commit().await
+        let mut tx = self.store.begin_on_outbox().await?;
+        tx.prune_deliveries(Timestamp(now().0 - Timestamp::default().plus(FAILED_KEPT).0)).await?;
+        tx.commit().await
     }
 }

@@ -7,7 +7,7 @@ use crate::domain::conversation::ConversationFilter;
 use crate::domain::conversation::group::NewGroup;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, StickerId, StickerSetId, UserId};
-use crate::domain::inbox::inquiry::{InquiryStatus, Topic};
+use crate::domain::inbox::inquiry::{InquiryDetails, InquiryStatus};
 use crate::domain::inbox::log::Note;
 use crate::domain::inbox::{InboxKind, InboxRole, InboxUpdate};
 use crate::domain::message::content::{Content, Draft};
@@ -108,14 +108,14 @@ impl Story<'_> {
     }
 
     async fn ask(&self, key: &str, subject: &str, body: &str) -> Result<ConversationId> {
-        let topic = Topic {
+        let details = InquiryDetails {
             inbox_id: InboxId(SHOP.into()),
             requester_id: user(CUSTOMER),
             key: Some(key.into()),
             subject: Some(Some(subject.into())),
             metadata: None,
         };
-        Ok(self.0.open_inquiry(topic, draft(text(body))?).await?.access.conversation().id)
+        Ok(self.0.open_inquiry(details, draft(text(body))?).await?.access.conversation().id)
     }
 
     async fn chats(&self) -> Result<()> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::ids::{ConversationId, InboxId, MessageId, UserId};
-use super::inbox::inquiry::Standing;
+use super::inbox::inquiry::InquirySnapshot;
 use super::message::{Message, SeenMessage, Viewer};
 use super::notify::notification::{Notification, NotificationKind};
 use super::people::identity::Caller;
@@ -54,15 +54,15 @@ pub struct ConversationEvent {
     #[serde(skip)]
     pub message: Option<Arc<Message>>,
     #[serde(skip)]
-    pub circumstances: Circumstances,
+    pub outbox_facts: OutboxFacts,
 }
 
 /// What the outbox needs to know of an event. It is used within the transaction, and not logged.
 #[derive(Clone, Debug, Default)]
-pub struct Circumstances {
+pub struct OutboxFacts {
     pub actor: Option<UserId>,
     pub open_to_backend: bool,
-    pub standing: Option<Standing>,
+    pub standing: Option<InquirySnapshot>,
     pub opened: bool,
     pub status_changed: bool,
 }
@@ -90,7 +90,7 @@ impl Event {
 
 impl ConversationEvent {
     /// For those who lose a badge by it: they hear of it even if none of their lists shows the conversation.
-    pub fn reach(&mut self, loses_badge: impl Fn(&UserId) -> bool) {
+    pub fn include_unlisted(&mut self, loses_badge: impl Fn(&UserId) -> bool) {
         self.audience.iter_mut().for_each(|recipient| recipient.unlisted &= !loses_badge(&recipient.user));
     }
 

@@ -32,7 +32,7 @@ pub enum List {
 }
 
 /// A place in a list that is sorted by time.
-pub type Place = (Timestamp, ConversationId);
+pub type ListPosition = (Timestamp, ConversationId);
 
 impl List {
     pub fn cursor(self, key: &impl Serialize) -> String {

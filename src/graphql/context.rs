@@ -117,10 +117,10 @@ impl Session {
     /// The outer result is the look-up's, and the inner one the policy's.
     pub async fn inbox_access_now(&self, inbox: &Inbox) -> Result<Result<InboxAccess>> {
         let caller = self.caller()?;
-        let seat = |id: &InboxId| Some((id.clone(), caller.user_id()?.clone()));
-        let seats: Vec<_> = [&inbox.id].into_iter().chain(&inbox.supervisor_id).filter_map(seat).collect();
-        let roles = Box::pin(self.loaders.here().load_many(seats)).await?;
-        Ok(InboxAccess::judge(caller, inbox, |id| roles.get(&seat(id)?).copied()))
+        let position = |id: &InboxId| Some((id.clone(), caller.user_id()?.clone()));
+        let positions: Vec<_> = [&inbox.id].into_iter().chain(&inbox.supervisor_id).filter_map(position).collect();
+        let roles = Box::pin(self.loaders.here().load_many(positions)).await?;
+        Ok(InboxAccess::judge(caller, inbox, |id| roles.get(&position(id)?).copied()))
     }
 
     /// For root fields: judged once per operation.

@@ -20,12 +20,12 @@ use thread_local::ThreadLocal;
 use crate::domain::conversation::Participant;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId, WebhookId};
-use crate::domain::inbox::{Desk, Inbox, InboxRole};
+use crate::domain::inbox::{Inbox, InboxRole, StaffedInbox};
 use crate::domain::message::Message;
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::people::user::User;
-use crate::domain::policy::{Access, Pass, SendRefusal};
+use crate::domain::policy::{Access, ReadPermit, SendRefusal};
 use crate::service::{Backlog, Badges, Queue, Readers, Service, StatusCounts};
 
 pub struct Loaders {
@@ -71,7 +71,7 @@ fn keyed<K: Clone + Eq + Hash, V>(keys: &[K], values: impl IntoIterator<Item = V
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct BadgesOf(pub UserId);
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct DesksOf(pub InboxId);
+pub struct StaffOf(pub InboxId);
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct CountsOf(pub InboxId);
 
@@ -87,16 +87,16 @@ loads!(UserId => Arc<User>, |service, ids| service.users(ids).await?);
 loads!(InboxId => Arc<Inbox>, |service, ids| service.inboxes(ids).await?);
 loads!((InboxId, UserId) => InboxRole, |service, pairs| service.roles(pairs).await?);
 loads!((ConversationId, Caller) => Access, |service, pairs| service.accesses(pairs).await?);
-loads!((Pass, i32) => Option<Arc<Message>>, |service, places| keyed(places, service.messages_at(places).await?));
-loads!((Pass, PageRequest<UserId>) => Page<Participant>, |service, pages| keyed(pages, service.members(pages).await?));
+loads!((ReadPermit, i32) => Option<Arc<Message>>, |service, places| keyed(places, service.messages_at(places).await?));
+loads!((ReadPermit, PageRequest<UserId>) => Page<Participant>, |service, pages| keyed(pages, service.members(pages).await?));
 loads!(Readers => Arc<[Participant]>, |service, wanted| keyed(wanted, service.readers(wanted).await?));
-loads!(Access => Result<Vec<Subject>, SendRefusal>, |service, all| keyed(all, service.voices(all).await?));
+loads!(Access => Result<Vec<Subject>, SendRefusal>, |service, all| keyed(all, service.sendable_names(all).await?));
 loads!(Queue => i64, |service, queues| keyed(queues, service.unread_inquiries(queues).await?));
 loads!(BadgesOf => Badges, |service, keys| {
     keyed(keys, service.badges(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
 });
-loads!(DesksOf => Vec<Arc<Desk>>, |service, keys| {
-    keyed(keys, service.desks(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
+loads!(StaffOf => Vec<Arc<StaffedInbox>>, |service, keys| {
+    keyed(keys, service.staffed_inboxes(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
 });
 loads!(CountsOf => StatusCounts, |service, keys| {
     keyed(keys, service.status_counts(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)

@@ -38,7 +38,7 @@ struct Query(
     message::stickers::StickerQuery,
     notify::webhooks::WebhookQuery,
     inbox::broadcasts::BroadcastQuery,
-    inbox::handling::DeskQuery,
+    inbox::handling::HandlingQuery,
     inbox::report::ReportQuery,
     message::search::SearchQuery,
 );
@@ -61,7 +61,7 @@ struct Mutation(
     notify::devices::DeviceMutation,
     inbox::broadcasts::BroadcastMutation,
     notify::webhooks::WebhookMutation,
-    inbox::handling::DeskMutation,
+    inbox::handling::HandlingMutation,
 );
 
 #[derive(MergedSubscription, Default)]

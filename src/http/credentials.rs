@@ -80,15 +80,15 @@ impl App {
     /// a deactivation is seen by one or the other.
     pub(super) fn revoked(&self, credential: &Result<Credential>) -> impl Future<Output = ()> + Send + use<> {
         let watch = match credential {
-            Ok(Credential::User(token)) => Some((self.service.presence(&token.profile.id), token.expires_at)),
+            Ok(Credential::User(token)) => Some((self.service.watch_session(&token.profile.id), token.expires_at)),
             _ => None,
         };
         async move {
-            let Some((presence, expires_at)) = watch else { return std::future::pending().await };
+            let Some((session, expires_at)) = watch else { return std::future::pending().await };
             while expires_at > now() {
                 // In steps, since a timer does not follow the wall clock across a suspend or a correction.
                 let step = expires_at.since(now()).min(Duration::from_secs(60));
-                if tokio::time::timeout(step, presence.deactivated()).await.is_ok() {
+                if tokio::time::timeout(step, session.deactivated()).await.is_ok() {
                     break;
                 }
             }

@@ -11,7 +11,7 @@ use super::hub::Hub;
 use crate::domain::conversation::typing::Typing;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::Event;
-use crate::store::{Commit, Following, Store};
+use crate::store::{Commit, LoggedCommits, Store};
 
 /// Signals between nodes only save waiting for this.
 const POLL: Duration = Duration::from_millis(500);
@@ -85,9 +85,9 @@ async fn listen(store: &Store, hub: &Hub) -> Result<()> {
 /// Returns whether there may be more to read.
 async fn catch_up(store: &Store, hub: &Hub) -> Result<bool> {
     let mut commits = match store.commits_after(hub.cursor(), COMMITS_PER_READ).await? {
-        Following::Commits(commits) if commits.is_empty() => return Ok(false),
-        Following::Commits(commits) => commits,
-        Following::LostThrough(n) => {
+        LoggedCommits::Commits(commits) if commits.is_empty() => return Ok(false),
+        LoggedCommits::Commits(commits) => commits,
+        LoggedCommits::LostThrough(n) => {
             let users = store.users(&hub.connected()).await?;
             hub.skip_to(n, users.into_iter().filter(|user| !user.active).map(|user| user.id));
             return Ok(true);

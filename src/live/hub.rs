@@ -110,16 +110,17 @@ impl Hub {
         state.typing_watchers.get(&id).into_iter().flatten().for_each(|mailbox| mailbox.put(i64::MAX, &notice));
     }
 
-    pub fn presence(self: &Arc<Self>, user: &UserId) -> Presence {
+    pub fn watch_session(self: &Arc<Self>, user: &UserId) -> SessionWatch {
         let mut state = self.state.lock();
         let connected = state.users.entry(user.clone()).or_default();
         connected.holders += 1;
-        Presence { hub: self.clone(), user: user.clone(), deactivated: connected.deactivated.clone() }
+        SessionWatch { hub: self.clone(), user: user.clone(), deactivated: connected.deactivated.clone() }
     }
 
     pub fn subscribe(self: &Arc<Self>, user: &UserId, interest: Interest) -> Subscription {
         METRICS.open_streams.inc();
-        let subscription = Subscription { presence: self.presence(user), mailbox: Arc::new(Mailbox::new(interest)) };
+        let subscription =
+            Subscription { session: self.watch_session(user), mailbox: Arc::new(Mailbox::new(interest)) };
         let mut state = self.state.lock();
         if let Interest::Typing(id) = interest {
             state.typing_watchers.entry(id).or_default().push(subscription.mailbox.clone());
@@ -163,19 +164,19 @@ impl State {
 }
 
 /// Held by a connection for as long as it wants to hear of its user's deactivation.
-pub struct Presence {
+pub struct SessionWatch {
     hub: Arc<Hub>,
     user: UserId,
     deactivated: CancellationToken,
 }
 
-impl Presence {
+impl SessionWatch {
     pub async fn deactivated(&self) {
         self.deactivated.cancelled().await;
     }
 }
 
-impl Drop for Presence {
+impl Drop for SessionWatch {
     fn drop(&mut self) {
         let mut state = self.hub.state.lock();
         let Some(connected) = state.users.get_mut(&self.user) else { return };
@@ -187,7 +188,7 @@ impl Drop for Presence {
 }
 
 pub struct Subscription {
-    presence: Presence,
+    session: SessionWatch,
     mailbox: Arc<Mailbox>,
 }
 
@@ -208,8 +209,8 @@ impl Drop for Subscription {
     fn drop(&mut self) {
         METRICS.open_streams.dec();
         let (mut state, others) =
-            (self.presence.hub.state.lock(), |mailbox: &Arc<Mailbox>| !Arc::ptr_eq(mailbox, &self.mailbox));
-        if let Some(connected) = state.users.get_mut(&self.presence.user) {
+            (self.session.hub.state.lock(), |mailbox: &Arc<Mailbox>| !Arc::ptr_eq(mailbox, &self.mailbox));
+        if let Some(connected) = state.users.get_mut(&self.session.user) {
             connected.mailboxes.retain(others);
         }
         if let Interest::Typing(id) = self.mailbox.interest

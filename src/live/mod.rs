@@ -5,5 +5,5 @@ mod hub;
 mod mailbox;
 
 pub use follow::{follow, spread_typing};
-pub use hub::{Hub, Presence, Subscription};
+pub use hub::{Hub, SessionWatch, Subscription};
 pub use mailbox::{Interest, Notice};

@@ -11,7 +11,7 @@ use crate::domain::policy::Access;
 use crate::live::{Interest, Notice, Subscription};
 
 /// The one conversation that a feed is on.
-pub struct Only {
+pub struct FollowedConversation {
     pub id: ConversationId,
     pub inbox_id: Option<InboxId>,
     /// A requester keeps their inquiry when they stop staffing its inbox.
@@ -21,7 +21,7 @@ pub struct Only {
 pub struct Feed {
     service: Arc<Service>,
     caller: Caller,
-    pub only: Option<Only>,
+    pub only: Option<FollowedConversation>,
     subscription: Subscription,
     /// It starts after this commit.
     since: i64,
@@ -38,7 +38,7 @@ impl Feed {
             Interest::Conversation(id) | Interest::Typing(id) => {
                 let access = service.access(&caller, id).await?;
                 let inbox_id = access.inquiry().map(|inquiry| inquiry.inbox_id.clone());
-                Some(Only { id, inbox_id, is_requester: access.is_requester() })
+                Some(FollowedConversation { id, inbox_id, is_requester: access.is_requester() })
             }
         };
         Ok(Self { service: service.clone(), caller, only, subscription, since })

@@ -14,7 +14,7 @@ use crate::domain::error::Result;
 
 /// Lets a write start a chore at once, rather than at its next look.
 #[derive(Default)]
-pub struct Bells {
+pub struct Wakers {
     pub sweep: Notify,
     pub broadcast: Notify,
     pub erasure: Notify,
@@ -24,11 +24,11 @@ pub struct Bells {
 /// One step. It returns whether there is more to do.
 type Step = for<'a> fn(&'a Service) -> BoxFuture<'a, Result<bool>>;
 
-type Bell = fn(&Bells) -> &Notify;
+type Bell = fn(&Wakers) -> &Notify;
 
 pub fn start(service: &Arc<Service>, tasks: &mut JoinSet<()>) {
-    let mut every = |seconds, bell: Option<Bell>, step: Step| {
-        tasks.spawn(in_background(repeat(service.clone(), Duration::from_secs_f64(seconds), bell, step)));
+    let mut every = |seconds, waker: Option<Bell>, step: Step| {
+        tasks.spawn(in_background(repeat(service.clone(), Duration::from_secs_f64(seconds), waker, step)));
     };
     every(2.0, Some(|bells| &bells.broadcast), |service| service.continue_broadcast().boxed());
     every(2.0, Some(|bells| &bells.erasure), |service| service.continue_erasure().boxed());
@@ -38,13 +38,13 @@ pub fn start(service: &Arc<Service>, tasks: &mut JoinSet<()>) {
 }
 
 /// A failure has been logged where it happened, and the step is tried again shortly.
-async fn repeat(service: Arc<Service>, rest: Duration, bell: Option<Bell>, step: Step) {
+async fn repeat(service: Arc<Service>, rest: Duration, waker: Option<Bell>, step: Step) {
     let silent = Notify::new();
-    let bell = bell.map_or(&silent, |bell| bell(&service.writer.bells));
+    let waker = waker.map_or(&silent, |waker| waker(&service.writer.bells));
     loop {
         match std::panic::AssertUnwindSafe(step(&service)).catch_unwind().await {
             Ok(Ok(true)) => {}
-            Ok(Ok(false)) => drop(tokio::time::timeout(rest, bell.notified()).await),
+            Ok(Ok(false)) => drop(tokio::time::timeout(rest, waker.notified()).await),
             _ => tokio::time::sleep(rest.min(Duration::from_secs(5))).await,
         }
     }

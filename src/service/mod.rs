@@ -25,7 +25,7 @@ use crate::domain::conversation::ConversationKind;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
 use crate::domain::message::attachment::FileRules;
-use crate::live::{self, Hub, Presence};
+use crate::live::{self, Hub, SessionWatch};
 use crate::metrics::METRICS;
 use crate::store::Store;
 
@@ -74,9 +74,9 @@ impl Service {
         tasks.spawn(batch::run(writer.clone(), commands));
         tasks.spawn(live::follow(store.clone(), hub.clone()));
         let pushers = Arc::new(Pushers::new(&store, push, &rules.public_url).await?);
-        let bell = writer.bells.outbox.clone();
+        let waker = writer.bells.outbox.clone();
         let worker =
-            Worker { store: store.clone(), pushers: pushers.clone(), public_url: rules.public_url.clone(), bell };
+            Worker { store: store.clone(), pushers: pushers.clone(), public_url: rules.public_url.clone(), waker };
         tasks.spawn(jobs::in_background(worker.run()));
         let throttle = Throttle::new(rules.writes_per_second);
         let service = Arc::new(Self { store, hub, writer, batched, throttle, files, pushers, rules });
@@ -97,8 +97,8 @@ impl Service {
         Ok(())
     }
 
-    pub fn presence(&self, user: &UserId) -> Presence {
-        self.hub.presence(user)
+    pub fn watch_session(&self, user: &UserId) -> SessionWatch {
+        self.hub.watch_session(user)
     }
 
     /// Waits for a commit that is under way, then closes the database.

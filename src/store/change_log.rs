@@ -20,7 +20,7 @@ pub struct Commit {
 }
 
 /// What the log has after some commit.
-pub enum Following {
+pub enum LoggedCommits {
     Commits(Vec<Commit>),
     /// What happened up to this one is not known: the log no longer holds it, or a later version wrote it.
     LostThrough(i64),
@@ -35,7 +35,7 @@ impl Db {
         Ok(self.rows(&select, |cells| cells.next()).await?.pop().unwrap_or(0))
     }
 
-    pub async fn commits_after(&self, n: i64, limit: u64) -> Result<Following> {
+    pub async fn commits_after(&self, n: i64, limit: u64) -> Result<LoggedCommits> {
         let number = || col(change_log::Column::N);
         let select = Commit::select().and_where(number().gt(n)).order_by_expr(number(), Order::Asc).limit(limit).take();
         let rows: Vec<(i64, Option<String>)> = self.rows(&select, |cells| Ok((cells.next()?, cells.next()?))).await?;
@@ -44,12 +44,12 @@ impl Db {
         };
         let commits: Vec<Commit> = rows.iter().map_while(read).collect();
         Ok(match rows.first() {
-            Some(&(first, _)) if first > n + 1 => Following::LostThrough(self.head().await?),
+            Some(&(first, _)) if first > n + 1 => LoggedCommits::LostThrough(self.head().await?),
             Some(&(first, _)) if commits.is_empty() => {
                 tracing::warn!(commit = first, "the change log has an event that this version does not know");
-                Following::LostThrough(first)
+                LoggedCommits::LostThrough(first)
             }
-            _ => Following::Commits(commits),
+            _ => LoggedCommits::Commits(commits),
         })
     }
 }

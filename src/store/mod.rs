@@ -15,7 +15,7 @@ mod select;
 mod settings;
 mod tables;
 
-pub use change_log::{Commit, Following};
+pub use change_log::{Commit, LoggedCommits};
 pub use database::connect::{Location, Purpose, SQLITE_FILE, Store};
 pub use database::db::{Db, Tx};
 pub use database::dialect::prepare_sqlite;

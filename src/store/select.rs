@@ -9,7 +9,7 @@ use super::database::db::Db;
 use super::database::dialect::padded;
 use super::record::{Cells, Stored};
 use crate::domain::error::Result;
-use crate::domain::page::Place;
+use crate::domain::page::ListPosition;
 
 /// SQLite allows 500 parts in one compound statement, and both databases plan long ones slowly.
 const PARTS_PER_STATEMENT: usize = 100;
@@ -58,7 +58,7 @@ pub fn union(kind: UnionType, parts: impl IntoIterator<Item = SelectStatement>) 
 }
 
 /// Continues a list that is sorted by time and conversation.
-pub fn keyset(select: &mut SelectStatement, by: [Expr; 2], order: Order, after: Option<Place>, limit: u64) {
+pub fn keyset(select: &mut SelectStatement, by: [Expr; 2], order: Order, after: Option<ListPosition>, limit: u64) {
     if let Some((time, id)) = after {
         let (row, place) = (Expr::tuple(by.clone()), Expr::tuple([time.value().into(), id.value().into()]));
         select.and_where(if order == Order::Desc { row.lt(place) } else { row.gt(place) });

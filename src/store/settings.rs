@@ -26,13 +26,13 @@ impl Db {
 
 impl Store {
     /// The stored value, which is `proposal` only for the first node that ever asks.
-    pub async fn settle(&self, name: &str, proposal: String) -> Result<String> {
+    pub async fn setting_or_insert(&self, name: &str, proposal: String) -> Result<String> {
         if let Some(value) = self.setting(name).await? {
             return Ok(value);
         }
-        let (mut aside, setting) = (self.begin_aside().await?, Setting { name: name.into(), value: proposal });
-        aside.0.insert_or(vec![&setting], Some(OnConflict::new().do_nothing().to_owned())).await?;
-        aside.commit().await?;
+        let (mut tx, setting) = (self.begin_housekeeping().await?, Setting { name: name.into(), value: proposal });
+        tx.0.insert_or(vec![&setting], Some(OnConflict::new().do_nothing().to_owned())).await?;
+        tx.commit().await?;
         self.setting(name).await?.ok_or_else(|| corrupt("a setting has vanished"))
     }
 }

@@ -10,16 +10,16 @@ use crate::domain::ids::{
     BroadcastId, ConversationId, FileKey, InboxId, MessageId, StickerId, StickerSetId, UserId, WebhookId,
 };
 use crate::domain::inbox::broadcast::Broadcast;
-use crate::domain::inbox::inquiry::{Inquiry, InquiryStatus, Opening};
+use crate::domain::inbox::inquiry::{Inquiry, InquiryStatus, OpenInquiryRequest};
 use crate::domain::inbox::log::{LogEntry, LogEntryKind};
 use crate::domain::inbox::{Inbox, InboxKind, InboxRole, IntakeMode};
 use crate::domain::message::attachment::{File, Upload};
 use crate::domain::message::pin::Pin;
 use crate::domain::message::reply::Quote;
-use crate::domain::message::{Extras, Message, Uncounted};
+use crate::domain::message::{Extras, Message, UnreadExemption};
 use crate::domain::notify::device::{Device, PushProvider};
 use crate::domain::notify::notification::{Notification, NotificationKind, NotificationLevel};
-use crate::domain::notify::outbox::{Delivery, Lane, News};
+use crate::domain::notify::outbox::{Delivery, DeliveryTopic, Lane};
 use crate::domain::notify::webhook::Webhook;
 use crate::domain::people::identity::{Identity, Sender};
 use crate::domain::people::user::{DirectMessagePolicy, User};
@@ -44,8 +44,8 @@ macro_rules! as_json {
 as_text!(Lane, WebhookId, FileKey, StickerId, StickerSetId, UserId, InboxId, Metadata);
 as_number!(BroadcastId, ConversationId, Timestamp);
 by_name!(ConversationKind, MemberRole, InboxKind, InboxRole, IntakeMode, InquiryStatus);
-by_name!(LogEntryKind, PushProvider, Uncounted, NotificationKind, NotificationLevel, DirectMessagePolicy);
-as_json!(MessageId, News, Pin, Quote, Identity, Sender, File);
+by_name!(LogEntryKind, PushProvider, UnreadExemption, NotificationKind, NotificationLevel, DirectMessagePolicy);
+as_json!(MessageId, DeliveryTopic, Pin, Quote, Identity, Sender, File);
 stored!(Extras as Option<String>, |extras| (*extras != Extras::default()).then(|| to_json(extras)), |sql| {
     sql.map_or(Ok(Extras::default()), from_json)
 });
@@ -74,7 +74,7 @@ record!(Inquiry in inquiry {
     first_reply_at,
     waited_since,
 });
-record!(Opening in opening { request_key, fingerprint, conversation_id, sequence });
+record!(OpenInquiryRequest in opening { request_key, fingerprint, conversation_id, sequence });
 record!(Message in message {
     conversation_id, sequence, revision, request_key, fingerprint, client_message_id, body, acting_as, sender, extras, quoted_sequence, quote, uncounted, metadata, created_at,
 });

@@ -1,6 +1,6 @@
 //! Direct messages.
 
-use super::state::Room;
+use super::state::ConversationState;
 use super::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{Error, Result};
@@ -21,17 +21,23 @@ pub fn require_other(user: &UserId, other: &UserId, people: &People) -> Result<(
     people.get(other).map(drop)
 }
 
-pub fn open(id: ConversationId, user: &UserId, other: &UserId, people: &People, now: Timestamp) -> Result<Room> {
+pub fn open(
+    id: ConversationId,
+    user: &UserId,
+    other: &UserId,
+    people: &People,
+    now: Timestamp,
+) -> Result<ConversationState> {
     // With no DM yet, the other cannot have written to this user.
     policy::may_reach(user, other, false, people)?;
-    let mut room = Room::new(Conversation {
+    let mut state = ConversationState::new(Conversation {
         unique_key: Some(unique_key(user, other)),
         peer_id: Some(other.clone()),
         ..Conversation::new(id, ConversationKind::Direct, Some(user.clone()), now)
     });
     for person in [user, other] {
-        let member = Participant::member(&room.conversation, person.clone(), MemberRole::Member, now);
-        room.participants.insert(person.clone(), member);
+        let member = Participant::member(&state.conversation, person.clone(), MemberRole::Member, now);
+        state.participants.insert(person.clone(), member);
     }
-    Ok(room)
+    Ok(state)
 }

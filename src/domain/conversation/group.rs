@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::state::Room;
+use super::state::ConversationState;
 use super::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{About, Result};
@@ -48,13 +48,13 @@ pub struct GroupUpdate {
 }
 
 /// What decides whether the caller may put someone into a group.
-pub struct Reach<'a> {
+pub struct Invitees<'a> {
     pub people: &'a People,
     /// Those who have sent the caller a direct message.
     pub known_by: HashSet<UserId>,
 }
 
-impl Reach<'_> {
+impl Invitees<'_> {
     fn require(&self, caller: &Caller, newcomer: &UserId) -> Result<()> {
         self.people.get(newcomer)?;
         let Caller::User(user) = caller else { return Ok(()) };
@@ -62,24 +62,26 @@ impl Reach<'_> {
     }
 }
 
-fn admit(room: &mut Room, user: &UserId, role: MemberRole, effects: &mut Effects) {
-    room.participants.insert(user.clone(), Participant::member(&room.conversation, user.clone(), role, effects.tick()));
+fn admit(state: &mut ConversationState, user: &UserId, role: MemberRole, effects: &mut Effects) {
+    state
+        .participants
+        .insert(user.clone(), Participant::member(&state.conversation, user.clone(), role, effects.tick()));
 }
 
-fn announce(room: &Room, caller: &Caller, effects: &mut Effects) {
+fn announce(state: &ConversationState, caller: &Caller, effects: &mut Effects) {
     let now = effects.tick();
-    effects.announce(room.event(ChangeReason::Updated, caller, now));
+    effects.announce(state.event(ChangeReason::Updated, caller, now));
 }
 
 pub fn create(
     id: ConversationId,
     caller: &Caller,
     new: NewGroup,
-    reach: &Reach,
+    invitees: &Invitees,
     effects: &mut Effects,
-) -> Result<Room> {
-    new.member_ids.iter().try_for_each(|member| reach.require(caller, member).about(member))?;
-    let mut room = Room::new(Conversation {
+) -> Result<ConversationState> {
+    new.member_ids.iter().try_for_each(|member| invitees.require(caller, member).about(member))?;
+    let mut state = ConversationState::new(Conversation {
         unique_key: Some(new.unique_key(caller)),
         key: Some(new.key),
         title: Some(new.title),
@@ -88,95 +90,100 @@ pub fn create(
         ..Conversation::new(id, ConversationKind::Group, caller.user_id().cloned(), effects.tick())
     });
     if let Some(creator) = caller.user_id() {
-        admit(&mut room, creator, MemberRole::Owner, effects);
+        admit(&mut state, creator, MemberRole::Owner, effects);
     }
     for member in &new.member_ids {
-        admit(&mut room, member, MemberRole::Member, effects);
+        admit(&mut state, member, MemberRole::Member, effects);
     }
-    announce(&room, caller, effects);
-    Ok(room)
+    announce(&state, caller, effects);
+    Ok(state)
 }
 
-pub fn update(room: &mut Room, caller: &Caller, update: GroupUpdate, effects: &mut Effects) -> Result<()> {
-    let access = room.access(caller)?;
+pub fn update(
+    state: &mut ConversationState,
+    caller: &Caller,
+    update: GroupUpdate,
+    effects: &mut Effects,
+) -> Result<()> {
+    let access = state.access(caller)?;
     access.require_group_manager()?;
     text::optional("title", update.title.iter().flatten().next(), text::label)?;
     text::optional("avatarUrl", update.avatar_url.iter().flatten().next(), text::web_url)?;
-    text::apply(&mut room.conversation.title, update.title);
-    text::apply(&mut room.conversation.avatar_url, update.avatar_url);
-    text::apply(&mut room.conversation.metadata, update.metadata);
-    if room.conversation != *access.conversation() {
-        announce(room, caller, effects);
+    text::apply(&mut state.conversation.title, update.title);
+    text::apply(&mut state.conversation.avatar_url, update.avatar_url);
+    text::apply(&mut state.conversation.metadata, update.metadata);
+    if state.conversation != *access.conversation() {
+        announce(state, caller, effects);
     }
     Ok(())
 }
 
-/// `reach` holds all of the members.
+/// `invitees` holds all of the members.
 pub fn set_member(
-    room: &mut Room,
+    state: &mut ConversationState,
     caller: &Caller,
     user: &UserId,
     role: MemberRole,
-    reach: &Reach,
+    invitees: &Invitees,
     effects: &mut Effects,
 ) -> Result<()> {
-    room.access(caller)?.require_group_manager()?;
-    match room.participants.get_mut(user).and_then(|participant| participant.role.as_mut()) {
+    state.access(caller)?.require_group_manager()?;
+    match state.participants.get_mut(user).and_then(|participant| participant.role.as_mut()) {
         Some(current) if *current == role => return Ok(()),
         Some(current) => *current = role,
         None => {
-            reach.require(caller, user)?;
-            limits::at_most("members", room.members().count() + 1, limits::GROUP_MEMBERS)?;
-            admit(room, user, role, effects);
+            invitees.require(caller, user)?;
+            limits::at_most("members", state.members().count() + 1, limits::GROUP_MEMBERS)?;
+            admit(state, user, role, effects);
         }
     }
-    keep_an_owner(room, reach.people, Some(user));
-    announce(room, caller, effects);
+    keep_an_owner(state, invitees.people, Some(user));
+    announce(state, caller, effects);
     Ok(())
 }
 
 /// `people` holds all of the members.
 pub fn remove_member(
-    room: &mut Room,
+    state: &mut ConversationState,
     people: &People,
     caller: &Caller,
     user: &UserId,
     effects: &mut Effects,
 ) -> Result<()> {
-    let access = room.access(caller)?;
+    let access = state.access(caller)?;
     if caller.is(user) { access.require_group() } else { access.require_group_manager() }?;
     people.get(user)?;
-    let Some(member) = room.participants.get_mut(user).filter(|member| member.role.is_some()) else { return Ok(()) };
+    let Some(member) = state.participants.get_mut(user).filter(|member| member.role.is_some()) else { return Ok(()) };
     (member.role, member.departed, member.listed_at, member.read_at) = (None, true, None, None);
-    keep_an_owner(room, people, None);
-    effects.events.push(Event::ConversationLost { user: user.clone(), conversation: room.conversation.id });
-    announce(room, caller, effects);
+    keep_an_owner(state, people, None);
+    effects.events.push(Event::ConversationLost { user: user.clone(), conversation: state.conversation.id });
+    announce(state, caller, effects);
     Ok(())
 }
 
 /// For a member who will never act again. Their deactivation has found the group another owner.
-pub(in crate::domain) fn step_down(room: &mut Room, user: &UserId, effects: &mut Effects) {
-    if let Some(owner) = room.participants.get_mut(user).filter(|member| member.role == Some(MemberRole::Owner)) {
+pub(in crate::domain) fn step_down(state: &mut ConversationState, user: &UserId, effects: &mut Effects) {
+    if let Some(owner) = state.participants.get_mut(user).filter(|member| member.role == Some(MemberRole::Owner)) {
         owner.role = Some(MemberRole::Member);
-        announce(room, &Caller::Backend, effects);
+        announce(state, &Caller::Backend, effects);
     }
 }
 
 /// After members have been deactivated or brought back. `people` holds all of the members.
-pub fn reconcile(room: &mut Room, people: &People, effects: &mut Effects) {
-    if keep_an_owner(room, people, None) {
-        announce(room, &Caller::Backend, effects);
+pub fn reconcile(state: &mut ConversationState, people: &People, effects: &mut Effects) {
+    if keep_an_owner(state, people, None) {
+        announce(state, &Caller::Backend, effects);
     }
 }
 
 /// The longest-standing active member inherits a user's group that has no active owner. One who has just
 /// `stepped_down` is the last in line. Returns whether anyone inherited.
-fn keep_an_owner(room: &mut Room, people: &People, stepped_down: Option<&UserId>) -> bool {
-    if room.conversation.kind != ConversationKind::Group || room.conversation.creator_id.is_none() {
+fn keep_an_owner(state: &mut ConversationState, people: &People, stepped_down: Option<&UserId>) -> bool {
+    if state.conversation.kind != ConversationKind::Group || state.conversation.creator_id.is_none() {
         return false;
     }
     let is_owner = |member: &Participant| member.role == Some(MemberRole::Owner);
-    let active = room.participants.values_mut().filter(|one| one.role.is_some() && people.is_active(&one.user_id));
+    let active = state.participants.values_mut().filter(|one| one.role.is_some() && people.is_active(&one.user_id));
     let first =
         active.min_by_key(|member| (!is_owner(member), Some(&member.user_id) == stepped_down, member.joined_at));
     first.filter(|member| !is_owner(member)).map(|heir| heir.role = Some(MemberRole::Owner)).is_some()

@@ -7,10 +7,10 @@ use strum::{EnumString, IntoStaticStr};
 use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Reason, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId};
-use crate::domain::message::Uncounted;
+use crate::domain::message::UnreadExemption;
 use crate::domain::message::pin::Pin;
 use crate::domain::notify::notification::NotificationLevel;
-use crate::domain::page::Place;
+use crate::domain::page::ListPosition;
 use crate::domain::text::Metadata;
 use crate::domain::time::Timestamp;
 
@@ -94,7 +94,7 @@ impl Conversation {
         self.unread_for_new_staff() < self.last_sequence
     }
 
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> ListPosition {
         (self.last_activity_at, self.id)
     }
 
@@ -133,11 +133,11 @@ pub enum MemberRole {
 
 impl Participant {
     /// Whether a message is among this person's unread ones until they have read it.
-    pub fn counts(&self, uncounted: Option<Uncounted>) -> bool {
+    pub fn counts(&self, uncounted: Option<UnreadExemption>) -> bool {
         match uncounted {
             None => true,
-            Some(Uncounted::Broadcast) => self.role.is_some(),
-            Some(Uncounted::Deleted) => false,
+            Some(UnreadExemption::Broadcast) => self.role.is_some(),
+            Some(UnreadExemption::Deleted) => false,
         }
     }
 

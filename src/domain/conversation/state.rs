@@ -5,61 +5,61 @@ use std::sync::Arc;
 
 use super::{Conversation, Participant};
 use crate::domain::error::Result;
-use crate::domain::event::{ChangeReason, Circumstances, ConversationEvent, Recipient};
+use crate::domain::event::{ChangeReason, ConversationEvent, OutboxFacts, Recipient};
 use crate::domain::ids::{InboxId, UserId};
-use crate::domain::inbox::Desk;
+use crate::domain::inbox::StaffedInbox;
 use crate::domain::inbox::inquiry::Inquiry;
-use crate::domain::message::Uncounted;
+use crate::domain::message::UnreadExemption;
 use crate::domain::notify::notification::{NotificationLevel, Notified};
 use crate::domain::people::identity::{Caller, Identity, Subject};
 use crate::domain::people::user::People;
-use crate::domain::policy::{self, Access, Facts, Seat};
+use crate::domain::policy::{self, Access, AccessFacts, StaffPosition};
 use crate::domain::time::Timestamp;
 
 /// Decisions change a room in place, and only once nothing can refuse them. The store saves what differs.
 #[derive(Clone, Debug)]
-pub struct Room {
+pub struct ConversationState {
     pub conversation: Conversation,
     pub inquiry: Option<Inquiry>,
     pub participants: BTreeMap<UserId, Participant>,
     /// An inquiry's inbox, then its supervisor if it has one.
-    pub desks: Vec<Arc<Desk>>,
+    pub inboxes: Vec<Arc<StaffedInbox>>,
     /// The sequences of messages that may not count as unread. Loaded only past a position that is to be marked.
-    pub uncounted: Vec<(i32, Uncounted)>,
+    pub uncounted: Vec<(i32, UnreadExemption)>,
 }
 
-impl Room {
+impl ConversationState {
     pub fn new(conversation: Conversation) -> Self {
-        Self { conversation, inquiry: None, participants: BTreeMap::new(), desks: Vec::new(), uncounted: Vec::new() }
+        Self { conversation, inquiry: None, participants: BTreeMap::new(), inboxes: Vec::new(), uncounted: Vec::new() }
     }
 
     pub fn access(&self, caller: &Caller) -> Result<Access> {
-        Access::judge(Facts {
+        Access::judge(AccessFacts {
             caller: caller.clone(),
             conversation: self.conversation.clone(),
             inquiry: self.inquiry.clone(),
             last_message: None,
             own: caller.user_id().and_then(|user| self.participants.get(user)).cloned(),
-            seats: caller.user_id().map(|user| self.seats(user).collect()).unwrap_or_default(),
+            positions: caller.user_id().map(|user| self.positions_of(user).collect()).unwrap_or_default(),
         })
     }
 
     /// Checks the right to write.
-    pub fn voices(&self, people: &People, access: &Access) -> Result<Vec<Subject>> {
+    pub fn sendable_names(&self, people: &People, access: &Access) -> Result<Vec<Subject>> {
         let known =
             access.counterpart().and_then(|other| self.participants.get(other)).is_some_and(|other| other.has_sent);
-        Ok(access.voices(people, known)?)
+        Ok(access.sendable_names(people, known)?)
     }
 
     /// Checks the right to write, and settles the name to write under.
-    pub fn voice(&self, people: &People, access: &Access, wanted: Option<&Subject>) -> Result<Subject> {
-        policy::choose_voice(self.voices(people, access)?, wanted)
+    pub fn choose_name(&self, people: &People, access: &Access, wanted: Option<&Subject>) -> Result<Subject> {
+        policy::choose_name(self.sendable_names(people, access)?, wanted)
     }
 
-    pub fn seats<'a>(&'a self, user: &'a UserId) -> impl Iterator<Item = Seat> + 'a {
-        self.desks
-            .iter()
-            .filter_map(|desk| Some(Seat { role: *desk.staff.get(user)?, inbox_id: desk.inbox.id.clone() }))
+    pub fn positions_of<'a>(&'a self, user: &'a UserId) -> impl Iterator<Item = StaffPosition> + 'a {
+        self.inboxes.iter().filter_map(|staffed| {
+            Some(StaffPosition { role: *staffed.staff.get(user)?, inbox_id: staffed.inbox.id.clone() })
+        })
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Participant> {
@@ -70,21 +70,21 @@ impl Room {
         self.participants.get(user).is_some_and(|participant| participant.role.is_some())
     }
 
-    pub fn desk(&self, inbox: &InboxId) -> Option<&Desk> {
-        self.desks.iter().map(Arc::as_ref).find(|desk| desk.inbox.id == *inbox)
+    pub fn staffed_inbox(&self, inbox: &InboxId) -> Option<&StaffedInbox> {
+        self.inboxes.iter().map(Arc::as_ref).find(|staffed| staffed.inbox.id == *inbox)
     }
 
-    pub fn supervisor(&self) -> Option<&Desk> {
-        self.desks.get(1).map(Arc::as_ref)
+    pub fn supervisor(&self) -> Option<&StaffedInbox> {
+        self.inboxes.get(1).map(Arc::as_ref)
     }
 
     pub fn staff_of(&self, inbox: &InboxId) -> impl Iterator<Item = &UserId> {
-        self.desk(inbox).into_iter().flat_map(|desk| desk.staff.keys())
+        self.staffed_inbox(inbox).into_iter().flat_map(|staffed| staffed.staff.keys())
     }
 
     /// The members and the staff. One who is both comes twice.
     pub fn readers(&self) -> impl Iterator<Item = &UserId> {
-        self.members().map(|member| &member.user_id).chain(self.desks.iter().flat_map(|desk| desk.staff.keys()))
+        self.members().map(|member| &member.user_id).chain(self.inboxes.iter().flat_map(|staffed| staffed.staff.keys()))
     }
 
     /// The people whose rows the right to write depends on.
@@ -97,7 +97,7 @@ impl Room {
     pub fn identity(&self, subject: &Subject, people: &People) -> Option<Identity> {
         match subject {
             Subject::User(id) => people.users.get(id).filter(|_| self.is_member(id)).map(|user| user.identity()),
-            Subject::Inbox(id) => self.desk(id).map(|desk| desk.inbox.identity()),
+            Subject::Inbox(id) => self.staffed_inbox(id).map(|staffed| staffed.inbox.identity()),
             Subject::System => Some(Identity::system()),
         }
     }
@@ -115,13 +115,13 @@ impl Room {
 
     /// An event for everyone who may read. `actor` hears of it even if the conversation is in none of their lists.
     pub fn event(&self, reason: ChangeReason, actor: &Caller, at: Timestamp) -> ConversationEvent {
-        self.event_among(&self.desks, reason, actor, at)
+        self.event_among(&self.inboxes, reason, actor, at)
     }
 
-    /// An event for the members, and for the staff of `desks` alone.
+    /// An event for the members, and for the staff of `inboxes` alone.
     pub fn event_among(
         &self,
-        desks: &[Arc<Desk>],
+        inboxes: &[Arc<StaffedInbox>],
         reason: ChangeReason,
         actor: &Caller,
         at: Timestamp,
@@ -133,11 +133,13 @@ impl Room {
             let recipient = audience.entry(user.clone()).or_insert_with(new);
             recipient.unlisted &= !(shown && (listed || actor.is(user)));
         };
-        for desk in desks {
-            let listed = self.inquiry.as_ref().is_some_and(|inquiry| inquiry.queues().any(|id| *id == desk.inbox.id));
-            desk.staff.keys().for_each(|user| admit(user, true, listed));
+        for staffed in inboxes {
+            let listed =
+                self.inquiry.as_ref().is_some_and(|inquiry| inquiry.queues().any(|id| *id == staffed.inbox.id));
+            staffed.staff.keys().for_each(|user| admit(user, true, listed));
         }
-        self.members().for_each(|member| admit(&member.user_id, self.seats(&member.user_id).next().is_some(), true));
+        self.members()
+            .for_each(|member| admit(&member.user_id, self.positions_of(&member.user_id).next().is_some(), true));
         ConversationEvent {
             reason,
             conversation_id: self.conversation.id,
@@ -148,11 +150,11 @@ impl Room {
             at,
             audience: audience.into_values().collect(),
             message: None,
-            circumstances: Circumstances {
+            outbox_facts: OutboxFacts {
                 actor: actor.user_id().cloned(),
                 open_to_backend: policy::is_open_to_backend(&self.conversation),
                 standing: self.inquiry.as_ref().map(Inquiry::standing),
-                ..Circumstances::default()
+                ..OutboxFacts::default()
             },
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::domain::conversation::group;
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::event::ChangeReason;
 use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::message::{Message, revise};
@@ -29,14 +29,15 @@ impl Erasure {
     pub const REST: ConversationId = ConversationId(i64::MAX);
 
     /// Goes through some or all of `messages`, which are the next ones in order.
-    pub fn advance(&mut self, room: &mut Room, messages: &[Arc<Message>], effects: &mut Effects) {
+    pub fn advance(&mut self, state: &mut ConversationState, messages: &[Arc<Message>], effects: &mut Effects) {
         if self.sequence == 0 {
-            self.clear_topic(room, effects);
-            group::step_down(room, &self.user_id, effects);
+            self.clear_topic(state, effects);
+            group::step_down(state, &self.user_id, effects);
         }
-        let audience = room.participants.len() + room.desks.iter().map(|desk| desk.staff.len()).sum::<usize>();
+        let audience =
+            state.participants.len() + state.inboxes.iter().map(|staffed| staffed.staff.len()).sum::<usize>();
         for message in messages {
-            self.clear_message(room, message, effects);
+            self.clear_message(state, message, effects);
             self.sequence = message.sequence;
             if effects.events.len() * audience > RECIPIENTS_PER_STEP {
                 break;
@@ -52,22 +53,22 @@ impl Erasure {
         identity.subject.user_id() == Some(&self.user_id)
     }
 
-    fn clear_topic(&self, room: &mut Room, effects: &mut Effects) {
-        let Some(inquiry) = room.inquiry.as_mut().filter(|inquiry| inquiry.requester_id == self.user_id) else {
+    fn clear_topic(&self, state: &mut ConversationState, effects: &mut Effects) {
+        let Some(inquiry) = state.inquiry.as_mut().filter(|inquiry| inquiry.requester_id == self.user_id) else {
             return;
         };
         inquiry.subject = None;
         // What the backend attached is the host's own record.
-        room.conversation.metadata.take_if(|_| room.conversation.creator_id.is_some());
+        state.conversation.metadata.take_if(|_| state.conversation.creator_id.is_some());
         let now = effects.tick();
-        effects.announce(room.event(ChangeReason::Updated, &Caller::Backend, now));
+        effects.announce(state.event(ChangeReason::Updated, &Caller::Backend, now));
     }
 
-    fn clear_message(&self, room: &mut Room, stored: &Message, effects: &mut Effects) {
+    fn clear_message(&self, state: &mut ConversationState, stored: &Message, effects: &mut Effects) {
         let mut message = stored.clone();
         if self.wrote(stored) {
             if !stored.is_deleted() {
-                message = revise::bury(room, stored, None, effects);
+                message = revise::make_tombstone(state, stored, None, effects);
             }
             message.client_message_id.clear();
         }
@@ -76,7 +77,7 @@ impl Erasure {
         {
             (identity.name, identity.avatar_url) = (NAME.into(), None);
         }
-        unname(&mut message.sender, &self.user_id);
+        erase_name(&mut message.sender, &self.user_id);
         for reaction in &mut message.extras.reactions {
             reaction.reactors.retain(|reactor| reactor.user_id() != Some(&self.user_id));
         }
@@ -86,11 +87,11 @@ impl Erasure {
             if message.quote.take_if(|quote| self.is_named_by(&quote.acting_as)).is_some() {
                 message.quoted_sequence = None;
             }
-            revise::record(room, &Caller::Backend, message, effects);
+            revise::record(state, &Caller::Backend, message, effects);
         }
     }
 }
 
-pub fn unname(sender: &mut Option<Sender>, user: &UserId) {
+pub fn erase_name(sender: &mut Option<Sender>, user: &UserId) {
     sender.iter_mut().filter(|sender| sender.user_id == *user).for_each(|sender| sender.name = NAME.into());
 }

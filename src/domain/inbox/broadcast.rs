@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Inbox;
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{BroadcastId, InboxId, StickerId, UserId};
 use crate::domain::limits;
-use crate::domain::message::content::{self, Content, Draft, Materials};
+use crate::domain::message::content::{self, Content, ContentSources, Draft};
 use crate::domain::message::send::{self, Speaker};
-use crate::domain::message::{Extras, Uncounted};
+use crate::domain::message::{Extras, UnreadExemption};
 use crate::domain::people::identity::{Caller, Identity, Sender, SenderRole};
 use crate::domain::people::user::{People, User};
 use crate::domain::text::{self, Metadata};
@@ -42,7 +42,7 @@ pub struct Broadcast {
 }
 
 #[derive(Clone, Debug)]
-pub struct Announcement {
+pub struct BroadcastRequest {
     pub inbox_id: InboxId,
     pub client_id: String,
     pub content: Content,
@@ -50,7 +50,7 @@ pub struct Announcement {
     pub requester_ids: Option<BTreeSet<UserId>>,
 }
 
-impl Announcement {
+impl BroadcastRequest {
     pub fn new(
         inbox_id: InboxId,
         client_id: String,
@@ -86,13 +86,13 @@ impl Announcement {
         &self,
         earlier: &Broadcast,
         caller: &Caller,
-        materials: &Materials,
+        sources: &ContentSources,
         now: Timestamp,
     ) -> Result<()> {
         // The uploads of a broadcast that reached nobody are gone, yet naming them again is the same request.
         let same_uploads = self.content.uploads.iter().eq(earlier.extras.files.iter().map(|file| &file.key));
         let files =
-            if same_uploads { earlier.extras.files.clone() } else { materials.files(&self.content, caller, now)? };
+            if same_uploads { earlier.extras.files.clone() } else { sources.files(&self.content, caller, now)? };
         let identical = self.fingerprint(self.content.fingerprint(&files)) == earlier.fingerprint;
         if identical { Ok(()) } else { Err(Error::client_id_reused("clientBroadcastId")) }
     }
@@ -103,11 +103,11 @@ impl Announcement {
         id: BroadcastId,
         inbox: &Inbox,
         manager: Option<&User>,
-        materials: &Materials,
+        sources: &ContentSources,
         effects: &mut Effects,
     ) -> Result<Broadcast> {
         let (caller, content) = (manager.map_or(Caller::Backend, |user| Caller::User(user.id.clone())), &self.content);
-        let files = materials.files(content, &caller, effects.now())?;
+        let files = sources.files(content, &caller, effects.now())?;
         let fingerprint = self.fingerprint(content.fingerprint(&files));
         let extras = Extras {
             files,
@@ -115,8 +115,8 @@ impl Announcement {
             by_bot: manager.is_some_and(|user| user.bot),
             ..Extras::default()
         };
-        let sticker = content.sticker.as_ref().and_then(|id| materials.stickers.allowed_by_default(id)).cloned();
-        content::require_some(&content.body, &Extras { sticker, ..extras.clone() })?;
+        let sticker = content.sticker.as_ref().and_then(|id| sources.stickers.allowed_by_default(id)).cloned();
+        content::require_not_empty(&content.body, &Extras { sticker, ..extras.clone() })?;
         effects.carry(&extras.files, 1);
         Ok(Broadcast {
             id,
@@ -156,23 +156,29 @@ impl Broadcast {
     }
 
     /// Passes over an inactive requester, and a conversation in which nothing of it is allowed.
-    pub fn deliver(&mut self, room: &mut Room, people: &People, materials: &Materials, effects: &mut Effects) {
+    pub fn deliver(
+        &mut self,
+        state: &mut ConversationState,
+        people: &People,
+        sources: &ContentSources,
+        effects: &mut Effects,
+    ) {
         let key = Digester::new("broadcast message").with("broadcast", self.id.0.to_be_bytes());
-        let key = key.with("conversation", room.conversation.id.0.to_be_bytes()).finish();
+        let key = key.with("conversation", state.conversation.id.0.to_be_bytes()).finish();
         let speaker =
             Speaker { acting_as: self.acting_as.clone(), sender: self.sender.clone(), by_bot: self.extras.by_bot };
         let message =
-            send::compose(room, speaker, key, &self.draft(), self.extras.files.clone(), materials, effects.tick());
-        let Some(mut message) = message.ok().filter(|_| room.parties().all(|user| people.is_active(user))) else {
+            send::compose(state, speaker, key, &self.draft(), self.extras.files.clone(), sources, effects.tick());
+        let Some(mut message) = message.ok().filter(|_| state.parties().all(|user| people.is_active(user))) else {
             return;
         };
-        (message.extras.broadcast_id, message.uncounted) = (Some(self.id), Some(Uncounted::Broadcast));
+        (message.extras.broadcast_id, message.uncounted) = (Some(self.id), Some(UnreadExemption::Broadcast));
         if let Some(sender) = &self.sender_id {
             // The row is how an erasure finds the conversations that hold someone's name.
-            room.participant(sender, message.created_at);
+            state.participant(sender, message.created_at);
         }
         send::append(
-            room,
+            state,
             people,
             &self.sender_id.clone().map_or(Caller::Backend, Caller::User),
             &Arc::new(message),

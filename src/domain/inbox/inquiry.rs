@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
-use super::Desk;
+use super::StaffedInbox;
 use super::log::{self, LogEntryKind};
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::conversation::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{Code, Error, Reason, Result};
@@ -15,7 +15,7 @@ use crate::domain::event::ChangeReason;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::limits;
 use crate::domain::message::Message;
-use crate::domain::page::Place;
+use crate::domain::page::ListPosition;
 use crate::domain::people::identity::{Caller, Sender, Subject};
 use crate::domain::people::user::{People, User};
 use crate::domain::text::{self, Metadata, Patch};
@@ -64,14 +64,14 @@ impl InquiryStatus {
 
 /// How an inquiry stood at some moment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Standing {
+pub struct InquirySnapshot {
     pub status: InquiryStatus,
     pub assignee_id: Option<UserId>,
 }
 
 impl Inquiry {
-    pub fn standing(&self) -> Standing {
-        Standing { status: self.status, assignee_id: self.assignee_id.clone() }
+    pub fn standing(&self) -> InquirySnapshot {
+        InquirySnapshot { status: self.status, assignee_id: self.assignee_id.clone() }
     }
 
     /// The inboxes that list and count it.
@@ -132,7 +132,7 @@ impl Inquiry {
 
 /// What an inquiry is opened or ensured with.
 #[derive(Clone, Debug)]
-pub struct Topic {
+pub struct InquiryDetails {
     pub inbox_id: InboxId,
     pub requester_id: UserId,
     pub key: Option<String>,
@@ -142,7 +142,7 @@ pub struct Topic {
 
 /// The record of one `openInquiry`, by which its retries are known.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Opening {
+pub struct OpenInquiryRequest {
     pub request_key: Digest,
     pub fingerprint: Digest,
     pub conversation_id: ConversationId,
@@ -153,13 +153,13 @@ fn digester(purpose: &str, inbox: &InboxId, requester: &UserId) -> Digester {
     Digester::new(purpose).with("inbox", &*inbox.0).with("requester", &*requester.0)
 }
 
-impl Opening {
+impl OpenInquiryRequest {
     pub fn key(inbox: &InboxId, requester: &UserId, client_message_id: &str) -> Digest {
         digester("open", inbox, requester).with("client id", client_message_id).finish()
     }
 }
 
-impl Topic {
+impl InquiryDetails {
     pub fn check(&self) -> Result<()> {
         text::optional("key", self.key.as_ref(), text::key)?;
         text::optional("subject", self.subject.iter().flatten().next(), text::label)
@@ -176,15 +176,21 @@ impl Topic {
     }
 
     pub fn request_key(&self, client_message_id: &str) -> Digest {
-        Opening::key(&self.inbox_id, &self.requester_id, client_message_id)
+        OpenInquiryRequest::key(&self.inbox_id, &self.requester_id, client_message_id)
     }
 
     pub fn fingerprint(&self) -> Digest {
         Digester::new("topic").with_each("key", &self.key).with_each("subject", self.subject.iter().flatten()).finish()
     }
 
-    /// An empty inquiry. `desks` are its inbox and that inbox's supervisor.
-    pub fn create(&self, id: ConversationId, creator: &Caller, desks: Vec<Arc<Desk>>, now: Timestamp) -> Room {
+    /// An empty inquiry. `inboxes` are its inbox and that inbox's supervisor.
+    pub fn create(
+        &self,
+        id: ConversationId,
+        creator: &Caller,
+        inboxes: Vec<Arc<StaffedInbox>>,
+        now: Timestamp,
+    ) -> ConversationState {
         let conversation = Conversation {
             unique_key: self.unique_key(),
             key: self.key.clone(),
@@ -209,32 +215,32 @@ impl Topic {
             waited_since: None,
         };
         let participants = [(self.requester_id.clone(), requester)].into();
-        Room { inquiry: Some(inquiry), participants, desks, ..Room::new(conversation) }
+        ConversationState { inquiry: Some(inquiry), participants, inboxes, ..ConversationState::new(conversation) }
     }
 
     /// The backend's change to an inquiry that exists.
-    pub fn update(self, room: &mut Room, effects: &mut Effects) {
-        let before = (room.conversation.clone(), room.inquiry.clone());
-        text::apply(&mut room.conversation.metadata, self.metadata);
-        if let Some(inquiry) = &mut room.inquiry {
+    pub fn update(self, state: &mut ConversationState, effects: &mut Effects) {
+        let before = (state.conversation.clone(), state.inquiry.clone());
+        text::apply(&mut state.conversation.metadata, self.metadata);
+        if let Some(inquiry) = &mut state.inquiry {
             text::apply(&mut inquiry.subject, self.subject);
         }
-        if room.conversation != before.0 || room.inquiry != before.1 {
+        if state.conversation != before.0 || state.inquiry != before.1 {
             let now = effects.tick();
-            effects.announce(room.event(ChangeReason::Updated, &Caller::Backend, now));
+            effects.announce(state.event(ChangeReason::Updated, &Caller::Backend, now));
         }
     }
 }
 
 pub fn set_status(
-    room: &mut Room,
+    state: &mut ConversationState,
     people: &People,
     caller: &Caller,
     status: InquiryStatus,
     seen_sequence: Option<i32>,
     effects: &mut Effects,
 ) -> Result<()> {
-    let access = room.access(caller)?;
+    let access = state.access(caller)?;
     let requester_sequence = access.require_inquiry()?.requester_sequence;
     if !access.selectable_statuses().contains(&status) {
         return Err(Error::forbidden(Reason::StatusNotAllowed, "Choose one of the inquiry's `selectableStatuses`."));
@@ -246,31 +252,31 @@ pub fn set_status(
         return Err(error.because(Reason::NewMessages));
     }
     let now = effects.tick();
-    if room.inquiry.as_mut().is_some_and(|inquiry| inquiry.move_to(status, now)) {
-        announce_status(room, caller, access.actor(people), effects);
+    if state.inquiry.as_mut().is_some_and(|inquiry| inquiry.move_to(status, now)) {
+        announce_status(state, caller, access.actor(people), effects);
     }
     Ok(())
 }
 
 /// An inquiry whose answer has just been deleted goes back to its place among the waiting.
 pub(in crate::domain) fn take_back(
-    room: &mut Room,
+    state: &mut ConversationState,
     deleted: &Message,
     caller: &Caller,
     actor: Option<Sender>,
     effects: &mut Effects,
 ) {
-    if room.inquiry.as_mut().is_some_and(|inquiry| inquiry.wait_again(deleted)) {
+    if state.inquiry.as_mut().is_some_and(|inquiry| inquiry.wait_again(deleted)) {
         effects.tick();
-        announce_status(room, caller, actor, effects);
+        announce_status(state, caller, actor, effects);
     }
 }
 
-fn announce_status(room: &mut Room, caller: &Caller, actor: Option<Sender>, effects: &mut Effects) {
-    let mut event = room.event(ChangeReason::Updated, caller, effects.now());
-    event.circumstances.status_changed = true;
+fn announce_status(state: &mut ConversationState, caller: &Caller, actor: Option<Sender>, effects: &mut Effects) {
+    let mut event = state.event(ChangeReason::Updated, caller, effects.now());
+    event.outbox_facts.status_changed = true;
     effects.announce(event);
-    log::record(room, LogEntryKind::StatusChanged, actor, effects);
+    log::record(state, LogEntryKind::StatusChanged, actor, effects);
 }
 
 #[derive(Clone, Debug, Default)]
@@ -292,7 +298,7 @@ pub enum InquiryOrder {
 }
 
 impl InquiryOrder {
-    pub fn place(self, inquiry: &Inquiry) -> Place {
+    pub fn place(self, inquiry: &Inquiry) -> ListPosition {
         let time = match self {
             Self::LatestFirst => inquiry.active_at.unwrap_or_default(),
             Self::LongestWaitingFirst => inquiry.status_changed_at,

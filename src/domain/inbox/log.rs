@@ -4,7 +4,7 @@
 use strum::{EnumString, IntoStaticStr};
 
 use super::inquiry::InquiryStatus;
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId};
@@ -54,12 +54,12 @@ impl LogEntry {
 
 /// Logs what has just been done to the room. Only an inquiry has a log.
 pub(in crate::domain) fn record<'a>(
-    room: &mut Room,
+    state: &mut ConversationState,
     kind: LogEntryKind,
     actor: Option<Sender>,
     effects: &'a mut Effects,
 ) -> Option<&'a mut LogEntry> {
-    let inquiry = room.inquiry.as_mut()?;
+    let inquiry = state.inquiry.as_mut()?;
     inquiry.log_length += 1;
     let status = (kind == LogEntryKind::StatusChanged).then_some(inquiry.status);
     effects.log.push(LogEntry {
@@ -68,7 +68,7 @@ pub(in crate::domain) fn record<'a>(
         kind,
         actor_id: actor.as_ref().map(|actor| actor.user_id.clone()),
         actor,
-        after_sequence: room.conversation.last_sequence,
+        after_sequence: state.conversation.last_sequence,
         body: None,
         status,
         assignee_id: inquiry.assignee_id.clone().filter(|_| kind == LogEntryKind::Assigned),
@@ -90,7 +90,7 @@ impl Note {
     pub fn new(conversation: ConversationId, caller: &Caller, client_id: &str, body: &str) -> Result<Self> {
         text::key("clientNoteId", client_id)?;
         let body = text::body(body)?;
-        content::require_some(&body, &Extras::default())?;
+        content::require_not_empty(&body, &Extras::default())?;
         // Keys are formed alike but kept in another table, so a note and a message may share a client id.
         Ok(Self { request_key: message::request_key(conversation, caller, client_id), body })
     }
@@ -98,13 +98,13 @@ impl Note {
     /// `earlier` is the entry stored under this request's key. Also returns whether there was one.
     pub fn add(
         self,
-        room: &mut Room,
+        state: &mut ConversationState,
         people: &People,
         caller: &Caller,
         earlier: Option<LogEntry>,
         effects: &mut Effects,
     ) -> Result<(LogEntry, bool)> {
-        let access = room.access(caller)?;
+        let access = state.access(caller)?;
         access.require_staff()?;
         match earlier {
             Some(earlier) if earlier.body.as_ref() == Some(&self.body) => return Ok((earlier, true)),
@@ -112,8 +112,8 @@ impl Note {
             None => {}
         }
         let now = effects.tick();
-        effects.announce(room.staff_update(caller, now));
-        let entry = record(room, LogEntryKind::Note, access.actor(people), effects).ok_or_else(Error::internal)?;
+        effects.announce(state.staff_update(caller, now));
+        let entry = record(state, LogEntryKind::Note, access.actor(people), effects).ok_or_else(Error::internal)?;
         (entry.body, entry.request_key) = (Some(self.body), Some(self.request_key));
         Ok((entry.clone(), false))
     }

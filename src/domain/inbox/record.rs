@@ -48,24 +48,24 @@ pub type Staff = BTreeMap<UserId, InboxRole>;
 
 /// An inbox with its current members.
 #[derive(Clone, Debug)]
-pub struct Desk {
+pub struct StaffedInbox {
     pub inbox: Inbox,
     pub staff: Staff,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Desks(pub HashMap<InboxId, Arc<Desk>>);
+pub struct StaffedInboxes(pub HashMap<InboxId, Arc<StaffedInbox>>);
 
-impl Desks {
-    pub fn get(&self, id: &InboxId) -> Result<&Arc<Desk>> {
+impl StaffedInboxes {
+    pub fn get(&self, id: &InboxId) -> Result<&Arc<StaffedInbox>> {
         self.0.get(id).ok_or_else(|| Error::not_found("inbox"))
     }
 
     /// An inbox, then its supervisor if it has one.
-    pub fn chain_of(&self, id: &InboxId) -> Vec<Arc<Desk>> {
-        let desk = self.0.get(id);
-        let supervisor = desk.and_then(|desk| self.0.get(desk.inbox.supervisor_id.as_ref()?));
-        desk.into_iter().chain(supervisor).cloned().collect()
+    pub fn with_supervisor(&self, id: &InboxId) -> Vec<Arc<StaffedInbox>> {
+        let staffed = self.0.get(id);
+        let supervisor = staffed.and_then(|staffed| self.0.get(staffed.inbox.supervisor_id.as_ref()?));
+        staffed.into_iter().chain(supervisor).cloned().collect()
     }
 
     pub fn role(&self, inbox: &InboxId, user: &UserId) -> Option<InboxRole> {

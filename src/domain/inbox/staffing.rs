@@ -20,30 +20,30 @@ impl Staffing {
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Handover {
+pub struct StaffChange {
     /// For each person, the inboxes that they no longer staff by any route.
     pub lost: BTreeMap<UserId, Vec<InboxId>>,
     /// Everyone whose lists or rights changed.
     pub resync: BTreeSet<UserId>,
 }
 
-impl Handover {
+impl StaffChange {
     /// `supervised` holds each shop under this inbox, with at least those of its members who are leaving this one.
     pub fn new(inbox: &InboxId, before: &Staffing, after: &Staffing, supervised: &BTreeMap<InboxId, Staff>) -> Self {
         let (earlier, now) = (before.everyone(), after.everyone());
-        let mut handover = Self::default();
+        let mut change = Self::default();
         for &user in earlier.union(&now) {
             let place =
                 |staffing: &Staffing| (staffing.members.get(user).copied(), staffing.supervisors.contains_key(user));
             if place(before) != place(after) {
-                handover.resync.insert(user.clone());
+                change.resync.insert(user.clone());
             }
             if !now.contains(user) {
                 let shops = supervised.iter().filter(|(_, staff)| !staff.contains_key(user)).map(|(shop, _)| shop);
-                handover.lost.insert(user.clone(), [inbox].into_iter().chain(shops).cloned().collect());
+                change.lost.insert(user.clone(), [inbox].into_iter().chain(shops).cloned().collect());
             }
         }
-        handover
+        change
     }
 
     /// Those who lose the same inboxes share one event.

@@ -43,7 +43,7 @@ pub fn is_inline(content_type: &str) -> bool {
 }
 
 /// For one more upload by a user who has this many unsent ones.
-pub fn require_room_beside(unsent: usize) -> Result<()> {
+pub fn require_upload_allowance(unsent: usize) -> Result<()> {
     limits::at_most("file", unsent + 1, limits::UNSENT_UPLOADS)
         .map_err(|error| Error { message: "You have too many unsent uploads. Send some first.".into(), ..error })
 }

@@ -62,13 +62,13 @@ pub fn distinct_mentions(mut mentions: Vec<Subject>) -> Result<Vec<Subject>> {
 
 /// The stored things that contents refer to, looked up in bulk.
 #[derive(Debug, Default)]
-pub struct Materials {
+pub struct ContentSources {
     pub uploads: HashMap<FileKey, Upload>,
     pub originals: HashMap<MessageId, Arc<Message>>,
     pub stickers: Catalogue,
 }
 
-impl Materials {
+impl ContentSources {
     pub fn quote(&self, content: &Content, conversation: ConversationId) -> Option<Quote> {
         Quote::of(self.originals.get(&content.original().filter(|id| id.conversation_id == conversation)?)?)
     }
@@ -89,7 +89,7 @@ impl Materials {
     }
 }
 
-pub fn require_some(body: &str, extras: &Extras) -> Result<()> {
+pub fn require_not_empty(body: &str, extras: &Extras) -> Result<()> {
     if body.is_empty() && extras.files.is_empty() && extras.sticker.is_none() {
         return Err(Error::bad_input("The message is empty. Write something first.")
             .because(Reason::EmptyMessage)

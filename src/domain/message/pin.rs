@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Message;
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::ChangeReason;
 use crate::domain::people::identity::{Caller, Subject};
@@ -20,23 +20,23 @@ pub struct Pin {
 
 /// `target` is `None` to unpin, and holds `None` if the message that was named does not exist.
 pub fn set(
-    room: &mut Room,
+    state: &mut ConversationState,
     people: &People,
     caller: &Caller,
     target: Option<Option<&Message>>,
     acting_as: Option<&Subject>,
     effects: &mut Effects,
 ) -> Result<()> {
-    let by = room.voice(people, &room.access(caller)?, acting_as)?;
+    let by = state.choose_name(people, &state.access(caller)?, acting_as)?;
     let sequence = |message: Option<&Message>| {
-        let message = message.filter(|message| message.conversation_id == room.conversation.id);
+        let message = message.filter(|message| message.conversation_id == state.conversation.id);
         Ok::<_, Error>(message.ok_or_else(|| Error::not_found("message"))?.standing()?.sequence)
     };
     let sequence = target.map(sequence).transpose()?;
-    if sequence != room.conversation.pin.as_ref().map(|pin| pin.sequence) {
+    if sequence != state.conversation.pin.as_ref().map(|pin| pin.sequence) {
         let at = effects.tick();
-        room.conversation.pin = sequence.map(|sequence| Pin { sequence, by, at });
-        effects.announce(room.event(ChangeReason::Updated, caller, at));
+        state.conversation.pin = sequence.map(|sequence| Pin { sequence, by, at });
+        effects.announce(state.event(ChangeReason::Updated, caller, at));
     }
     Ok(())
 }

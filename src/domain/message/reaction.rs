@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Message, revise};
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::Result;
 use crate::domain::limits;
 use crate::domain::people::identity::{Caller, Subject};
@@ -29,28 +29,28 @@ pub struct React {
 }
 
 pub fn react(
-    room: &mut Room,
+    state: &mut ConversationState,
     people: &People,
     caller: &Caller,
     message: &Message,
     react: React,
     effects: &mut Effects,
 ) -> Result<()> {
-    let voice = room.voice(people, &room.access(caller)?, react.acting_as.as_ref())?;
+    let name = state.choose_name(people, &state.access(caller)?, react.acting_as.as_ref())?;
     let mut changed = message.standing()?.clone();
     let reactions = &mut changed.extras.reactions;
     let place = reactions.iter().position(|reaction| reaction.emoji == react.emoji);
-    let had = place.is_some_and(|place| reactions[place].reactors.contains(&voice));
+    let had = place.is_some_and(|place| reactions[place].reactors.contains(&name));
     match (place, react.reacted.unwrap_or(!had)) {
         (_, wanted) if wanted == had => return Ok(()),
-        (Some(place), true) => reactions[place].reactors.push(voice),
-        (Some(place), false) => reactions[place].reactors.retain(|reactor| *reactor != voice),
+        (Some(place), true) => reactions[place].reactors.push(name),
+        (Some(place), false) => reactions[place].reactors.retain(|reactor| *reactor != name),
         (None, _) => {
             limits::at_most("reactions", reactions.len() + 1, limits::REACTIONS)?;
-            reactions.push(Reaction { emoji: react.emoji, reactors: vec![voice] });
+            reactions.push(Reaction { emoji: react.emoji, reactors: vec![name] });
         }
     }
     reactions.retain(|reaction| !reaction.reactors.is_empty());
-    revise::record(room, caller, changed, effects);
+    revise::record(state, caller, changed, effects);
     Ok(())
 }

@@ -34,7 +34,7 @@ pub struct Message {
     /// The quote's own, again, so that the quotes of a deleted message can be found.
     pub quoted_sequence: Option<i32>,
     pub quote: Option<Quote>,
-    pub uncounted: Option<Uncounted>,
+    pub uncounted: Option<UnreadExemption>,
     pub metadata: Option<Metadata>,
     pub created_at: Timestamp,
 }
@@ -74,7 +74,7 @@ impl Extras {
 /// Why a message may be left out of an unread count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
-pub enum Uncounted {
+pub enum UnreadExemption {
     Deleted,
     /// For staff only.
     Broadcast,

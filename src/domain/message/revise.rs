@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Extras, Message, Uncounted, content};
-use crate::domain::conversation::state::Room;
+use super::{Extras, Message, UnreadExemption, content};
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::event::ChangeReason;
@@ -15,10 +15,15 @@ use crate::domain::text;
 use crate::domain::write::Effects;
 
 /// Stores and announces a message's new state.
-pub(in crate::domain) fn record(room: &mut Room, actor: &Caller, mut message: Message, effects: &mut Effects) {
-    room.conversation.revision += 1;
-    message.revision = room.conversation.revision;
-    let mut event = room.event(ChangeReason::MessageChanged, actor, effects.tick());
+pub(in crate::domain) fn record(
+    state: &mut ConversationState,
+    actor: &Caller,
+    mut message: Message,
+    effects: &mut Effects,
+) {
+    state.conversation.revision += 1;
+    message.revision = state.conversation.revision;
+    let mut event = state.event(ChangeReason::MessageChanged, actor, effects.tick());
     (event.sequence, event.message) = (Some(message.sequence), Some(Arc::new(message)));
     effects.announce(event);
 }
@@ -38,78 +43,78 @@ impl Edit {
 }
 
 pub fn edit(
-    room: &mut Room,
+    state: &mut ConversationState,
     people: &People,
     caller: &Caller,
     message: &Message,
     edit: Edit,
     effects: &mut Effects,
 ) -> Result<()> {
-    let access = room.access(caller)?;
+    let access = state.access(caller)?;
     access.require_editor(message)?;
-    room.voices(people, &access)?;
+    state.sendable_names(people, &access)?;
     let mut edited = Message { body: edit.body, ..message.clone() };
     if let Some(mentions) = edit.mentions {
         // One that stays is kept as it was, so that sending the same list again is no edit.
         let kept = |subject: &Subject| message.extras.mentions.iter().find(|old| old.subject == *subject).cloned();
         edited.extras.mentions =
-            mentions.iter().filter_map(|subject| kept(subject).or_else(|| room.mention(subject, people))).collect();
+            mentions.iter().filter_map(|subject| kept(subject).or_else(|| state.mention(subject, people))).collect();
     }
     if edited != *message {
-        content::require_some(&edited.body, &edited.extras)?;
+        content::require_not_empty(&edited.body, &edited.extras)?;
         edited.extras.edited_at = Some(effects.tick());
         if edited.extras.mentions != message.extras.mentions {
             effects.retracted.insert(message.id());
         }
-        record(room, caller, edited, effects);
+        record(state, caller, edited, effects);
     }
     Ok(())
 }
 
 /// Deleting again succeeds, so that a retry is safe. A message `ends_inquiry` if only deleted ones follow it there.
 pub fn delete(
-    room: &mut Room,
+    state: &mut ConversationState,
     people: &People,
     caller: &Caller,
     message: &Message,
     ends_inquiry: bool,
     effects: &mut Effects,
 ) -> Result<()> {
-    let access = room.access(caller)?;
+    let access = state.access(caller)?;
     access.require_deleter(message, message.extras.deleted_at.unwrap_or(effects.now()))?;
     if !message.is_deleted() {
-        let tombstone = bury(room, message, access.actor(people), effects);
-        record(room, caller, tombstone, effects);
+        let tombstone = make_tombstone(state, message, access.actor(people), effects);
+        record(state, caller, tombstone, effects);
         if ends_inquiry {
-            inquiry::take_back(room, message, caller, access.actor(people), effects);
+            inquiry::take_back(state, message, caller, access.actor(people), effects);
         }
         // For the log's entry. Outside an inquiry it has no audience.
-        effects.announce(room.staff_update(caller, effects.now()));
+        effects.announce(state.staff_update(caller, effects.now()));
     }
     Ok(())
 }
 
 /// Takes away all that a message said, wherever it is kept or counted, and returns what stays in its place.
-pub(in crate::domain) fn bury(
-    room: &mut Room,
+pub(in crate::domain) fn make_tombstone(
+    state: &mut ConversationState,
     message: &Message,
     actor: Option<Sender>,
     effects: &mut Effects,
 ) -> Message {
-    for participant in room.participants.values_mut() {
+    for participant in state.participants.values_mut() {
         let unread = participant.last_read_sequence < message.sequence && participant.counts(message.uncounted);
         participant.unread_count -= i32::from(unread);
     }
-    room.conversation.deleted_count += 1;
-    room.conversation.broadcast_count -= i32::from(message.extras.broadcast_id.is_some());
-    if room.conversation.pin.take_if(|pin| pin.sequence == message.sequence).is_some() {
+    state.conversation.deleted_count += 1;
+    state.conversation.broadcast_count -= i32::from(message.extras.broadcast_id.is_some());
+    if state.conversation.pin.take_if(|pin| pin.sequence == message.sequence).is_some() {
         let now = effects.tick();
-        effects.announce(room.event(ChangeReason::Updated, &Caller::Backend, now));
+        effects.announce(state.event(ChangeReason::Updated, &Caller::Backend, now));
     }
     effects.carry(&message.extras.files, -1);
-    effects.unquoted.push(message.id());
+    effects.withdrawn_quotes.push(message.id());
     effects.retracted.insert(message.id());
-    log::record(room, LogEntryKind::MessageDeleted, actor, effects);
+    log::record(state, LogEntryKind::MessageDeleted, actor, effects);
     Message {
         // Even a digest would let someone check a guess at the words.
         fingerprint: Digest([0; 16]),
@@ -122,7 +127,7 @@ pub(in crate::domain) fn bury(
         },
         quoted_sequence: None,
         quote: None,
-        uncounted: Some(Uncounted::Deleted),
+        uncounted: Some(UnreadExemption::Deleted),
         metadata: None,
         ..message.clone()
     }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::attachment::File;
-use super::content::{self, Draft, Materials};
+use super::content::{self, ContentSources, Draft};
 use crate::domain::conversation::reading;
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::ChangeReason;
@@ -33,12 +33,17 @@ pub struct Speaker {
     pub by_bot: bool,
 }
 
-pub fn speaker(room: &Room, people: &People, access: &Access, wanted: Option<&Subject>) -> Result<Speaker> {
-    let voice = room.voice(people, access, wanted)?;
+pub fn speaker(
+    state: &ConversationState,
+    people: &People,
+    access: &Access,
+    wanted: Option<&Subject>,
+) -> Result<Speaker> {
+    let name = state.choose_name(people, access, wanted)?;
     let sender = access.caller().user_id().map(|id| people.get(id)).transpose()?;
     Ok(Speaker {
-        acting_as: room.identity(&voice, people).ok_or_else(policy::identity_not_allowed)?,
-        sender: sender.map(|user| access.sender(user, &voice)),
+        acting_as: state.identity(&name, people).ok_or_else(policy::identity_not_allowed)?,
+        sender: sender.map(|user| access.sender(user, &name)),
         by_bot: sender.is_some_and(|user| user.bot),
     })
 }
@@ -48,12 +53,12 @@ pub fn replay(
     access: Access,
     earlier: Arc<Message>,
     draft: &Draft,
-    materials: &Materials,
+    sources: &ContentSources,
     now: Timestamp,
 ) -> Result<Sent> {
     let same_name = draft.acting_as.as_ref().is_none_or(|subject| *subject == earlier.acting_as.subject);
     let fingerprint =
-        || materials.files(&draft.content, access.caller(), now).map(|files| draft.content.fingerprint(&files));
+        || sources.files(&draft.content, access.caller(), now).map(|files| draft.content.fingerprint(&files));
     if !earlier.is_deleted() && (!same_name || earlier.fingerprint != fingerprint()?) {
         return Err(Error::client_id_reused("clientMessageId"));
     }
@@ -62,46 +67,46 @@ pub fn replay(
 
 /// `earlier` is the message stored under this request's key, if there is one.
 pub fn send(
-    room: &mut Room,
+    state: &mut ConversationState,
     people: &People,
     caller: &Caller,
     draft: &Draft,
-    materials: &Materials,
+    sources: &ContentSources,
     earlier: Option<Arc<Message>>,
     effects: &mut Effects,
 ) -> Result<Sent> {
-    let access = room.access(caller)?;
+    let access = state.access(caller)?;
     if let Some(earlier) = earlier {
-        return replay(access, earlier, draft, materials, effects.now());
+        return replay(access, earlier, draft, sources, effects.now());
     }
-    let speaker = speaker(room, people, &access, draft.acting_as.as_ref())?;
-    let files = materials.files(&draft.content, caller, effects.now())?;
-    let key = message::request_key(room.conversation.id, caller, &draft.client_message_id);
-    let mut message = compose(room, speaker, key, draft, files, materials, effects.tick())?;
+    let speaker = speaker(state, people, &access, draft.acting_as.as_ref())?;
+    let files = sources.files(&draft.content, caller, effects.now())?;
+    let key = message::request_key(state.conversation.id, caller, &draft.client_message_id);
+    let mut message = compose(state, speaker, key, draft, files, sources, effects.tick())?;
     message.extras.mentions =
-        draft.content.mentions.iter().filter_map(|subject| room.mention(subject, people)).collect();
+        draft.content.mentions.iter().filter_map(|subject| state.mention(subject, people)).collect();
     let message = Arc::new(message);
-    append(room, people, caller, &message, effects);
-    let access = room.access(caller)?;
+    append(state, people, caller, &message, effects);
+    let access = state.access(caller)?;
     Ok(Sent { message: access.see(message), access, replayed: false })
 }
 
 /// The room's next message, as yet without mentions.
 pub(in crate::domain) fn compose(
-    room: &Room,
+    state: &ConversationState,
     speaker: Speaker,
     request_key: Digest,
     draft: &Draft,
     files: Vec<File>,
-    materials: &Materials,
+    sources: &ContentSources,
     now: Timestamp,
 ) -> Result<Message> {
-    let (conversation, content) = (&room.conversation, &draft.content);
-    let (fingerprint, quote) = (content.fingerprint(&files), materials.quote(content, conversation.id));
-    let sticker = materials.sticker(content, conversation.id);
+    let (conversation, content) = (&state.conversation, &draft.content);
+    let (fingerprint, quote) = (content.fingerprint(&files), sources.quote(content, conversation.id));
+    let sticker = sources.sticker(content, conversation.id);
     let extras =
         Extras { files, reply_to: content.reply_to.clone(), sticker, by_bot: speaker.by_bot, ..Extras::default() };
-    content::require_some(&content.body, &extras)?;
+    content::require_not_empty(&content.body, &extras)?;
     Ok(Message {
         conversation_id: conversation.id,
         sequence: conversation.last_sequence + 1,
@@ -123,7 +128,7 @@ pub(in crate::domain) fn compose(
 }
 
 pub(in crate::domain) fn append(
-    room: &mut Room,
+    state: &mut ConversationState,
     people: &People,
     caller: &Caller,
     message: &Arc<Message>,
@@ -131,22 +136,22 @@ pub(in crate::domain) fn append(
 ) {
     let now = message.created_at;
     effects.carry(&message.extras.files, 1);
-    room.conversation.last_sequence = message.sequence;
-    room.conversation.revision = message.revision;
-    room.conversation.last_activity_at = now;
-    for participant in room.participants.values_mut() {
+    state.conversation.last_sequence = message.sequence;
+    state.conversation.revision = message.revision;
+    state.conversation.last_activity_at = now;
+    for participant in state.participants.values_mut() {
         participant.unread_count += i32::from(participant.counts(message.uncounted));
         participant.listed_at = participant.role.map(|_| now);
     }
     let broadcast = message.extras.broadcast_id.is_some();
-    room.conversation.broadcast_count += i32::from(broadcast);
+    state.conversation.broadcast_count += i32::from(broadcast);
     if let Some(user) = caller.user_id().filter(|_| !broadcast) {
-        reading::move_position(room, user, message.sequence, now);
-        room.participant(user, now).has_sent = true;
+        reading::move_position(state, user, message.sequence, now);
+        state.participant(user, now).has_sent = true;
     }
-    let supervisor = room.supervisor().map(|desk| desk.inbox.id.clone());
+    let supervisor = state.supervisor().map(|staffed| staffed.inbox.id.clone());
     let (mut opened, mut status_changed, mut escalated) = (false, false, false);
-    if let Some(inquiry) = &mut room.inquiry {
+    if let Some(inquiry) = &mut state.inquiry {
         let before = (inquiry.opened_at, inquiry.status, inquiry.escalated_to.is_some());
         inquiry.receive(message, supervisor);
         (opened, status_changed) = (before.0 != inquiry.opened_at, before.1 != inquiry.status);
@@ -154,13 +159,14 @@ pub(in crate::domain) fn append(
     }
     for (kind, happened) in [(LogEntryKind::StatusChanged, status_changed), (LogEntryKind::Escalated, escalated)] {
         if happened {
-            log::record(room, kind, message.sender.clone(), effects);
+            log::record(state, kind, message.sender.clone(), effects);
         }
     }
     // Staff hear of a broadcast once, at its end.
-    let mut event = room.event_among(if broadcast { &[] } else { &room.desks }, ChangeReason::MessageSent, caller, now);
-    (event.circumstances.opened, event.circumstances.status_changed) = (opened, status_changed);
-    room.notify(&mut event, &notification::for_message(room, people, message));
+    let mut event =
+        state.event_among(if broadcast { &[] } else { &state.inboxes }, ChangeReason::MessageSent, caller, now);
+    (event.outbox_facts.opened, event.outbox_facts.status_changed) = (opened, status_changed);
+    state.notify(&mut event, &notification::for_message(state, people, message));
     (event.sequence, event.message) = (Some(message.sequence), Some(message.clone()));
     effects.announce(event);
 }

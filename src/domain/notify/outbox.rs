@@ -10,7 +10,7 @@ use super::webhook::{Webhook, WebhookEvent};
 use crate::domain::digest::Digest;
 use crate::domain::event::{ChangeReason, ConversationEvent, Recipient};
 use crate::domain::ids::{ConversationId, MessageId, UserId, WebhookId};
-use crate::domain::inbox::inquiry::Standing;
+use crate::domain::inbox::inquiry::InquirySnapshot;
 use crate::domain::people::user::People;
 use crate::domain::time::Timestamp;
 
@@ -36,16 +36,16 @@ impl Lane {
 
 /// What happened, by ids alone. The words are looked up at each attempt, under the access of that moment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct News {
+pub struct DeliveryTopic {
     pub event: WebhookEvent,
     pub at: Timestamp,
     pub conversation_id: ConversationId,
     pub sequence: Option<i32>,
-    pub standing: Option<Standing>,
+    pub standing: Option<InquirySnapshot>,
     pub notified: Option<(UserId, NotificationKind)>,
 }
 
-impl News {
+impl DeliveryTopic {
     pub fn message_id(&self) -> Option<MessageId> {
         self.sequence.map(|sequence| MessageId { conversation_id: self.conversation_id, sequence })
     }
@@ -57,7 +57,7 @@ pub struct Delivery {
     pub lane: Lane,
     /// `None` for a webhook.
     pub device: Option<Digest>,
-    pub news: News,
+    pub news: DeliveryTopic,
     pub attempts: i32,
     /// When it was queued, or queued again.
     pub since: Timestamp,
@@ -75,20 +75,20 @@ impl Delivery {
     }
 }
 
-fn news_of(event: &ConversationEvent) -> impl Iterator<Item = News> {
-    let news = |kind, notified| News {
+fn news_of(event: &ConversationEvent) -> impl Iterator<Item = DeliveryTopic> {
+    let news = |kind, notified| DeliveryTopic {
         event: kind,
         at: event.at,
         conversation_id: event.conversation_id,
         sequence: event.sequence,
-        standing: event.circumstances.standing.clone(),
+        standing: event.outbox_facts.standing.clone(),
         notified,
     };
     let general = [
-        (WebhookEvent::InquiryOpened, event.circumstances.opened),
+        (WebhookEvent::InquiryOpened, event.outbox_facts.opened),
         (WebhookEvent::MessageSent, event.reason == ChangeReason::MessageSent),
         (WebhookEvent::MessageChanged, event.reason == ChangeReason::MessageChanged),
-        (WebhookEvent::InquiryStatusChanged, event.circumstances.status_changed),
+        (WebhookEvent::InquiryStatusChanged, event.outbox_facts.status_changed),
     ];
     let general = general.into_iter().filter(|(_, happened)| *happened).map(move |(kind, _)| news(kind, None));
     let notification =
@@ -96,10 +96,10 @@ fn news_of(event: &ConversationEvent) -> impl Iterator<Item = News> {
     general.chain(event.audience.iter().filter_map(notification))
 }
 
-fn hears(webhook: &Webhook, event: &ConversationEvent, news: &News, people: &People) -> bool {
-    let Some(bot) = &webhook.bot_id else { return event.circumstances.open_to_backend || news.notified.is_some() };
+fn hears(webhook: &Webhook, event: &ConversationEvent, news: &DeliveryTopic, people: &People) -> bool {
+    let Some(bot) = &webhook.bot_id else { return event.outbox_facts.open_to_backend || news.notified.is_some() };
     // So that bots cannot set each other off.
-    let by_bot = event.circumstances.actor.as_ref().is_some_and(|actor| people.is_bot(actor));
+    let by_bot = event.outbox_facts.actor.as_ref().is_some_and(|actor| people.is_bot(actor));
     let ignored =
         event.message.as_ref().is_some_and(|message| message.is_automated() || message.extras.sticker.is_some());
     let on_its_stream = event.audience.iter().any(|to| to.user == *bot && !to.unlisted);

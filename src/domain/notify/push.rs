@@ -4,7 +4,7 @@ use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::notification::NotificationKind;
-use super::outbox::News;
+use super::outbox::DeliveryTopic;
 use crate::domain::ids::{InboxId, UserId};
 use crate::domain::message::SeenMessage;
 use crate::domain::policy::Access;
@@ -22,7 +22,7 @@ pub struct Push {
 }
 
 /// Nobody's phone should ring for what they have read, or for what has been taken back.
-pub fn is_still_wanted(news: &News, access: &Access, message: Option<&SeenMessage>) -> bool {
+pub fn is_still_wanted(news: &DeliveryTopic, access: &Access, message: Option<&SeenMessage>) -> bool {
     let Some((user, kind)) = &news.notified else { return false };
     let inquiry = access.inquiry().filter(|_| access.sees_staff());
     match kind {

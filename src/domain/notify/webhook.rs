@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::outbox::News;
+use super::outbox::DeliveryTopic;
 use crate::domain::ids::{UserId, WebhookId};
 use crate::domain::message::SeenMessage;
 use crate::domain::message::attachment::{AttachmentId, File};
@@ -47,7 +47,7 @@ impl Webhook {
     /// `access` is that of [`Self::caller`] at this attempt. `None` when there is nothing that it may be told.
     pub fn body(
         &self,
-        news: &News,
+        news: &DeliveryTopic,
         access: Option<&Access>,
         message: Option<&SeenMessage>,
         base_url: &str,

@@ -20,26 +20,26 @@ const TAKE_BACK_WITHIN: Duration = Duration::from_secs(600);
 
 /// The current rows that bear on one caller and one conversation.
 #[derive(Clone, Debug)]
-pub struct Facts {
+pub struct AccessFacts {
     pub caller: Caller,
     pub conversation: Conversation,
     pub inquiry: Option<Inquiry>,
     pub own: Option<Participant>,
     /// The caller's places in the inquiry's inbox and in its supervisor.
-    pub seats: Vec<Seat>,
+    pub positions: Vec<StaffPosition>,
     /// If it was read along with the rest, for showing.
     pub last_message: Option<Arc<Message>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Seat {
+pub struct StaffPosition {
     pub inbox_id: InboxId,
     pub role: InboxRole,
 }
 
 /// The right to read one conversation, with the state in which it was judged.
 #[derive(Clone, Debug)]
-pub struct Access(Arc<Facts>);
+pub struct Access(Arc<AccessFacts>);
 
 /// Each judgement is equal only to its own copies, which is all that a loader's key needs.
 impl PartialEq for Access {
@@ -58,9 +58,9 @@ impl Hash for Access {
 
 /// Proof of an [`Access`], small enough to be a loader's key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Pass(ConversationId);
+pub struct ReadPermit(ConversationId);
 
-impl Pass {
+impl ReadPermit {
     pub fn conversation_id(self) -> ConversationId {
         self.0
     }
@@ -119,13 +119,13 @@ fn managers_only() -> Error {
 }
 
 /// Settles the name to write under, among those that the caller has.
-pub fn choose_voice(mut voices: Vec<Subject>, wanted: Option<&Subject>) -> Result<Subject> {
-    voices.retain(|voice| wanted.is_none_or(|wanted| wanted == voice));
-    if voices.len() > 1 {
+pub fn choose_name(mut names: Vec<Subject>, wanted: Option<&Subject>) -> Result<Subject> {
+    names.retain(|name| wanted.is_none_or(|wanted| wanted == name));
+    if names.len() > 1 {
         let error = Error::invalid("actingAs", "be given, since you can write here under several names");
         return Err(error.because(Reason::IdentityRequired));
     }
-    voices.pop().ok_or_else(identity_not_allowed)
+    names.pop().ok_or_else(identity_not_allowed)
 }
 
 pub fn identity_not_allowed() -> Error {
@@ -134,12 +134,12 @@ pub fn identity_not_allowed() -> Error {
 }
 
 impl Access {
-    pub fn judge(facts: Facts) -> Result<Self> {
+    pub fn judge(facts: AccessFacts) -> Result<Self> {
         let member = facts.own.as_ref().is_some_and(|own| own.role.is_some());
         let may_read = match facts.caller {
             Caller::Backend => is_open_to_backend(&facts.conversation),
             Caller::User(_) => {
-                member || (facts.conversation.kind == ConversationKind::Inquiry && !facts.seats.is_empty())
+                member || (facts.conversation.kind == ConversationKind::Inquiry && !facts.positions.is_empty())
             }
         };
         if may_read { Ok(Self(Arc::new(facts))) } else { Err(Error::not_found("conversation")) }
@@ -170,7 +170,7 @@ impl Access {
     /// So that a shop cannot withdraw a complaint about itself.
     pub fn require_supervisor(&self) -> Result<()> {
         let shop = &self.require_inquiry()?.inbox_id;
-        if *self.caller() == Caller::Backend || self.0.seats.iter().any(|seat| seat.inbox_id != *shop) {
+        if *self.caller() == Caller::Backend || self.0.positions.iter().any(|position| position.inbox_id != *shop) {
             return Ok(());
         }
         Err(Error::forbidden(Reason::StaffOnly, "Only the supervising team can take an escalation back."))
@@ -179,16 +179,16 @@ impl Access {
     /// Who is acting, as the log names them. `None` for the backend.
     pub fn actor(&self, people: &People) -> Option<Sender> {
         let user = people.users.get(self.caller().user_id()?)?;
-        let voice = self
+        let name = self
             .0
-            .seats
+            .positions
             .first()
-            .map_or_else(|| Subject::User(user.id.clone()), |seat| Subject::Inbox(seat.inbox_id.clone()));
-        Some(self.sender(user, &voice))
+            .map_or_else(|| Subject::User(user.id.clone()), |position| Subject::Inbox(position.inbox_id.clone()));
+        Some(self.sender(user, &name))
     }
 
-    pub fn pass(&self) -> Pass {
-        Pass(self.0.conversation.id)
+    pub fn permit(&self) -> ReadPermit {
+        ReadPermit(self.0.conversation.id)
     }
 
     fn role(&self) -> Option<MemberRole> {
@@ -201,14 +201,14 @@ impl Access {
 
     /// Staff and the backend: those who may know the people behind an inbox.
     pub fn sees_staff(&self) -> bool {
-        !self.0.seats.is_empty() || self.0.caller == Caller::Backend
+        !self.0.positions.is_empty() || self.0.caller == Caller::Backend
     }
 
     pub fn see(&self, message: Arc<Message>) -> SeenMessage {
         SeenMessage::new(message, Viewer::Judged(self.clone()))
     }
 
-    pub fn message_at_hand(&self, sequence: i32) -> Option<SeenMessage> {
+    pub fn preloaded_message(&self, sequence: i32) -> Option<SeenMessage> {
         self.0.last_message.clone().filter(|message| message.sequence == sequence).map(|message| self.see(message))
     }
 
@@ -246,7 +246,7 @@ impl Access {
     }
 
     /// The names under which the caller may write now. `known` says that a DM's other person has written in it.
-    pub fn voices(&self, people: &People, known: bool) -> Result<Vec<Subject>, SendRefusal> {
+    pub fn sendable_names(&self, people: &People, known: bool) -> Result<Vec<Subject>, SendRefusal> {
         match (self.conversation().kind, self.caller(), self.counterpart()) {
             (ConversationKind::Direct, Caller::User(user), Some(other)) => may_reach(user, other, known, people)?,
             (ConversationKind::Inquiry, _, Some(requester)) if !people.is_active(requester) => {
@@ -256,14 +256,18 @@ impl Access {
         }
         let Caller::User(user) = self.caller() else { return Ok(vec![Subject::System]) };
         let own = self.role().map(|_| Subject::User(user.clone()));
-        Ok(own.into_iter().chain(self.0.seats.iter().map(|seat| Subject::Inbox(seat.inbox_id.clone()))).collect())
+        Ok(own
+            .into_iter()
+            .chain(self.0.positions.iter().map(|position| Subject::Inbox(position.inbox_id.clone())))
+            .collect())
     }
 
-    /// The record of who really speaks as `voice`.
-    pub fn sender(&self, user: &User, voice: &Subject) -> Sender {
-        let seat = self.0.seats.iter().find(|seat| matches!(voice, Subject::Inbox(id) if *id == seat.inbox_id));
-        let role = match (seat, self.role()) {
-            (Some(seat), _) => seat.role.into(),
+    /// The record of who really speaks as `name`.
+    pub fn sender(&self, user: &User, name: &Subject) -> Sender {
+        let position =
+            self.0.positions.iter().find(|position| matches!(name, Subject::Inbox(id) if *id == position.inbox_id));
+        let role = match (position, self.role()) {
+            (Some(position), _) => position.role.into(),
             (None, _) if self.is_requester() => SenderRole::Requester,
             (None, Some(MemberRole::Owner)) => SenderRole::Owner,
             (None, _) => SenderRole::Member,
@@ -280,7 +284,7 @@ impl Access {
     pub fn stands_for(&self, subject: &Subject) -> bool {
         match subject {
             Subject::User(user) => self.caller().is(user),
-            Subject::Inbox(inbox) => self.0.seats.iter().any(|seat| seat.inbox_id == *inbox),
+            Subject::Inbox(inbox) => self.0.positions.iter().any(|position| position.inbox_id == *inbox),
             Subject::System => *self.caller() == Caller::Backend,
         }
     }
@@ -314,7 +318,9 @@ impl Access {
 
     pub fn require_sticker_chooser(&self) -> Result<()> {
         match self.inquiry() {
-            _ if self.moderates() || self.0.seats.iter().any(|seat| seat.role == InboxRole::Manager) => Ok(()),
+            _ if self.moderates() || self.0.positions.iter().any(|position| position.role == InboxRole::Manager) => {
+                Ok(())
+            }
             Some(_) => Err(managers_only()),
             None => Err(Error::new(Code::Forbidden, "Only a group's owner can choose its stickers.")),
         }

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use super::world::{World, callers, text, users};
 use super::{for_each_seed, pick};
-use crate::domain::conversation::group::{self, Reach};
+use crate::domain::conversation::group::{self, Invitees};
 use crate::domain::conversation::{ConversationKind, MemberRole, reading};
 use crate::domain::event::Event;
 use crate::domain::inbox::inquiry::InquiryStatus;
@@ -11,17 +11,17 @@ use crate::domain::people::identity::{Caller, Subject};
 #[test]
 fn only_members_staff_and_the_backend_of_an_inquiry_may_read() {
     for_each_seed(300, |rng| {
-        let World { room, .. } = World::new(rng);
+        let World { state, .. } = World::new(rng);
         for (number, caller) in callers().iter().enumerate() {
-            let expected = match room.conversation.kind {
+            let expected = match state.conversation.kind {
                 ConversationKind::Direct => number < 2,
                 ConversationKind::Group => number < 4,
                 ConversationKind::Inquiry => {
-                    let staffs = |user| room.desks.iter().any(|desk| desk.staff.contains_key(user));
+                    let staffs = |user| state.inboxes.iter().any(|staffed| staffed.staff.contains_key(user));
                     number == 0 || caller.user_id().is_none_or(staffs)
                 }
             };
-            assert_eq!(room.access(caller).is_ok(), expected, "{caller:?}");
+            assert_eq!(state.access(caller).is_ok(), expected, "{caller:?}");
         }
     });
 }
@@ -42,12 +42,12 @@ fn sequences_have_no_gaps_and_unread_counts_follow_positions() {
                 }
             } else {
                 let wanted = rng.i32(0..sent + 3);
-                if reading::mark_read(&mut world.room, caller, wanted, &mut world.effects).is_ok() {
+                if reading::mark_read(&mut world.state, caller, wanted, &mut world.effects).is_ok() {
                     positions[number] = positions[number].max(wanted.min(sent));
                 }
             }
             for (user, position) in users().into_iter().zip(&positions) {
-                if let Ok(access) = world.room.access(&Caller::User(user)) {
+                if let Ok(access) = world.state.access(&Caller::User(user)) {
                     assert_eq!((access.last_read_sequence(), access.unread_count()), (*position, sent - position));
                 }
             }
@@ -65,7 +65,7 @@ fn events_go_to_those_who_may_read_and_never_notify_the_sender() {
         }
         let [Event::Conversation(event)] = &world.effects.events[..] else { panic!("not one event") };
         let mut readers = users();
-        readers.retain(|user| world.room.access(&Caller::User(user.clone())).is_ok());
+        readers.retain(|user| world.state.access(&Caller::User(user.clone())).is_ok());
         assert_eq!(event.audience.iter().map(|to| to.user.clone()).collect::<Vec<_>>(), readers);
         assert!(!event.audience.iter().any(|to| caller.is(&to.user) && to.notified.is_some()));
     });
@@ -76,20 +76,20 @@ fn the_name_that_a_message_goes_under_decides_the_status_and_hides_its_author() 
     for_each_seed(300, |rng| {
         let (mut world, requester) = (World::inquiry(rng), callers().remove(0));
         for _ in 0..10 {
-            let (before, caller) = (world.room.inquiry.clone().unwrap(), pick(rng, &callers()));
+            let (before, caller) = (world.state.inquiry.clone().unwrap(), pick(rng, &callers()));
             let Ok(sent) = world.send(rng, &caller, text("hello")) else { continue };
             let expected = match sent.message.acting_as().subject {
                 Subject::User(_) => InquiryStatus::Waiting,
                 Subject::Inbox(_) => InquiryStatus::Recognised,
                 Subject::System => before.status,
             };
-            let after = world.room.inquiry.clone().unwrap();
+            let after = world.state.inquiry.clone().unwrap();
             assert_eq!(after.status, expected);
             assert_eq!(after.status_changed_at == before.status_changed_at, after.status == before.status);
 
-            let seen = world.room.access(&requester).unwrap().see(world.effects.messages[&sent.message.id()].clone());
+            let seen = world.state.access(&requester).unwrap().see(world.effects.messages[&sent.message.id()].clone());
             let own = seen.sender().is_none_or(|sender| requester.is(&sender.user_id));
-            assert!(own || world.room.seats(&users()[0]).next().is_some());
+            assert!(own || world.state.positions_of(&users()[0]).next().is_some());
         }
     });
 }
@@ -97,20 +97,21 @@ fn the_name_that_a_message_goes_under_decides_the_status_and_hides_its_author() 
 #[test]
 fn a_group_with_active_members_always_has_an_active_owner() {
     for_each_seed(300, |rng| {
-        let World { mut room, mut people, mut effects } = World::group();
+        let World { mut state, mut people, mut effects } = World::group();
         for _ in 0..40 {
             let (caller, user) = (pick(rng, &callers()), pick(rng, &users()));
             if rng.u8(..3) == 0 {
                 people.users.get_mut(&user).unwrap().active ^= true;
-                group::reconcile(&mut room, &people, &mut effects);
+                group::reconcile(&mut state, &people, &mut effects);
             }
-            let (reach, before) = (Reach { people: &people, known_by: HashSet::new() }, room.participants.clone());
+            let (invitees, before) =
+                (Invitees { people: &people, known_by: HashSet::new() }, state.participants.clone());
             let outcome = match pick(rng, &[None, Some(MemberRole::Member), Some(MemberRole::Owner)]) {
-                Some(role) => group::set_member(&mut room, &caller, &user, role, &reach, &mut effects),
-                None => group::remove_member(&mut room, &people, &caller, &user, &mut effects),
+                Some(role) => group::set_member(&mut state, &caller, &user, role, &invitees, &mut effects),
+                None => group::remove_member(&mut state, &people, &caller, &user, &mut effects),
             };
-            assert!(outcome.is_ok() || room.participants == before, "a refusal changed the group");
-            let active = || room.members().filter(|member| people.is_active(&member.user_id));
+            assert!(outcome.is_ok() || state.participants == before, "a refusal changed the group");
+            let active = || state.members().filter(|member| people.is_active(&member.user_id));
             assert_eq!(active().count() > 0, active().any(|member| member.role == Some(MemberRole::Owner)));
         }
     });

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use super::for_each_seed;
 use super::world::{staff, users};
 use crate::domain::ids::InboxId;
-use crate::domain::inbox::staffing::{Handover, Staffing};
+use crate::domain::inbox::staffing::{StaffChange, Staffing};
 
 #[test]
 fn someone_loses_exactly_the_inboxes_that_they_reach_by_no_route() {
@@ -11,7 +11,7 @@ fn someone_loses_exactly_the_inboxes_that_they_reach_by_no_route() {
         let team = InboxId("team".into());
         let [before, after] = [(); 2].map(|()| Staffing { members: staff(rng), ..Staffing::default() });
         let shops = BTreeMap::from(["north", "south"].map(|id| (InboxId(id.into()), staff(rng))));
-        let handover = Handover::new(&team, &before, &after, &shops);
+        let change = StaffChange::new(&team, &before, &after, &shops);
         for user in users() {
             let reached = |staffing: &Staffing| -> Vec<&InboxId> {
                 let supervises = staffing.members.contains_key(&user);
@@ -20,8 +20,8 @@ fn someone_loses_exactly_the_inboxes_that_they_reach_by_no_route() {
             };
             let lost: Vec<InboxId> =
                 reached(&before).into_iter().filter(|id| !reached(&after).contains(id)).cloned().collect();
-            assert_eq!(handover.lost.get(&user).cloned().unwrap_or_default(), lost);
-            assert_eq!(handover.resync.contains(&user), before.members.get(&user) != after.members.get(&user));
+            assert_eq!(change.lost.get(&user).cloned().unwrap_or_default(), lost);
+            assert_eq!(change.resync.contains(&user), before.members.get(&user) != after.members.get(&user));
         }
     });
 }

@@ -66,8 +66,8 @@ fn each_change_takes_one_revision_and_a_refusal_changes_nothing() {
                 continue;
             }
             let (message, before, events) =
-                (pick(rng, &latest(&world)), world.room.clone(), world.effects.events.len());
-            let World { room, people, effects } = &mut world;
+                (pick(rng, &latest(&world)), world.state.clone(), world.effects.events.len());
+            let World { state, people, effects } = &mut world;
             let react = React {
                 emoji: pick(rng, &EMOJI[..2]).into(),
                 reacted: pick(rng, &[None, Some(true), Some(false)]),
@@ -75,26 +75,26 @@ fn each_change_takes_one_revision_and_a_refusal_changes_nothing() {
             };
             let edit = Edit::new(pick(rng, &["hello", "again", ""]), rng.bool().then(Vec::new)).unwrap();
             let outcome = match rng.u8(..4) {
-                0 => revise::edit(room, people, &caller, &message, edit, effects),
+                0 => revise::edit(state, people, &caller, &message, edit, effects),
                 1 => revise::delete(
-                    room,
+                    state,
                     people,
                     &caller,
                     &message,
-                    message.sequence == room.conversation.last_sequence,
+                    message.sequence == state.conversation.last_sequence,
                     effects,
                 ),
-                2 => reaction::react(room, people, &caller, &message, react, effects),
-                _ => pin::set(room, people, &caller, rng.bool().then_some(Some(&message)), None, effects),
+                2 => reaction::react(state, people, &caller, &message, react, effects),
+                _ => pin::set(state, people, &caller, rng.bool().then_some(Some(&message)), None, effects),
             };
             let changed = effects.messages[&message.id()] != message;
-            assert_eq!(room.conversation.revision, before.conversation.revision + i32::from(changed));
+            assert_eq!(state.conversation.revision, before.conversation.revision + i32::from(changed));
             assert!(!(changed && message.is_deleted()), "a tombstone changed");
-            let untouched = room.conversation == before.conversation && room.participants == before.participants;
+            let untouched = state.conversation == before.conversation && state.participants == before.participants;
             assert!(outcome.is_ok() || (untouched && effects.events.len() == events));
             let deleted =
                 |sequence| effects.messages.values().any(|stored| stored.sequence == sequence && stored.is_deleted());
-            assert!(!room.conversation.pin.as_ref().is_some_and(|pin| deleted(pin.sequence)));
+            assert!(!state.conversation.pin.as_ref().is_some_and(|pin| deleted(pin.sequence)));
         }
     });
 }
@@ -107,6 +107,6 @@ fn only_an_inquiry_limits_the_time_to_delete_and_only_for_users() {
         let seconds = pick(rng, &[0, 600, 601, 100_000]);
         let allowed =
             sent.message.is_deletable_by(&sent.access, sent.message.created_at().plus(Duration::from_secs(seconds)));
-        assert_eq!(allowed, seconds <= 600 || caller == Caller::Backend || world.room.inquiry.is_none());
+        assert_eq!(allowed, seconds <= 600 || caller == Caller::Backend || world.state.inquiry.is_none());
     });
 }

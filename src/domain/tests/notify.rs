@@ -4,7 +4,7 @@ use std::time::Duration;
 use super::{for_each_seed, pick};
 use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::notify::address::{is_public, require_public};
-use crate::domain::notify::outbox::{Delivery, Lane, News};
+use crate::domain::notify::outbox::{Delivery, DeliveryTopic, Lane};
 use crate::domain::notify::push::Push;
 use crate::domain::notify::webhook::WebhookEvent;
 use crate::domain::time::Timestamp;
@@ -50,7 +50,7 @@ fn no_spelling_of_a_private_address_is_public() {
 fn retries_start_within_five_seconds_grow_and_end_after_about_a_day() {
     for_each_seed(100, |rng| {
         let (mut now, conversation_id) = (Timestamp::default(), ConversationId(1));
-        let news = News {
+        let news = DeliveryTopic {
             event: WebhookEvent::MessageSent,
             at: now,
             conversation_id,

@@ -1,6 +1,6 @@
 use super::{for_each_seed, pick};
 use crate::domain::ids::{ConversationId, UserId};
-use crate::domain::page::{List, Place, Span};
+use crate::domain::page::{List, ListPosition, Span};
 use crate::domain::time::Timestamp;
 
 #[test]
@@ -31,12 +31,12 @@ fn extreme_bounds_do_not_overflow() {
 #[test]
 fn a_cursor_comes_back_from_its_own_list_alone() {
     for_each_seed(1_000, |rng| {
-        let place: Place = (Timestamp(rng.i64(..)), ConversationId(rng.i64(..)));
+        let place: ListPosition = (Timestamp(rng.i64(..)), ConversationId(rng.i64(..)));
         let cursor = List::Conversations.cursor(&place);
         assert_eq!(List::Conversations.key("after", Some(&cursor)), Ok(Some(place)));
-        assert!(List::Notifications.key::<Place>("after", Some(&cursor)).is_err());
+        assert!(List::Notifications.key::<ListPosition>("after", Some(&cursor)).is_err());
         assert!(List::Conversations.key::<UserId>("after", Some(&cursor)).is_err());
-        assert!(List::Conversations.key::<Place>("after", Some(&cursor[..rng.usize(..cursor.len())])).is_err());
+        assert!(List::Conversations.key::<ListPosition>("after", Some(&cursor[..rng.usize(..cursor.len())])).is_err());
     });
 }
 
@@ -45,7 +45,7 @@ fn fuzz_the_cursors_and_ids() {
     use crate::domain::ids::{ConversationId, MessageId, UserId};
     use crate::domain::message::attachment::AttachmentId;
     use crate::domain::notify::notification::NotificationId;
-    use crate::domain::page::Place;
+    use crate::domain::page::ListPosition;
     use base64::Engine;
 
     let samples = [
@@ -84,7 +84,7 @@ fn fuzz_the_cursors_and_ids() {
                     assert!(user.as_ref().is_none_or(|user| !user.0.contains('\0')));
                     sequence.is_some()
                         || user.is_some()
-                        || List::Conversations.key::<Place>("after", Some(&cursor)).is_ok()
+                        || List::Conversations.key::<ListPosition>("after", Some(&cursor)).is_ok()
                 });
             ids.contains(&true) || cursors.contains(&true)
         },

@@ -7,13 +7,13 @@ use fastrand::Rng;
 
 use super::pick;
 use crate::domain::conversation::direct;
-use crate::domain::conversation::group::{self, NewGroup, Reach};
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::group::{self, Invitees, NewGroup};
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
-use crate::domain::inbox::inquiry::Topic;
-use crate::domain::inbox::{Desk, InboxKind, InboxRole, InboxUpdate, Staff};
-use crate::domain::message::content::{Content, Draft, Materials};
+use crate::domain::inbox::inquiry::InquiryDetails;
+use crate::domain::inbox::{InboxKind, InboxRole, InboxUpdate, Staff, StaffedInbox};
+use crate::domain::message::content::{Content, ContentSources, Draft};
 use crate::domain::message::send::{self, Sent};
 use crate::domain::people::identity::Caller;
 use crate::domain::people::user::{People, User};
@@ -21,7 +21,7 @@ use crate::domain::time::Timestamp;
 use crate::domain::write::Effects;
 
 pub struct World {
-    pub room: Room,
+    pub state: ConversationState,
     pub people: People,
     pub effects: Effects,
 }
@@ -35,14 +35,14 @@ pub fn callers() -> Vec<Caller> {
 }
 
 pub fn staff(rng: &mut Rng) -> Staff {
-    let seat = |user| (rng.u8(..3) == 0).then(|| (user, pick(rng, &[InboxRole::Agent, InboxRole::Manager])));
-    users().into_iter().filter_map(seat).collect::<BTreeMap<_, _>>()
+    let position = |user| (rng.u8(..3) == 0).then(|| (user, pick(rng, &[InboxRole::Agent, InboxRole::Manager])));
+    users().into_iter().filter_map(position).collect::<BTreeMap<_, _>>()
 }
 
-fn desk(rng: &mut Rng, id: &str, kind: InboxKind) -> Arc<Desk> {
+fn staffed_inbox(rng: &mut Rng, id: &str, kind: InboxKind) -> Arc<StaffedInbox> {
     let (id, name) = (InboxId(id.into()), id.into());
     let update = InboxUpdate { id, kind, name, avatar_url: None, metadata: None, supervisor_id: None };
-    Arc::new(Desk { inbox: update.apply(None, None).unwrap(), staff: staff(rng) })
+    Arc::new(StaffedInbox { inbox: update.apply(None, None).unwrap(), staff: staff(rng) })
 }
 
 impl World {
@@ -54,10 +54,10 @@ impl World {
         }
     }
 
-    fn around(room: impl FnOnce(&People, &mut Effects) -> Room) -> Self {
+    fn around(state: impl FnOnce(&People, &mut Effects) -> ConversationState) -> Self {
         let users = users().into_iter().map(|id| (id.clone(), User::new(id))).collect();
         let (people, mut effects) = (People { users, ..People::default() }, Effects::new(Timestamp(1)));
-        Self { room: room(&people, &mut effects), people, effects }
+        Self { state: state(&people, &mut effects), people, effects }
     }
 
     /// Between the first two users.
@@ -73,24 +73,24 @@ impl World {
             let member_ids = users()[1..4].into();
             let new =
                 NewGroup { key: "key".into(), title: "Club".into(), member_ids, avatar_url: None, metadata: None };
-            let reach = Reach { people, known_by: HashSet::new() };
-            group::create(ConversationId(1), &callers()[0], new, &reach, effects).unwrap()
+            let invitees = Invitees { people, known_by: HashSet::new() };
+            group::create(ConversationId(1), &callers()[0], new, &invitees, effects).unwrap()
         })
     }
 
     /// From the first user, to a shop and a team that anyone may be staff of.
     pub fn inquiry(rng: &mut Rng) -> Self {
-        let desks = vec![desk(rng, "shop", InboxKind::Shop), desk(rng, "team", InboxKind::Team)];
-        let (inbox_id, requester_id) = (desks[0].inbox.id.clone(), users()[0].clone());
-        let topic = Topic { inbox_id, requester_id, key: None, subject: None, metadata: None };
-        Self::around(|_, effects| topic.create(ConversationId(1), &callers()[0], desks, effects.tick()))
+        let inboxes = vec![staffed_inbox(rng, "shop", InboxKind::Shop), staffed_inbox(rng, "team", InboxKind::Team)];
+        let (inbox_id, requester_id) = (inboxes[0].inbox.id.clone(), users()[0].clone());
+        let details = InquiryDetails { inbox_id, requester_id, key: None, subject: None, metadata: None };
+        Self::around(|_, effects| details.create(ConversationId(1), &callers()[0], inboxes, effects.tick()))
     }
 
     /// Under any of the names that the caller has.
     pub fn send(&mut self, rng: &mut Rng, caller: &Caller, content: Content) -> Result<Sent> {
-        let voices = self.room.access(caller)?.voices(&self.people, true)?;
-        let draft = Draft::new(rng.u64(..).to_string(), content, Some(pick(rng, &voices)))?;
-        send::send(&mut self.room, &self.people, caller, &draft, &Materials::default(), None, &mut self.effects)
+        let names = self.state.access(caller)?.sendable_names(&self.people, true)?;
+        let draft = Draft::new(rng.u64(..).to_string(), content, Some(pick(rng, &names)))?;
+        send::send(&mut self.state, &self.people, caller, &draft, &ContentSources::default(), None, &mut self.effects)
     }
 }
 

@@ -26,7 +26,7 @@ pub struct Effects {
     pub events: Vec<Event>,
     pub log: Vec<LogEntry>,
     /// The messages whose quotes must go.
-    pub unquoted: Vec<MessageId>,
+    pub withdrawn_quotes: Vec<MessageId>,
     /// How many more times each file is carried.
     pub file_uses: BTreeMap<FileKey, i32>,
 }

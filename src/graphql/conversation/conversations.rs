@@ -38,8 +38,8 @@ impl Conversation {
 
 async fn sendable(ctx: &Context<'_>, access: &Access) -> Result<Vec<Identity<'static>>> {
     let session = session(ctx)?;
-    let voices = session.load(access.clone()).await?.unwrap_or_default();
-    Ok(try_join_all(voices.iter().map(|voice| session.identity(voice))).await?.into_iter().map(Into::into).collect())
+    let names = session.load(access.clone()).await?.unwrap_or_default();
+    Ok(try_join_all(names.iter().map(|name| session.identity(name))).await?.into_iter().map(Into::into).collect())
 }
 
 #[Object]
@@ -104,7 +104,7 @@ impl Conversation {
 
     /// A DM's two people, a group's members, an inquiry's requester. Staff are never members.
     async fn members(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<MemberConnection> {
-        let page = session(ctx)?.load((self.0.pass(), List::Members.request(first, after.as_deref())?)).await?;
+        let page = session(ctx)?.load((self.0.permit(), List::Members.request(first, after.as_deref())?)).await?;
         Ok(MemberConnection::new(page.map(Member), |member| List::Members.cursor(&member.0.user_id)))
     }
 

@@ -8,7 +8,7 @@ use crate::domain::error::Result;
 use crate::domain::policy::Access;
 use crate::graphql::context::{call, conversation_id, session};
 use crate::graphql::guards::{Callers, Write};
-use crate::graphql::loaders::DesksOf;
+use crate::graphql::loaders::StaffOf;
 use crate::graphql::people::identity::Identity;
 use crate::graphql::people::users::Viewer;
 use crate::graphql::scalars::DateTime;
@@ -34,11 +34,11 @@ impl ReadReceipt {
 pub async fn receipts(ctx: &Context<'_>, access: &Access) -> Result<Vec<ReadReceipt>> {
     let session = session(ctx)?;
     let readers = session.load(Readers::of(access)).await?;
-    let desks = match access.inquiry() {
-        Some(inquiry) => session.load(DesksOf(inquiry.inbox_id.clone())).await?,
+    let inboxes = match access.inquiry() {
+        Some(inquiry) => session.load(StaffOf(inquiry.inbox_id.clone())).await?,
         None => Vec::new(),
     };
-    Ok(reading::receipts(access, &readers, &desks).into_iter().map(ReadReceipt).collect())
+    Ok(reading::receipts(access, &readers, &inboxes).into_iter().map(ReadReceipt).collect())
 }
 
 #[derive(InputObject)]

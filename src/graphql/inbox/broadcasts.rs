@@ -5,7 +5,7 @@ use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use super::inboxes::Inbox;
 use crate::domain::error::Result;
 use crate::domain::ids::{InboxId, UserId};
-use crate::domain::inbox::broadcast::{self, Announcement};
+use crate::domain::inbox::broadcast::{self, BroadcastRequest};
 use crate::domain::page::List;
 use crate::graphql::connection::connection;
 use crate::graphql::context::{call, session};
@@ -112,9 +112,13 @@ impl BroadcastMutation {
         let ((service, caller), inbox) = (call(ctx)?, InboxId::parse("inboxId", &input.inbox_id)?);
         let listed =
             input.requester_ids.map(|ids| ids.iter().map(|id| UserId::parse_item("requesterIds", id)).collect());
-        let announcement =
-            Announcement::new(inbox, input.client_broadcast_id, input.content.into_content()?, listed.transpose()?)?;
-        let (broadcast, replayed) = service.broadcast(caller, announcement).await?;
+        let request = BroadcastRequest::new(
+            inbox,
+            input.client_broadcast_id,
+            input.content.into_content()?,
+            listed.transpose()?,
+        )?;
+        let (broadcast, replayed) = service.broadcast(caller, request).await?;
         Ok(BroadcastPayload { broadcast: Broadcast(broadcast), replayed })
     }
 

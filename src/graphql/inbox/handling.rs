@@ -62,10 +62,10 @@ impl LogEntry {
 connection!(LogEntryConnection, LogEntryEdge, LogEntry);
 
 #[derive(Default)]
-pub struct DeskQuery;
+pub struct HandlingQuery;
 
 #[Object]
-impl DeskQuery {
+impl HandlingQuery {
     /// An inquiry's notes and handling history, oldest first, for staff and the backend. Entries take no message
     /// sequence. Staff get UPDATED for them; the requester gets no event for a note or an assignment.
     async fn inquiry_log(
@@ -119,10 +119,10 @@ struct AddNotePayload {
 }
 
 #[derive(Default)]
-pub struct DeskMutation;
+pub struct HandlingMutation;
 
 #[Object]
-impl DeskMutation {
+impl HandlingMutation {
     /// For staff and the backend. Assignment gives no access: it ends when the assignee may no longer read the inquiry
     /// as staff.
     #[graphql(guard = "Write(Callers::Any)")]

@@ -14,7 +14,7 @@ use crate::graphql::connection::connection;
 use crate::graphql::context::{call, session};
 use crate::graphql::enums::{InboxKind, InboxRole, IntakeMode};
 use crate::graphql::guards::{Callers, Nullable, Write, guarded, nullable};
-use crate::graphql::loaders::{CountsOf, DesksOf, OptedOut};
+use crate::graphql::loaders::{CountsOf, OptedOut, StaffOf};
 use crate::graphql::payload::payloads;
 use crate::graphql::people::users::User;
 use crate::graphql::scalars::{Json, metadata_patch};
@@ -94,8 +94,8 @@ impl Inbox {
     async fn members(&self, ctx: &Context<'_>) -> Nullable<Vec<InboxMember>> {
         nullable(async {
             let Some(access) = self.access(ctx).await? else { return Ok(None) };
-            let desks = session(ctx)?.load(DesksOf(access.inbox_id().clone())).await?;
-            let staff = desks.iter().take(1).flat_map(|desk| &desk.staff);
+            let inboxes = session(ctx)?.load(StaffOf(access.inbox_id().clone())).await?;
+            let staff = inboxes.iter().take(1).flat_map(|staffed| &staffed.staff);
             Ok(Some(staff.map(|(user, role)| InboxMember(user.clone(), *role)).collect()))
         })
         .await

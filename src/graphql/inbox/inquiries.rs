@@ -6,7 +6,7 @@ use super::inboxes::Inbox;
 use crate::domain::conversation::reading::Receipt;
 use crate::domain::error::Result;
 use crate::domain::ids::{InboxId, UserId};
-use crate::domain::inbox::inquiry::{self, Topic};
+use crate::domain::inbox::inquiry::{self, InquiryDetails};
 use crate::domain::message::content::Draft;
 use crate::domain::page::List;
 use crate::domain::policy::Access;
@@ -206,7 +206,7 @@ impl InquiryMutation {
     #[graphql(guard = "Write(Callers::Users)")]
     async fn open_inquiry(&self, ctx: &Context<'_>, input: OpenInquiryInput) -> Result<OpenInquiryPayload> {
         let (service, caller) = call(ctx)?;
-        let topic = Topic {
+        let details = InquiryDetails {
             inbox_id: InboxId::parse("inboxId", &input.inbox_id)?,
             requester_id: caller.require_user()?.clone(),
             key: input.key,
@@ -214,7 +214,7 @@ impl InquiryMutation {
             metadata: Some(metadata(input.metadata)?),
         };
         let sent = service
-            .open_inquiry(topic, Draft::new(input.client_message_id, input.content.into_content()?, None)?)
+            .open_inquiry(details, Draft::new(input.client_message_id, input.content.into_content()?, None)?)
             .await?;
         let (conversation, message) = (Conversation(sent.access), Message(sent.message));
         Ok(OpenInquiryPayload { conversation, message, replayed: sent.replayed })
@@ -225,14 +225,14 @@ impl InquiryMutation {
     #[graphql(guard = "Write(Callers::Backend)")]
     async fn ensure_inquiry(&self, ctx: &Context<'_>, input: EnsureInquiryInput) -> Result<EnsureInquiryPayload> {
         let (service, caller) = call(ctx)?;
-        let topic = Topic {
+        let details = InquiryDetails {
             inbox_id: InboxId::parse("inboxId", &input.inbox_id)?,
             requester_id: UserId::parse("requesterId", &input.requester_id)?,
             key: Some(input.key),
             subject: input.subject.into(),
             metadata: metadata_patch(input.metadata)?,
         };
-        let (access, created) = service.ensure_inquiry(caller, topic).await?;
+        let (access, created) = service.ensure_inquiry(caller, details).await?;
         Ok(EnsureInquiryPayload { conversation: Conversation(access), created })
     }
 }

@@ -26,12 +26,12 @@ impl Message {
         if sequence == 0 {
             return Ok(None);
         }
-        if let Some(message) = access.message_at_hand(sequence) {
+        if let Some(message) = access.preloaded_message(sequence) {
             return Ok(Some(Self(message)));
         }
         let session = session(ctx)?;
-        let message = session.load((access.pass(), sequence)).await?;
-        session.service().confirm(access, message.as_slice()).await?;
+        let message = session.load((access.permit(), sequence)).await?;
+        session.service().recheck_access(access, message.as_slice()).await?;
         Ok(message.map(|message| Self(access.see(message))))
     }
 

@@ -51,9 +51,9 @@ impl PinMutation {
     #[graphql(guard = "Write(Callers::Any)")]
     async fn pin_message(&self, ctx: &Context<'_>, input: PinMessageInput) -> Result<PinMessagePayload> {
         let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
-        let (message_id, voice) = (input.message_id.map(|id| id.0), acting_as(input.acting_as)?);
+        let (message_id, name) = (input.message_id.map(|id| id.0), acting_as(input.acting_as)?);
         text::optional("messageId", message_id.as_ref(), text::label)?;
-        let access = service.pin_message(caller, id, message_id.as_deref(), voice.as_ref()).await?;
+        let access = service.pin_message(caller, id, message_id.as_deref(), name.as_ref()).await?;
         Ok(PinMessagePayload { conversation: Conversation(access) })
     }
 }

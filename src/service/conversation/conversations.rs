@@ -10,20 +10,20 @@ use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::limits;
 use crate::domain::notify::notification::NotificationLevel;
-use crate::domain::page::{Page, PageRequest, Place};
+use crate::domain::page::{ListPosition, Page, PageRequest};
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::people::user::People;
-use crate::domain::policy::{Access, Pass, SendRefusal};
+use crate::domain::policy::{Access, ReadPermit, SendRefusal};
 use crate::service::Service;
 
 /// Asks for those of a conversation's participants who have a receipt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Readers(Pass, Option<usize>);
+pub struct Readers(ReadPermit, Option<usize>);
 
 impl Readers {
     pub fn of(access: &Access) -> Self {
         // An inbox's receipt is worked out from all of its readers. Elsewhere the viewer may be among the furthest.
-        Self(access.pass(), access.inquiry().is_none().then_some(limits::RECEIPTS + 1))
+        Self(access.permit(), access.inquiry().is_none().then_some(limits::RECEIPTS + 1))
     }
 }
 
@@ -46,7 +46,7 @@ impl Service {
         &self,
         user: &UserId,
         filter: &ConversationFilter,
-        page: &PageRequest<Place>,
+        page: &PageRequest<ListPosition>,
         with_last_messages: bool,
     ) -> Result<Page<Access>> {
         let mut facts = self.store.conversations_of(user, filter, page, with_last_messages).await?;
@@ -55,7 +55,7 @@ impl Service {
     }
 
     /// The names under which each of these callers may write now.
-    pub async fn voices(&self, accesses: &[Access]) -> Result<Vec<Result<Vec<Subject>, SendRefusal>>> {
+    pub async fn sendable_names(&self, accesses: &[Access]) -> Result<Vec<Result<Vec<Subject>, SendRefusal>>> {
         let parties =
             accesses.iter().flat_map(|access| access.counterpart().into_iter().chain(access.caller().user_id()));
         let ids = Vec::from_iter(parties.cloned().collect::<HashSet<UserId>>());
@@ -65,21 +65,21 @@ impl Service {
             tokio::try_join!(self.store.users(&ids), self.store.blocks_on(&ids), self.store.senders_in(&directs))?;
         let users = users.into_iter().map(|user| (user.id.clone(), user)).collect();
         let people = People { users, blocks: blocks.into_iter().collect() };
-        let voices = |access: &Access| {
+        let names = |access: &Access| {
             let other = access.conversation().unique_key.zip(access.counterpart().cloned());
-            access.voices(&people, other.is_some_and(|other| senders.contains(&other)))
+            access.sendable_names(&people, other.is_some_and(|other| senders.contains(&other)))
         };
-        Ok(accesses.iter().map(voices).collect())
+        Ok(accesses.iter().map(names).collect())
     }
 
-    pub async fn members(&self, pages: &[(Pass, PageRequest<UserId>)]) -> Result<Vec<Page<Participant>>> {
-        let wanted: Vec<_> = pages.iter().map(|(pass, page)| (pass.conversation_id(), page)).collect();
+    pub async fn members(&self, pages: &[(ReadPermit, PageRequest<UserId>)]) -> Result<Vec<Page<Participant>>> {
+        let wanted: Vec<_> = pages.iter().map(|(permit, page)| (permit.conversation_id(), page)).collect();
         let members = self.store.members(&wanted).await?;
         Ok(pages.iter().zip(members).map(|((_, page), members)| page.page(members)).collect())
     }
 
     pub async fn readers(&self, wanted: &[Readers]) -> Result<Vec<Arc<[Participant]>>> {
-        let wanted: Vec<_> = wanted.iter().map(|Readers(pass, limit)| (pass.conversation_id(), *limit)).collect();
+        let wanted: Vec<_> = wanted.iter().map(|Readers(permit, limit)| (permit.conversation_id(), *limit)).collect();
         Ok(self.store.readers(&wanted).await?.into_iter().map(Into::into).collect())
     }
 
@@ -87,12 +87,12 @@ impl Service {
         let user = caller.require_user()?;
         let mut write = self.writer.begin_as(caller, from_ref(other)).await?;
         direct::require_other(user, other, &write.people)?;
-        if let Some(room) = write.room_with(direct::unique_key(user, other)).await? {
-            return room.access(caller);
+        if let Some(state) = write.room_with(direct::unique_key(user, other)).await? {
+            return state.access(caller);
         }
         ConversationKind::Direct.require_startable(&self.rules.users_may_open)?;
-        let room = direct::open(write.new_conversation_id(), user, other, &write.people, write.effects.tick())?;
-        write.commit_room(room, caller).await
+        let state = direct::open(write.new_conversation_id(), user, other, &write.people, write.effects.tick())?;
+        write.commit_room(state, caller).await
     }
 
     pub async fn set_notification_level(
@@ -101,6 +101,6 @@ impl Service {
         id: ConversationId,
         level: NotificationLevel,
     ) -> Result<Access> {
-        self.writer.in_room(caller, id, |room, _, effects| reading::set_level(room, caller, level, effects)).await
+        self.writer.in_room(caller, id, |state, _, effects| reading::set_level(state, caller, level, effects)).await
     }
 }

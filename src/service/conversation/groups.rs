@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::slice::from_ref;
 
-use crate::domain::conversation::group::{self, GroupUpdate, NewGroup, Reach};
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::group::{self, GroupUpdate, Invitees, NewGroup};
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::conversation::{ConversationKind, MemberRole, direct};
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, UserId};
@@ -18,20 +18,20 @@ impl Service {
     pub async fn create_group(&self, caller: &Caller, new: NewGroup) -> Result<(Access, bool)> {
         let new = new.checked(caller)?;
         let mut write = self.writer.begin_as(caller, &new.member_ids).await?;
-        if let Some(room) = write.room_with(new.unique_key(caller)).await? {
-            return Ok((room.access(caller)?, false));
+        if let Some(state) = write.room_with(new.unique_key(caller)).await? {
+            return Ok((state.access(caller)?, false));
         }
         if *caller != Caller::Backend {
             ConversationKind::Group.require_startable(&self.rules.users_may_open)?;
         }
         let id = write.new_conversation_id();
-        let reach = Reach { known_by: known_by(&write, caller, &new.member_ids).await?, people: &write.people };
-        let room = group::create(id, caller, new, &reach, &mut write.effects)?;
-        Ok((write.commit_room(room, caller).await?, true))
+        let invitees = Invitees { known_by: known_by(&write, caller, &new.member_ids).await?, people: &write.people };
+        let state = group::create(id, caller, new, &invitees, &mut write.effects)?;
+        Ok((write.commit_room(state, caller).await?, true))
     }
 
     pub async fn update_group(&self, caller: &Caller, id: ConversationId, update: GroupUpdate) -> Result<Access> {
-        self.writer.in_room(caller, id, |room, _, effects| group::update(room, caller, update, effects)).await
+        self.writer.in_room(caller, id, |state, _, effects| group::update(state, caller, update, effects)).await
     }
 
     pub async fn set_group_member(
@@ -41,10 +41,10 @@ impl Service {
         user: &UserId,
         role: MemberRole,
     ) -> Result<Access> {
-        let (mut write, mut room) = self.begin_among_members(caller, id, user).await?;
-        let reach = Reach { known_by: known_by(&write, caller, from_ref(user)).await?, people: &write.people };
-        group::set_member(&mut room, caller, user, role, &reach, &mut write.effects)?;
-        write.commit_room(room, caller).await
+        let (mut write, mut state) = self.begin_among_members(caller, id, user).await?;
+        let invitees = Invitees { known_by: known_by(&write, caller, from_ref(user)).await?, people: &write.people };
+        group::set_member(&mut state, caller, user, role, &invitees, &mut write.effects)?;
+        write.commit_room(state, caller).await
     }
 
     /// `None` when the caller has just left.
@@ -54,19 +54,24 @@ impl Service {
         id: ConversationId,
         user: &UserId,
     ) -> Result<Option<Access>> {
-        let (mut write, mut room) = self.begin_among_members(caller, id, user).await?;
-        group::remove_member(&mut room, &write.people, caller, user, &mut write.effects)?;
-        write.commit(&[&room]).await?;
-        Ok(room.access(caller).ok())
+        let (mut write, mut state) = self.begin_among_members(caller, id, user).await?;
+        group::remove_member(&mut state, &write.people, caller, user, &mut write.effects)?;
+        write.commit(&[&state]).await?;
+        Ok(state.access(caller).ok())
     }
 
     /// Any of the members may inherit the group, so all of them are looked up.
-    async fn begin_among_members(&self, caller: &Caller, id: ConversationId, user: &UserId) -> Result<(Write, Room)> {
+    async fn begin_among_members(
+        &self,
+        caller: &Caller,
+        id: ConversationId,
+        user: &UserId,
+    ) -> Result<(Write, ConversationState)> {
         let mut write = self.writer.begin_as(caller, from_ref(user)).await?;
-        let room = write.room(id).await?;
-        room.access(caller)?;
-        write.load_people(room.readers().collect()).await?;
-        Ok((write, room))
+        let state = write.state(id).await?;
+        state.access(caller)?;
+        write.load_people(state.readers().collect()).await?;
+        Ok((write, state))
     }
 }
 

@@ -16,9 +16,9 @@ use crate::service::feed::Feed;
 
 impl Service {
     pub async fn send_typing(&self, access: &Access, acting_as: Option<&Subject>) -> Result<()> {
-        let voices = self.voices(from_ref(access)).await?.pop().ok_or_else(Error::internal)??;
+        let names = self.sendable_names(from_ref(access)).await?.pop().ok_or_else(Error::internal)??;
         let (conversation_id, user_id) = (access.conversation().id, access.caller().user_id().cloned());
-        let typing = Typing { conversation_id, user_id, voice: policy::choose_voice(voices, acting_as)? };
+        let typing = Typing { conversation_id, user_id, voice: policy::choose_name(names, acting_as)? };
         live::spread_typing(&self.store, &self.hub, typing).await
     }
 

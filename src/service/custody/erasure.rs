@@ -6,7 +6,7 @@ use crate::clock::now;
 use crate::domain::custody::erasure::{self, Erasure};
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::UserId;
-use crate::domain::inbox::inquiry::Opening;
+use crate::domain::inbox::inquiry::OpenInquiryRequest;
 use crate::domain::message::attachment::Upload;
 use crate::domain::people::identity::Caller;
 use crate::domain::people::user::User;
@@ -33,7 +33,7 @@ impl Service {
         write.tx.save_uploads(&uploads).await?;
         // Now, so that one still under way spreads the name no further.
         let mut broadcasts = write.tx.broadcasts_by(id).await?;
-        broadcasts.iter_mut().for_each(|broadcast| erasure::unname(&mut broadcast.sender, id));
+        broadcasts.iter_mut().for_each(|broadcast| erasure::erase_name(&mut broadcast.sender, id));
         write.tx.save_broadcasts(broadcasts.iter().collect()).await?;
         write.tx.queue_erasure(id).await?;
         write.commit_users(&[&user]).await?;
@@ -60,29 +60,29 @@ impl Service {
         // One person at a time in a conversation, since each works on the messages as they are stored.
         erasures.dedup_by_key(|erasure| erasure.conversation_id);
         erasures.retain(|erasure| erasure.conversation_id != Erasure::REST);
-        let mut rooms =
-            write.rooms(&erasures.iter().map(|erasure| erasure.conversation_id).collect::<Vec<_>>()).await?;
+        let mut states =
+            write.states(&erasures.iter().map(|erasure| erasure.conversation_id).collect::<Vec<_>>()).await?;
         let (mut budget, mut openings) = (MESSAGES_PER_STEP, Vec::new());
         for mut erasure in erasures {
             let (id, from) = (erasure.conversation_id, erasure.sequence);
-            let room = rooms.get_mut(&id).ok_or_else(Error::internal)?;
+            let state = states.get_mut(&id).ok_or_else(Error::internal)?;
             let messages = write.tx.history(id, from + 1..=from.saturating_add(budget)).await?;
             budget -= messages.len() as i32;
-            if let Some(inquiry) = &room.inquiry {
+            if let Some(inquiry) = &state.inquiry {
                 let own = messages.iter().filter(|message| erasure.wrote(message));
-                openings.extend(
-                    own.map(|message| Opening::key(&inquiry.inbox_id, &erasure.user_id, &message.client_message_id)),
-                );
+                openings.extend(own.map(|message| {
+                    OpenInquiryRequest::key(&inquiry.inbox_id, &erasure.user_id, &message.client_message_id)
+                }));
             }
-            erasure.advance(room, &messages, &mut write.effects);
-            if erasure.sequence < room.conversation.last_sequence {
+            erasure.advance(state, &messages, &mut write.effects);
+            if erasure.sequence < state.conversation.last_sequence {
                 write.tx.save_erasure(&erasure).await?;
                 break;
             }
             write.tx.finish_erasure(&erasure).await?;
         }
         write.tx.delete_openings(&openings).await?;
-        write.commit(&rooms.values().collect::<Vec<_>>()).await
+        write.commit(&states.values().collect::<Vec<_>>()).await
     }
 
     /// The logs, the files and the search index. Only then does the user count as erased.
@@ -96,7 +96,7 @@ impl Service {
         let mut write = self.writer.begin_as(&Caller::Backend, from_ref(id)).await?;
         let mut entries = write.tx.entries_naming(id, ENTRIES_PER_STEP).await?;
         for entry in &mut entries {
-            erasure::unname(&mut entry.actor, id);
+            erasure::erase_name(&mut entry.actor, id);
             entry.actor_id = None;
         }
         write.tx.save_log(&entries).await?;

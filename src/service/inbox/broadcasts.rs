@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashSet};
 use std::slice::from_ref;
 
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::Event;
 use crate::domain::ids::{BroadcastId, InboxId, UserId};
 use crate::domain::inbox::Inbox;
-use crate::domain::inbox::broadcast::{Announcement, Broadcast};
+use crate::domain::inbox::broadcast::{Broadcast, BroadcastRequest};
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::InboxAccess;
@@ -18,22 +18,20 @@ const CHUNK: u64 = 200;
 
 impl Service {
     /// Also returns whether an earlier request had queued it.
-    pub async fn broadcast(&self, caller: &Caller, announcement: Announcement) -> Result<(Broadcast, bool)> {
+    pub async fn broadcast(&self, caller: &Caller, request: BroadcastRequest) -> Result<(Broadcast, bool)> {
         let mut write = self.writer.begin_as(caller, &[]).await?;
-        let desks = write.tx.desks(from_ref(&announcement.inbox_id)).await?;
-        let inbox = &desks.get(&announcement.inbox_id)?.inbox;
-        let access = InboxAccess::judge(caller, inbox, |id| desks.role(id, caller.user_id()?))?;
-        let materials = write.materials(&[&announcement.content], &[]).await?;
-        if let Some(earlier) = write.tx.broadcast_requested(announcement.request_key(caller)).await? {
-            return announcement
-                .require_retry_of(&earlier, caller, &materials, write.effects.now())
-                .map(|()| (earlier, true));
+        let inboxes = write.tx.staffed_inboxes(from_ref(&request.inbox_id)).await?;
+        let inbox = &inboxes.get(&request.inbox_id)?.inbox;
+        let access = InboxAccess::judge(caller, inbox, |id| inboxes.role(id, caller.user_id()?))?;
+        let sources = write.sources(&[&request.content], &[]).await?;
+        if let Some(earlier) = write.tx.broadcast_requested(request.request_key(caller)).await? {
+            return request.require_retry_of(&earlier, caller, &sources, write.effects.now()).map(|()| (earlier, true));
         }
         access.require_manager()?;
         let id = BroadcastId(write.tx.new_id(write.effects.now()));
         let manager = caller.user_id().map(|user| write.people.get(user)).transpose()?;
-        let mut broadcast = announcement.queue(id, inbox, manager, &materials, &mut write.effects)?;
-        broadcast.recipient_count = write.tx.list_recipients(&broadcast, announcement.requester_ids.as_ref()).await?;
+        let mut broadcast = request.queue(id, inbox, manager, &sources, &mut write.effects)?;
+        broadcast.recipient_count = write.tx.list_recipients(&broadcast, request.requester_ids.as_ref()).await?;
         write.tx.save_broadcasts(vec![&broadcast]).await?;
         write.commit(&[]).await?;
         self.writer.bells.broadcast.notify_one();
@@ -49,18 +47,20 @@ impl Service {
         let Some(mut broadcast) = write.tx.oldest_unfinished_broadcast().await? else { return Ok(false) };
         let taken = write.tx.take_recipients(&broadcast, CHUNK).await?;
         let ids: Vec<_> = taken.iter().flatten().copied().collect();
-        let mut rooms: Vec<Room> = write.rooms(&ids).await?.into_values().collect();
-        write.load_people(rooms.iter().flat_map(Room::parties).chain(&broadcast.sender_id).collect()).await?;
-        let materials = write.materials(&[&broadcast.draft().content], &ids).await?;
-        rooms.iter_mut().for_each(|room| broadcast.deliver(room, &write.people, &materials, &mut write.effects));
+        let mut states: Vec<ConversationState> = write.states(&ids).await?.into_values().collect();
+        write
+            .load_people(states.iter().flat_map(ConversationState::parties).chain(&broadcast.sender_id).collect())
+            .await?;
+        let sources = write.sources(&[&broadcast.draft().content], &ids).await?;
+        states.iter_mut().for_each(|state| broadcast.deliver(state, &write.people, &sources, &mut write.effects));
         if (taken.len() as u64) < CHUNK {
             broadcast.finish(&mut write.effects);
-            let desks = write.tx.desks(from_ref(&broadcast.inbox_id)).await?;
-            let staff: BTreeSet<&UserId> = desks.0.values().flat_map(|desk| desk.staff.keys()).collect();
+            let inboxes = write.tx.staffed_inboxes(from_ref(&broadcast.inbox_id)).await?;
+            let staff: BTreeSet<&UserId> = inboxes.0.values().flat_map(|staffed| staffed.staff.keys()).collect();
             write.effects.events.push(Event::Resync { users: staff.into_iter().cloned().collect() });
         }
         write.tx.save_broadcasts(vec![&broadcast]).await?;
-        write.commit(&rooms.iter().collect::<Vec<_>>()).await.map(|()| true)
+        write.commit(&states.iter().collect::<Vec<_>>()).await.map(|()| true)
     }
 
     pub async fn broadcasts(&self, access: &InboxAccess, page: &PageRequest<BroadcastId>) -> Result<Page<Broadcast>> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::domain::conversation::group;
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::Result;
 use crate::domain::event::Event;
 use crate::domain::ids::{ConversationId, UserId};
@@ -31,22 +31,22 @@ impl Service {
     /// Also returns whether an earlier request had stored it.
     pub async fn add_note(&self, caller: &Caller, id: ConversationId, note: Note) -> Result<(LogEntry, bool)> {
         let mut write = self.writer.begin_as(caller, &[]).await?;
-        let (mut room, earlier) = (write.room(id).await?, write.tx.note_requested(note.request_key).await?);
-        let added = note.add(&mut room, &write.people, caller, earlier, &mut write.effects)?;
-        write.commit(&[&room]).await.map(|()| added)
+        let (mut state, earlier) = (write.state(id).await?, write.tx.note_requested(note.request_key).await?);
+        let added = note.add(&mut state, &write.people, caller, earlier, &mut write.effects)?;
+        write.commit(&[&state]).await.map(|()| added)
     }
 
     pub async fn assign(&self, caller: &Caller, id: ConversationId, assignee: Option<UserId>) -> Result<Access> {
         let mut write = self.writer.begin_as(caller, assignee.as_slice()).await?;
-        let mut room = write.room(id).await?;
-        handling::assign(&mut room, &write.people, caller, assignee.as_ref(), &mut write.effects)?;
-        write.commit_room(room, caller).await
+        let mut state = write.state(id).await?;
+        handling::assign(&mut state, &write.people, caller, assignee.as_ref(), &mut write.effects)?;
+        write.commit_room(state, caller).await
     }
 
     pub async fn set_escalated(&self, caller: &Caller, id: ConversationId, escalated: bool) -> Result<Access> {
         self.writer
-            .in_room(caller, id, |room, people, effects| {
-                handling::set_escalated(room, people, caller, escalated, effects)
+            .in_room(caller, id, |state, people, effects| {
+                handling::set_escalated(state, people, caller, escalated, effects)
             })
             .await
     }
@@ -65,19 +65,19 @@ impl Write {
     pub async fn commit_handover(mut self, mut affected: Vec<ConversationId>) -> Result<()> {
         affected.sort_unstable();
         affected.dedup();
-        let mut rooms = Vec::new();
+        let mut states = Vec::new();
         for ids in affected.chunks(ROOMS_PER_LOAD) {
-            rooms.extend(self.rooms(ids).await?.into_values());
+            states.extend(self.states(ids).await?.into_values());
         }
         // Read again, since some have just been deactivated.
         self.people = People::default();
-        let assignees = rooms.iter().filter_map(|room| room.inquiry.as_ref()?.assignee_id.as_ref());
-        let members = rooms.iter().filter(|room| room.inquiry.is_none()).flat_map(Room::readers);
+        let assignees = states.iter().filter_map(|state| state.inquiry.as_ref()?.assignee_id.as_ref());
+        let members = states.iter().filter(|state| state.inquiry.is_none()).flat_map(ConversationState::readers);
         self.load_people(assignees.chain(members).collect()).await?;
         let earlier = self.effects.events.len();
-        for room in &mut rooms {
-            handling::reconcile(room, &self.people, &mut self.effects);
-            group::reconcile(room, &self.people, &mut self.effects);
+        for state in &mut states {
+            handling::reconcile(state, &self.people, &mut self.effects);
+            group::reconcile(state, &self.people, &mut self.effects);
         }
         if self.effects.events.len() > earlier + ANNOUNCED_SINGLY {
             let events = self.effects.events.split_off(earlier);
@@ -85,6 +85,6 @@ impl Write {
             let users: BTreeSet<&UserId> = audiences.map(|recipient| &recipient.user).collect();
             self.effects.events.push(Event::Resync { users: users.into_iter().cloned().collect() });
         }
-        self.commit(&rooms.iter().collect::<Vec<_>>()).await
+        self.commit(&states.iter().collect::<Vec<_>>()).await
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::domain::error::{About, Result};
 use crate::domain::ids::{InboxId, UserId};
-use crate::domain::inbox::staffing::{Handover, Staffing};
-use crate::domain::inbox::{Desk, Desks, Inbox, InboxKind, InboxRole, InboxUpdate, IntakeMode, Staff};
+use crate::domain::inbox::staffing::{StaffChange, Staffing};
+use crate::domain::inbox::{Inbox, InboxKind, InboxRole, InboxUpdate, IntakeMode, Staff, StaffedInbox, StaffedInboxes};
 use crate::domain::limits;
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
@@ -21,9 +21,9 @@ impl Service {
     }
 
     /// Each inbox with its members, followed by its supervisor with theirs.
-    pub async fn desks(&self, ids: &[InboxId]) -> Result<Vec<Vec<Arc<Desk>>>> {
-        let desks = self.store.desks(ids).await?;
-        Ok(ids.iter().map(|id| desks.chain_of(id)).collect())
+    pub async fn staffed_inboxes(&self, ids: &[InboxId]) -> Result<Vec<Vec<Arc<StaffedInbox>>>> {
+        let inboxes = self.store.staffed_inboxes(ids).await?;
+        Ok(ids.iter().map(|id| inboxes.with_supervisor(id)).collect())
     }
 
     pub async fn roles(&self, pairs: &[(InboxId, UserId)]) -> Result<HashMap<(InboxId, UserId), InboxRole>> {
@@ -47,13 +47,13 @@ impl Service {
         let write = self.writer.begin_as(caller, &members).await?;
         let supervisor_id = update.supervisor_id.clone().flatten();
         let ids: Vec<InboxId> = [update.id.clone()].into_iter().chain(supervisor_id.clone()).collect();
-        let desks = write.tx.desks(&ids).await?;
-        let stored = desks.get(&update.id).ok();
-        let supervisor = supervisor_id.and_then(|id| desks.get(&id).ok());
-        let inbox = update.apply(stored.map(|desk| &desk.inbox), supervisor.map(|desk| &desk.inbox))?;
+        let inboxes = write.tx.staffed_inboxes(&ids).await?;
+        let stored = inboxes.get(&update.id).ok();
+        let supervisor = supervisor_id.and_then(|id| inboxes.get(&id).ok());
+        let inbox = update.apply(stored.map(|staffed| &staffed.inbox), supervisor.map(|staffed| &staffed.inbox))?;
         members.iter().try_for_each(|member| write.people.get(member).map(drop).about(member))?;
-        let staff = staff.or_else(|| stored.map(|desk| desk.staff.clone())).unwrap_or_default();
-        restaff(write, &desks, &inbox, staff).await.map(|()| inbox)
+        let staff = staff.or_else(|| stored.map(|staffed| staffed.staff.clone())).unwrap_or_default();
+        restaff(write, &inboxes, &inbox, staff).await.map(|()| inbox)
     }
 
     /// No role removes the user.
@@ -66,15 +66,15 @@ impl Service {
     ) -> Result<Inbox> {
         caller.require_backend()?;
         let write = self.writer.begin_as(caller, from_ref(&user)).await?;
-        let desks = write.tx.desks(from_ref(id)).await?;
-        let Desk { inbox, mut staff } = Desk::clone(desks.get(id)?);
+        let inboxes = write.tx.staffed_inboxes(from_ref(id)).await?;
+        let StaffedInbox { inbox, mut staff } = StaffedInbox::clone(inboxes.get(id)?);
         write.people.get(&user)?;
         match role {
             Some(role) => staff.insert(user, role),
             None => staff.remove(&user),
         };
         limits::at_most("members", staff.len(), limits::INBOX_MEMBERS)?;
-        restaff(write, &desks, &inbox, staff).await.map(|()| inbox)
+        restaff(write, &inboxes, &inbox, staff).await.map(|()| inbox)
     }
 
     pub async fn set_intake(
@@ -85,9 +85,9 @@ impl Service {
         url: Option<String>,
     ) -> Result<Inbox> {
         let mut write = self.writer.begin_as(caller, &[]).await?;
-        let desks = write.tx.desks(from_ref(id)).await?;
-        let mut inbox = desks.get(id)?.inbox.clone();
-        InboxAccess::judge(caller, &inbox, |id| desks.role(id, caller.user_id()?))?.require_manager()?;
+        let inboxes = write.tx.staffed_inboxes(from_ref(id)).await?;
+        let mut inbox = inboxes.get(id)?.inbox.clone();
+        InboxAccess::judge(caller, &inbox, |id| inboxes.role(id, caller.user_id()?))?.require_manager()?;
         inbox.set_intake(intake, url)?;
         write.tx.save_inbox(&inbox).await?;
         write.commit(&[]).await.map(|()| inbox)
@@ -95,11 +95,12 @@ impl Service {
 }
 
 /// Stores an inbox with its new staff, and takes from everyone what they may no longer have.
-/// `desks` holds the inbox as it was, and its old and new supervisors.
-async fn restaff(mut write: Write, desks: &Desks, inbox: &Inbox, staff: Staff) -> Result<()> {
-    let staff_of =
-        |id: Option<&InboxId>| id.and_then(|id| desks.0.get(id)).map(|desk| desk.staff.clone()).unwrap_or_default();
-    let stored = desks.0.get(&inbox.id).map(|desk| &desk.inbox);
+/// `inboxes` holds the inbox as it was, and its old and new supervisors.
+async fn restaff(mut write: Write, inboxes: &StaffedInboxes, inbox: &Inbox, staff: Staff) -> Result<()> {
+    let staff_of = |id: Option<&InboxId>| {
+        id.and_then(|id| inboxes.0.get(id)).map(|staffed| staffed.staff.clone()).unwrap_or_default()
+    };
+    let stored = inboxes.0.get(&inbox.id).map(|staffed| &staffed.inbox);
     let former_team = stored.and_then(|stored| stored.supervisor_id.as_ref());
     let before = Staffing { members: staff_of(Some(&inbox.id)), supervisors: staff_of(former_team) };
     let after = Staffing { members: staff, supervisors: staff_of(inbox.supervisor_id.as_ref()) };
@@ -114,20 +115,20 @@ async fn restaff(mut write: Write, desks: &Desks, inbox: &Inbox, staff: Staff) -
         InboxKind::Team if !leaving.is_empty() => write.tx.supervised(&inbox.id, &leaving).await?,
         _ => Default::default(),
     };
-    let mut handover = Handover::new(&inbox.id, &before, &after, &supervised);
+    let mut change = StaffChange::new(&inbox.id, &before, &after, &supervised);
     let mut affected = match former_team.filter(|team| inbox.supervisor_id.as_ref() != Some(team)) {
         Some(team) => {
             // Also those who are on the new team too, and so lose nothing but rows of the old one's queue.
-            handover.resync.extend(before.supervisors.keys().cloned());
+            change.resync.extend(before.supervisors.keys().cloned());
             write.tx.escalated_from(&inbox.id, team).await?
         }
         None => Vec::new(),
     };
-    if !handover.lost.is_empty() {
-        let losers: Vec<UserId> = handover.lost.keys().cloned().collect();
+    if !change.lost.is_empty() {
+        let losers: Vec<UserId> = change.lost.keys().cloned().collect();
         write.tx.forget_staff_notifications(&losers).await?;
         affected.extend(write.tx.assigned_to(&losers).await?);
     }
-    write.effects.events.extend(handover.events());
+    write.effects.events.extend(change.events());
     write.commit_handover(affected).await
 }

@@ -3,15 +3,17 @@
 use std::slice::from_ref;
 
 use crate::domain::conversation::ConversationKind;
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
 use crate::domain::inbox::InboxKind;
-use crate::domain::inbox::inquiry::{self, InquiryFilter, InquiryOrder, InquiryStatus, Opening, Topic};
+use crate::domain::inbox::inquiry::{
+    self, InquiryDetails, InquiryFilter, InquiryOrder, InquiryStatus, OpenInquiryRequest,
+};
 use crate::domain::message;
 use crate::domain::message::content::Draft;
 use crate::domain::message::send::{self, Sent};
-use crate::domain::page::{Page, PageRequest, Place};
+use crate::domain::page::{ListPosition, Page, PageRequest};
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::policy::{Access, InboxAccess};
 use crate::service::Service;
@@ -42,55 +44,57 @@ impl Queue {
 
 impl Service {
     /// The caller is the topic's requester.
-    pub async fn open_inquiry(&self, topic: Topic, mut draft: Draft) -> Result<Sent> {
-        topic.check()?;
-        let caller = Caller::User(topic.requester_id.clone());
-        draft.acting_as = Some(Subject::User(topic.requester_id.clone()));
+    pub async fn open_inquiry(&self, details: InquiryDetails, mut draft: Draft) -> Result<Sent> {
+        details.check()?;
+        let caller = Caller::User(details.requester_id.clone());
+        draft.acting_as = Some(Subject::User(details.requester_id.clone()));
         let mut write = self.writer.begin_as(&caller, &[]).await?;
 
-        let request_key = topic.request_key(&draft.client_message_id);
-        if let Some(Opening { fingerprint, conversation_id, sequence, .. }) = write.tx.opening(request_key).await? {
+        let request_key = details.request_key(&draft.client_message_id);
+        if let Some(OpenInquiryRequest { fingerprint, conversation_id, sequence, .. }) =
+            write.tx.opening(request_key).await?
+        {
             let earlier = write.tx.message(MessageId { conversation_id, sequence }).await?;
-            let earlier = earlier.filter(|earlier| earlier.is_deleted() || fingerprint == topic.fingerprint());
+            let earlier = earlier.filter(|earlier| earlier.is_deleted() || fingerprint == details.fingerprint());
             let earlier = earlier.ok_or_else(|| Error::client_id_reused("clientMessageId"))?;
-            let access = write.room(conversation_id).await?.access(&caller)?;
-            let materials = write.materials(&[&draft.content], &[]).await?;
-            return send::replay(access, earlier, &draft, &materials, write.effects.now());
+            let access = write.state(conversation_id).await?.access(&caller)?;
+            let sources = write.sources(&[&draft.content], &[]).await?;
+            return send::replay(access, earlier, &draft, &sources, write.effects.now());
         }
 
-        let mut room = match existing(&mut write, &topic).await? {
-            Some(room) => room,
+        let mut state = match existing(&mut write, &details).await? {
+            Some(state) => state,
             None => {
-                let room = create(&mut write, &topic, &caller).await?;
+                let state = create(&mut write, &details, &caller).await?;
                 ConversationKind::Inquiry.require_startable(&self.rules.users_may_open)?;
-                room.desks.iter().take(1).try_for_each(|desk| desk.inbox.require_open())?;
-                room
+                state.inboxes.iter().take(1).try_for_each(|staffed| staffed.inbox.require_open())?;
+                state
             }
         };
-        let sent_before = message::request_key(room.conversation.id, &caller, &draft.client_message_id);
+        let sent_before = message::request_key(state.conversation.id, &caller, &draft.client_message_id);
         let earlier = write.tx.messages_requested(&[sent_before]).await?.pop();
-        let materials = write.materials(&[&draft.content], &[room.conversation.id]).await?;
-        let sent = send::send(&mut room, &write.people, &caller, &draft, &materials, earlier, &mut write.effects)?;
+        let sources = write.sources(&[&draft.content], &[state.conversation.id]).await?;
+        let sent = send::send(&mut state, &write.people, &caller, &draft, &sources, earlier, &mut write.effects)?;
         let MessageId { conversation_id, sequence } = sent.message.id();
-        let opening = Opening { request_key, fingerprint: topic.fingerprint(), conversation_id, sequence };
+        let opening = OpenInquiryRequest { request_key, fingerprint: details.fingerprint(), conversation_id, sequence };
         write.tx.insert_opening(&opening).await?;
-        write.commit(&[&room]).await.map(|()| sent)
+        write.commit(&[&state]).await.map(|()| sent)
     }
 
     /// Also returns whether the inquiry is new.
-    pub async fn ensure_inquiry(&self, caller: &Caller, topic: Topic) -> Result<(Access, bool)> {
+    pub async fn ensure_inquiry(&self, caller: &Caller, details: InquiryDetails) -> Result<(Access, bool)> {
         caller.require_backend()?;
-        topic.check()?;
-        let mut write = self.writer.begin_as(caller, from_ref(&topic.requester_id)).await?;
-        topic.require_storable_for(write.people.get(&topic.requester_id)?)?;
-        let (room, created) = match existing(&mut write, &topic).await? {
-            Some(mut room) => {
-                topic.update(&mut room, &mut write.effects);
-                (room, false)
+        details.check()?;
+        let mut write = self.writer.begin_as(caller, from_ref(&details.requester_id)).await?;
+        details.require_storable_for(write.people.get(&details.requester_id)?)?;
+        let (state, created) = match existing(&mut write, &details).await? {
+            Some(mut state) => {
+                details.update(&mut state, &mut write.effects);
+                (state, false)
             }
-            None => (create(&mut write, &topic, caller).await?, true),
+            None => (create(&mut write, &details, caller).await?, true),
         };
-        Ok((write.commit_room(room, caller).await?, created))
+        Ok((write.commit_room(state, caller).await?, created))
     }
 
     pub async fn set_status(
@@ -101,8 +105,8 @@ impl Service {
         seen_sequence: Option<i32>,
     ) -> Result<Access> {
         self.writer
-            .in_room(caller, id, |room, people, effects| {
-                inquiry::set_status(room, people, caller, status, seen_sequence, effects)
+            .in_room(caller, id, |state, people, effects| {
+                inquiry::set_status(state, people, caller, status, seen_sequence, effects)
             })
             .await
     }
@@ -118,7 +122,7 @@ impl Service {
         queue: &Queue,
         filter: &InquiryFilter,
         order: InquiryOrder,
-        page: &PageRequest<Place>,
+        page: &PageRequest<ListPosition>,
     ) -> Result<Page<Access>> {
         let mut facts = self.store.queue(&queue.caller, &queue.scope, filter, order, page).await?;
         facts.sort_by_key(|facts| facts.inquiry.as_ref().map(|inquiry| order.place(inquiry)));
@@ -136,15 +140,20 @@ impl Service {
     }
 }
 
-async fn existing(write: &mut Write, topic: &Topic) -> Result<Option<Room>> {
-    match topic.unique_key() {
+async fn existing(write: &mut Write, details: &InquiryDetails) -> Result<Option<ConversationState>> {
+    match details.unique_key() {
         Some(unique_key) => write.room_with(unique_key).await,
         None => Ok(None),
     }
 }
 
-async fn create(write: &mut Write, topic: &Topic, creator: &Caller) -> Result<Room> {
-    let desks = write.tx.desks(from_ref(&topic.inbox_id)).await?;
-    desks.get(&topic.inbox_id)?;
-    Ok(topic.create(write.new_conversation_id(), creator, desks.chain_of(&topic.inbox_id), write.effects.tick()))
+async fn create(write: &mut Write, details: &InquiryDetails, creator: &Caller) -> Result<ConversationState> {
+    let inboxes = write.tx.staffed_inboxes(from_ref(&details.inbox_id)).await?;
+    inboxes.get(&details.inbox_id)?;
+    Ok(details.create(
+        write.new_conversation_id(),
+        creator,
+        inboxes.with_supervisor(&details.inbox_id),
+        write.effects.tick(),
+    ))
 }

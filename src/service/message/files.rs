@@ -87,15 +87,15 @@ impl Files {
     }
 }
 
-async fn require_room_for_upload(db: &Db, caller: &Caller) -> Result<()> {
+async fn require_upload_allowance(db: &Db, caller: &Caller) -> Result<()> {
     let Caller::User(user) = caller else { return Ok(()) };
-    attachment::require_room_beside(db.unsent_uploads(user, now()).await?)
+    attachment::require_upload_allowance(db.unsent_uploads(user, now()).await?)
 }
 
 impl Service {
     pub async fn begin_upload(&self, caller: &Caller) -> Result<Spool> {
         self.count_write(caller)?;
-        require_room_for_upload(&self.store, caller).await?;
+        require_upload_allowance(&self.store, caller).await?;
         Spool::new(&self.files.spool_folder, self.rules.files.clone()).await
     }
 
@@ -108,7 +108,7 @@ impl Service {
         let (file, source, thumbnail) = self.files.examine(name, spooled).await?;
         let mut upload = Upload::begin(caller, file, now());
         let mut write = self.writer.begin_as(caller, &[]).await?;
-        require_room_for_upload(&write.tx, caller).await?;
+        require_upload_allowance(&write.tx, caller).await?;
         write.tx.save_uploads(from_ref(&upload)).await?;
         write.commit(&[]).await?;
 
@@ -131,8 +131,8 @@ impl Service {
         let id = AttachmentId::recognise(id).ok_or_else(missing)?;
         let access = self.access(caller, id.message.conversation_id).await;
         let access = access.map_err(|error| if error.code == Code::NotFound { missing() } else { error })?;
-        let message = self.messages_at(&[(access.pass(), id.message.sequence)]).await?.pop().flatten();
-        self.confirm(&access, message.as_slice()).await?;
+        let message = self.messages_at(&[(access.permit(), id.message.sequence)]).await?.pop().flatten();
+        self.recheck_access(&access, message.as_slice()).await?;
         let message = access.see(message.ok_or_else(missing)?);
         message.attachments().find(|(own, _)| *own == id).map(|(_, file)| file.clone()).ok_or_else(missing)
     }

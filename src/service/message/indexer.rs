@@ -3,7 +3,7 @@
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, MessageId};
 use crate::service::Service;
-use crate::store::Following;
+use crate::store::LoggedCommits;
 
 const COMMITS_PER_STEP: u64 = 200;
 /// On SQLite, sends wait while a step is being saved.
@@ -15,8 +15,8 @@ impl Service {
         let from = self.store.search_progress().await?;
         let (mut to, mut ids) = (from.clone(), Vec::new());
         let commits = match self.store.commits_after(from.n, COMMITS_PER_STEP).await? {
-            Following::Commits(commits) => commits,
-            Following::LostThrough(n) => {
+            LoggedCommits::Commits(commits) => commits,
+            LoggedCommits::LostThrough(n) => {
                 tracing::info!("building the search index anew: the change log cannot tell what it has missed");
                 (to.n, to.rebuilt_to) = (n, Some(MessageId { conversation_id: ConversationId(0), sequence: 0 }));
                 Vec::new()
@@ -38,10 +38,10 @@ impl Service {
         if to == from {
             return Ok(false);
         }
-        let mut aside = self.store.begin_aside().await?;
-        if aside.advance_search(&from, &to).await? {
-            aside.save_entries(entries).await?;
-            aside.commit().await?;
+        let mut tx = self.store.begin_housekeeping().await?;
+        if tx.advance_search(&from, &to).await? {
+            tx.save_entries(entries).await?;
+            tx.commit().await?;
         }
         Ok(to.rebuilt_to.is_some() || ids.len() >= MESSAGES_PER_STEP || commits.len() as u64 == COMMITS_PER_STEP)
     }

@@ -7,7 +7,7 @@ use crate::domain::error::Result;
 use crate::domain::limits;
 use crate::domain::message::{Message, SeenMessage};
 use crate::domain::page::{Page, Span};
-use crate::domain::policy::{Access, Pass};
+use crate::domain::policy::{Access, ReadPermit};
 use crate::service::Service;
 
 pub struct MessageChanges {
@@ -18,7 +18,7 @@ pub struct MessageChanges {
 
 impl Service {
     /// A message that has changed since the access was judged may have changed after a removal, so then it is judged again.
-    pub async fn confirm(&self, access: &Access, messages: &[Arc<Message>]) -> Result<()> {
+    pub async fn recheck_access(&self, access: &Access, messages: &[Arc<Message>]) -> Result<()> {
         let conversation = access.conversation();
         if messages.iter().any(|message| message.revision > conversation.revision) {
             Box::pin(self.access(access.caller(), conversation.id)).await?;
@@ -27,8 +27,8 @@ impl Service {
     }
 
     /// Messages by their sequence. [`Access::see`] makes them fit to show.
-    pub async fn messages_at(&self, places: &[(Pass, i32)]) -> Result<Vec<Option<Arc<Message>>>> {
-        let ids: Vec<_> = places.iter().map(|(pass, sequence)| pass.message_id(*sequence)).collect();
+    pub async fn messages_at(&self, places: &[(ReadPermit, i32)]) -> Result<Vec<Option<Arc<Message>>>> {
+        let ids: Vec<_> = places.iter().map(|(permit, sequence)| permit.message_id(*sequence)).collect();
         let found: HashMap<_, _> = self.store.messages_to_show(&ids).await?.into_iter().map(|m| (m.id(), m)).collect();
         Ok(ids.iter().map(|id| found.get(id).cloned()).collect())
     }
@@ -37,7 +37,7 @@ impl Service {
         let conversation = access.conversation();
         let window = span.or_history_default().window(conversation.last_sequence)?;
         let messages = self.store.history_to_show(conversation.id, window.numbers.clone()).await?;
-        self.confirm(access, &messages).await?;
+        self.recheck_access(access, &messages).await?;
         Ok(window.page(messages).map(|message| access.see(message)))
     }
 

@@ -31,7 +31,7 @@ impl Service {
         terms: &Terms,
         page: &PageRequest<i64>,
     ) -> Result<(Page<Hit>, Option<i64>)> {
-        let passing = self.store.passing_through(scope).await?.into_iter().map(Scope::Conversation);
+        let passing = self.store.conversations_now_in(scope).await?.into_iter().map(Scope::Conversation);
         let places: Vec<_> = passing.map(|scope| scope.token()).chain([scope.token()]).collect();
         let (spellings, mut hits, mut below) =
             (self.spellings(terms).await?, Vec::new(), page.after.unwrap_or(i64::MAX));

@@ -33,14 +33,14 @@ impl Service {
         enabled: bool,
     ) -> Result<Vec<StickerSet>> {
         let mut write = self.writer.begin_as(caller, &[]).await?;
-        let room = write.room(id).await?;
-        room.access(caller)?.require_sticker_chooser()?;
+        let state = write.state(id).await?;
+        state.access(caller)?.require_sticker_chooser()?;
         let mut catalogue = write.tx.catalogue(None, &[id]).await?;
         if !catalogue.sets.iter().any(|known| known.id == set) {
             return Err(Error::not_found("sticker set"));
         }
         if catalogue.enabled_in(id).any(|usable| usable.id == set) != enabled {
-            write.effects.announce(room.event(ChangeReason::Updated, caller, write.effects.now()));
+            write.effects.announce(state.event(ChangeReason::Updated, caller, write.effects.now()));
         }
         catalogue.choices.insert((id, set.clone()), enabled);
         write.tx.choose_sticker_set(id, set, enabled).await?;

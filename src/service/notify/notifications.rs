@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::Result;
 use crate::domain::event::Event;
 use crate::domain::ids::MessageId;
 use crate::domain::limits;
 use crate::domain::notify::notification::{self, Notification, NotificationId, NotificationKind};
-use crate::domain::page::{Page, PageRequest, Place};
+use crate::domain::page::{ListPosition, Page, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::Access;
 use crate::service::Service;
@@ -22,7 +22,7 @@ impl Service {
         &self,
         caller: &Caller,
         unread_only: bool,
-        page: &PageRequest<Place>,
+        page: &PageRequest<ListPosition>,
     ) -> Result<Page<(Notification, Access)>> {
         let page = page.page(self.store.notifications(caller.require_user()?, unread_only, page).await?);
         let pair = |notification: &Notification| (notification.conversation_id, caller.clone());
@@ -46,24 +46,24 @@ impl Service {
 
 impl Write {
     /// Brings the notifications into line with the effects. The messages have been saved.
-    pub(in crate::service) async fn save_notifications(&mut self, rooms: &[&Room]) -> Result<()> {
+    pub(in crate::service) async fn save_notifications(&mut self, states: &[&ConversationState]) -> Result<()> {
         self.tx.end_notifications(&self.effects.ended).await?;
-        for room in rooms {
-            self.retract_notifications(room).await?;
+        for state in states {
+            self.retract_notifications(state).await?;
         }
         let cleared = self.tx.mark_notifications_seen(&self.effects.looked).await?;
         self.effects.events.extend(cleared.into_iter().map(|user| Event::NotificationsRead { user }));
         self.tx.save_notifications(self.effects.notifications.values().collect()).await
     }
 
-    async fn retract_notifications(&mut self, room: &Room) -> Result<()> {
-        let conversation_id = room.conversation.id;
+    async fn retract_notifications(&mut self, state: &ConversationState) -> Result<()> {
+        let conversation_id = state.conversation.id;
         let retracted = self.effects.retracted.iter().filter(|id| id.conversation_id == conversation_id);
         let sequences: Vec<i32> = retracted.map(|id| id.sequence).collect();
         if sequences.is_empty() {
             return Ok(());
         }
-        let mut orphans = self.tx.notifications_about(conversation_id, room.readers().collect(), &sequences).await?;
+        let mut orphans = self.tx.notifications_about(conversation_id, state.readers().collect(), &sequences).await?;
         orphans.retain(|told| {
             let message =
                 told.sequence.and_then(|sequence| self.effects.messages.get(&MessageId { conversation_id, sequence }));
@@ -71,18 +71,18 @@ impl Write {
         });
         let movable = orphans.iter().filter(|orphan| orphan.kind == NotificationKind::Message);
         let earlier = match movable.filter_map(|orphan| orphan.sequence).max() {
-            Some(newest) => self.tx.last_standing(conversation_id, 1..=newest, FALLBACKS).await?,
+            Some(newest) => self.tx.last_undeleted(conversation_id, 1..=newest, FALLBACKS).await?,
             None => Vec::new(),
         };
         let senders = earlier.iter().filter_map(|message| message.sender.as_ref()).map(|sender| &sender.user_id);
         self.load_people(senders.collect()).await?;
-        let (moved, gone) = notification::fall_back(room, &self.people, orphans, &earlier);
+        let (moved, gone) = notification::fall_back(state, &self.people, orphans, &earlier);
         let losers: HashSet<_> = gone.iter().map(|told| &told.user_id).collect();
         for event in &mut self.effects.events {
             if let Event::Conversation(event) = event
                 && event.conversation_id == conversation_id
             {
-                event.reach(|user| losers.contains(user));
+                event.include_unlisted(|user| losers.contains(user));
             }
         }
         self.tx.delete_notifications(&gone).await?;

@@ -75,8 +75,8 @@ impl Service {
         }
         write.tx.set_blocked(user, other, blocked).await?;
         // An event to the other person would tell them the moment of the block.
-        if let Some(room) = write.room_with(direct::unique_key(user, other)).await? {
-            write.effects.announce(room.private_update(caller, write.effects.now()));
+        if let Some(state) = write.room_with(direct::unique_key(user, other)).await? {
+            write.effects.announce(state.private_update(caller, write.effects.now()));
         }
         write.commit(&[]).await
     }

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use super::writer::{PATIENCE, Write, Writer};
 use crate::domain::conversation::reading;
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::Digest;
 use crate::domain::error::{Code, Error, Result};
 use crate::domain::ids::{ConversationId, UserId};
@@ -112,10 +112,10 @@ async fn attempt(write: Result<Write>, batch: &[Command]) -> Result<Vec<Result<O
 async fn decide_and_commit(mut write: Write, batch: &[Command]) -> Result<Vec<Result<Outcome>>> {
     let ids: HashSet<ConversationId> = batch.iter().map(|command| command.conversation_id).collect();
     let ids = Vec::from_iter(ids);
-    let mut rooms = write.rooms(&ids).await?;
-    load_uncounted(&write, &mut rooms, batch).await?;
+    let mut states = write.states(&ids).await?;
+    load_uncounted(&write, &mut states, batch).await?;
 
-    let mut people: Vec<&UserId> = rooms.values().flat_map(Room::parties).collect();
+    let mut people: Vec<&UserId> = states.values().flat_map(ConversationState::parties).collect();
     let (mut request_keys, mut contents) = (Vec::new(), Vec::new());
     for command in batch {
         people.extend(command.caller.user_id());
@@ -126,24 +126,24 @@ async fn decide_and_commit(mut write: Write, batch: &[Command]) -> Result<Vec<Re
         }
     }
     write.load_people(people).await?;
-    let materials = write.materials(&contents, &ids).await?;
+    let sources = write.sources(&contents, &ids).await?;
     let earlier = write.tx.messages_requested(&request_keys).await?;
     let mut earlier: HashMap<_, _> = earlier.into_iter().map(|message| (message.request_key, message)).collect();
 
     let mut decide = |Command { caller, conversation_id, action, .. }: &Command| {
         write.people.admit(caller)?;
-        let room = rooms.get_mut(conversation_id).ok_or_else(|| Error::not_found("conversation"))?;
+        let state = states.get_mut(conversation_id).ok_or_else(|| Error::not_found("conversation"))?;
         match action {
             Action::MarkRead(sequence) => {
-                reading::mark_read(room, caller, *sequence, &mut write.effects).map(Outcome::Read)
+                reading::mark_read(state, caller, *sequence, &mut write.effects).map(Outcome::Read)
             }
             Action::Send(draft, key) => {
                 let sent = send::send(
-                    room,
+                    state,
                     &write.people,
                     caller,
                     draft,
-                    &materials,
+                    &sources,
                     earlier.get(key).cloned(),
                     &mut write.effects,
                 )?;
@@ -154,16 +154,20 @@ async fn decide_and_commit(mut write: Write, batch: &[Command]) -> Result<Vec<Re
         }
     };
     let outcomes = batch.iter().map(&mut decide).collect();
-    write.commit(&rooms.values().collect::<Vec<_>>()).await?;
+    write.commit(&states.values().collect::<Vec<_>>()).await?;
     Ok(outcomes)
 }
 
 /// Only a position short of the end, in a conversation that has such messages, needs them.
-async fn load_uncounted(write: &Write, rooms: &mut HashMap<ConversationId, Room>, batch: &[Command]) -> Result<()> {
+async fn load_uncounted(
+    write: &Write,
+    states: &mut HashMap<ConversationId, ConversationState>,
+    batch: &[Command],
+) -> Result<()> {
     let mut lowest: HashMap<ConversationId, i32> = HashMap::new();
     for command in batch {
-        if let (Action::MarkRead(sequence), Some(Room { conversation, .. })) =
-            (&command.action, rooms.get(&command.conversation_id))
+        if let (Action::MarkRead(sequence), Some(ConversationState { conversation, .. })) =
+            (&command.action, states.get(&command.conversation_id))
             && conversation.has_uncounted()
             && *sequence < conversation.last_sequence
         {
@@ -172,7 +176,7 @@ async fn load_uncounted(write: &Write, rooms: &mut HashMap<ConversationId, Room>
     }
     let positions = Vec::from_iter(lowest);
     for ((id, _), uncounted) in positions.iter().zip(write.tx.uncounted_after(&positions).await?) {
-        rooms.entry(*id).and_modify(|room| room.uncounted = uncounted);
+        states.entry(*id).and_modify(|state| state.uncounted = uncounted);
     }
     Ok(())
 }

@@ -7,12 +7,12 @@ use std::time::Duration;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::clock;
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::{ChangeReason, Event};
 use crate::domain::ids::{ConversationId, UserId};
-use crate::domain::message::content::{Content, Materials};
+use crate::domain::message::content::{Content, ContentSources};
 use crate::domain::notify::outbox;
 use crate::domain::people::identity::Caller;
 use crate::domain::people::user::People;
@@ -20,7 +20,7 @@ use crate::domain::policy::Access;
 use crate::domain::time::Timestamp;
 use crate::domain::write::Effects;
 use crate::live::Hub;
-use crate::service::jobs::Bells;
+use crate::service::jobs::Wakers;
 use crate::store::{Store, Tx};
 
 /// A write that waits longer than this for its turn is shed.
@@ -32,7 +32,7 @@ pub struct Writer {
     hub: Arc<Hub>,
     /// This node's writes take turns in the order they came. It holds the last instant that one of them used.
     turn: Arc<Mutex<Timestamp>>,
-    pub bells: Arc<Bells>,
+    pub bells: Arc<Wakers>,
 }
 
 /// Dropping it stores nothing.
@@ -41,9 +41,9 @@ pub struct Write {
     pub effects: Effects,
     pub people: People,
     /// Each room as it was loaded, to find what has changed.
-    loaded: HashMap<ConversationId, Room>,
+    loaded: HashMap<ConversationId, ConversationState>,
     hub: Arc<Hub>,
-    bells: Arc<Bells>,
+    bells: Arc<Wakers>,
     turn: OwnedMutexGuard<Timestamp>,
 }
 
@@ -84,12 +84,12 @@ impl Writer {
         &self,
         caller: &Caller,
         id: ConversationId,
-        decide: impl FnOnce(&mut Room, &People, &mut Effects) -> Result<()>,
+        decide: impl FnOnce(&mut ConversationState, &People, &mut Effects) -> Result<()>,
     ) -> Result<Access> {
         let mut write = self.begin_as(caller, &[]).await?;
-        let mut room = write.room(id).await?;
-        decide(&mut room, &write.people, &mut write.effects)?;
-        write.commit_room(room, caller).await
+        let mut state = write.state(id).await?;
+        decide(&mut state, &write.people, &mut write.effects)?;
+        write.commit_room(state, caller).await
     }
 }
 
@@ -102,31 +102,31 @@ impl Write {
         Ok(())
     }
 
-    pub async fn rooms(&mut self, ids: &[ConversationId]) -> Result<HashMap<ConversationId, Room>> {
-        let rooms = self.tx.rooms(ids).await?;
-        self.loaded.extend(rooms.iter().map(|(id, room)| (*id, room.clone())));
-        Ok(rooms)
+    pub async fn states(&mut self, ids: &[ConversationId]) -> Result<HashMap<ConversationId, ConversationState>> {
+        let states = self.tx.states(ids).await?;
+        self.loaded.extend(states.iter().map(|(id, state)| (*id, state.clone())));
+        Ok(states)
     }
 
-    pub async fn room(&mut self, id: ConversationId) -> Result<Room> {
-        self.rooms(&[id]).await?.remove(&id).ok_or_else(|| Error::not_found("conversation"))
+    pub async fn state(&mut self, id: ConversationId) -> Result<ConversationState> {
+        self.states(&[id]).await?.remove(&id).ok_or_else(|| Error::not_found("conversation"))
     }
 
     /// The conversation that has this unique key, if there is one.
-    pub async fn room_with(&mut self, unique_key: Digest) -> Result<Option<Room>> {
+    pub async fn room_with(&mut self, unique_key: Digest) -> Result<Option<ConversationState>> {
         match self.tx.conversation_with(unique_key).await? {
-            Some(id) => self.room(id).await.map(Some),
+            Some(id) => self.state(id).await.map(Some),
             None => Ok(None),
         }
     }
 
     /// Runs no statement for contents that refer to nothing.
-    pub async fn materials(&self, contents: &[&Content], conversations: &[ConversationId]) -> Result<Materials> {
+    pub async fn sources(&self, contents: &[&Content], conversations: &[ConversationId]) -> Result<ContentSources> {
         let uploads = self.tx.uploads(contents.iter().flat_map(|content| &content.uploads).collect()).await?;
         let originals: Vec<_> = contents.iter().filter_map(|content| content.original()).collect();
         let originals = self.tx.messages(&originals).await?;
         let stickers = contents.iter().filter_map(|content| content.sticker.as_ref()).collect();
-        Ok(Materials {
+        Ok(ContentSources {
             uploads: uploads.into_iter().map(|upload| (upload.key.clone(), upload)).collect(),
             originals: originals.into_iter().map(|message| (message.id(), message)).collect(),
             stickers: self.tx.catalogue(Some(stickers), conversations).await?,
@@ -137,24 +137,25 @@ impl Write {
         ConversationId(self.tx.new_id(self.effects.now()))
     }
 
-    pub async fn commit_room(self, room: Room, caller: &Caller) -> Result<Access> {
-        self.commit(&[&room]).await?;
-        room.access(caller)
+    pub async fn commit_room(self, state: ConversationState, caller: &Caller) -> Result<Access> {
+        self.commit(&[&state]).await?;
+        state.access(caller)
     }
 
-    /// Stores the effects and what has changed in `rooms`, and returns once that is on disk and announced.
-    pub async fn commit(mut self, rooms: &[&Room]) -> Result<()> {
+    /// Stores the effects and what has changed in `states`, and returns once that is on disk and announced.
+    pub async fn commit(mut self, states: &[&ConversationState]) -> Result<()> {
         *self.turn = self.effects.now();
-        let stored_up_to = |id| self.loaded.get(&id).map_or(0, |room: &Room| room.conversation.last_sequence);
+        let stored_up_to =
+            |id| self.loaded.get(&id).map_or(0, |state: &ConversationState| state.conversation.last_sequence);
         let messages = self.effects.messages.values().map(Arc::as_ref);
         let (new, changed) = messages.partition(|message| message.sequence > stored_up_to(message.conversation_id));
         self.tx.save_messages(new, changed).await?;
-        self.tx.clear_quotes_of(&self.effects.unquoted).await?;
+        self.tx.clear_quotes_of(&self.effects.withdrawn_quotes).await?;
         // Before the rooms, whose read positions may already have passed them.
-        self.save_notifications(rooms).await?;
+        self.save_notifications(states).await?;
         let Self { mut tx, effects, people, loaded, hub, bells, turn } = self;
-        let rooms: Vec<_> = rooms.iter().map(|room| (loaded.get(&room.conversation.id), *room)).collect();
-        tx.save_rooms(&rooms).await?;
+        let states: Vec<_> = states.iter().map(|state| (loaded.get(&state.conversation.id), *state)).collect();
+        tx.save_states(&states).await?;
         tx.save_log(&effects.log).await?;
         let mut uploads = tx.uploads(effects.file_uses.keys().collect()).await?;
         uploads.iter_mut().for_each(|upload| upload.carry(effects.file_uses.get(&upload.key).copied().unwrap_or(0)));

@@ -9,9 +9,9 @@ use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::InboxRole;
 use crate::domain::inbox::inquiry::Inquiry;
-use crate::domain::page::{PageRequest, Place};
+use crate::domain::page::{ListPosition, PageRequest};
 use crate::domain::people::identity::Caller;
-use crate::domain::policy::{Facts, Seat};
+use crate::domain::policy::{AccessFacts, StaffPosition};
 use crate::store::database::db::Db;
 use crate::store::message::messages::{read_shown, shown_columns};
 use crate::store::record::{Cells, Record, Stored};
@@ -19,7 +19,7 @@ use crate::store::select::{KEYS, col, is, key, keys, keyset, literal};
 
 impl Db {
     /// Facts for each pair whose conversation exists.
-    pub async fn facts(&self, pairs: &[(ConversationId, Caller)]) -> Result<Vec<Facts>> {
+    pub async fn facts(&self, pairs: &[(ConversationId, Caller)]) -> Result<Vec<AccessFacts>> {
         if pairs.is_empty() {
             return Ok(Vec::new());
         }
@@ -31,13 +31,13 @@ impl Db {
         &self,
         mut page: SelectStatement,
         caller: &Caller,
-    ) -> Result<Vec<Facts>> {
+    ) -> Result<Vec<AccessFacts>> {
         page.expr_as(Expr::val(caller.user_id().cloned().value()), "column2");
         self.facts_from(TableRef::SubQuery(page.into(), KEYS.into_iden())).await
     }
 
     /// One statement, so that a conversation's state and the right to see it are of the same moment.
-    async fn facts_from(&self, pairs: TableRef) -> Result<Vec<Facts>> {
+    async fn facts_from(&self, pairs: TableRef) -> Result<Vec<AccessFacts>> {
         let id = || col(conversation::Column::Id);
         let own = col(participant::Column::ConversationId).eq(id()).and(col(participant::Column::UserId).eq(key(2)));
         let mut select = Query::select();
@@ -50,12 +50,12 @@ impl Db {
             .left_join(inquiry::Entity, col(inquiry::Column::ConversationId).eq(id()))
             .left_join(inbox::Entity, col(inbox::Column::Id).eq(col(inquiry::Column::InboxId)))
             .and_where(id().eq(key(1)));
-        for (seat, inbox) in [("shop", inbox::Column::Id), ("team", inbox::Column::SupervisorId)] {
-            let cell = |column: inbox_member::Column| Expr::col((seat, column));
+        for (position, inbox) in [("shop", inbox::Column::Id), ("team", inbox::Column::SupervisorId)] {
+            let cell = |column: inbox_member::Column| Expr::col((position, column));
             let held =
                 cell(inbox_member::Column::InboxId).eq(col(inbox)).and(cell(inbox_member::Column::UserId).eq(key(2)));
             select.exprs([cell(inbox_member::Column::InboxId), cell(inbox_member::Column::Role)]);
-            select.join_as(JoinType::LeftJoin, inbox_member::Entity, seat, held);
+            select.join_as(JoinType::LeftJoin, inbox_member::Entity, position, held);
         }
         self.rows(&select, read_facts).await
     }
@@ -65,9 +65,9 @@ impl Db {
         &self,
         user: &UserId,
         filter: &ConversationFilter,
-        page: &PageRequest<Place>,
+        page: &PageRequest<ListPosition>,
         with_last_messages: bool,
-    ) -> Result<Vec<Facts>> {
+    ) -> Result<Vec<AccessFacts>> {
         let (mut select, caller) = (self.own_list(user, filter, page), Caller::User(user.clone()));
         if with_last_messages {
             let last = col(message::Column::ConversationId)
@@ -80,7 +80,14 @@ impl Db {
             let last_message = (with_last_messages && conversation.last_sequence > 0)
                 .then(|| read_shown(conversation.id, cells))
                 .transpose()?;
-            Ok(Facts { caller: caller.clone(), conversation, own, last_message, inquiry: None, seats: Vec::new() })
+            Ok(AccessFacts {
+                caller: caller.clone(),
+                conversation,
+                own,
+                last_message,
+                inquiry: None,
+                positions: Vec::new(),
+            })
         };
         let mut rows = self.rows(&select, read).await?;
         // A requester's right to read is in the row above, so the rest may be of a later moment.
@@ -88,13 +95,18 @@ impl Db {
         for later in self.facts(&inquiries.map(|row| (row.conversation.id, caller.clone())).collect::<Vec<_>>()).await?
         {
             if let Some(row) = rows.iter_mut().find(|row| row.conversation.id == later.conversation.id) {
-                (row.inquiry, row.seats) = (later.inquiry, later.seats);
+                (row.inquiry, row.positions) = (later.inquiry, later.positions);
             }
         }
         Ok(rows)
     }
 
-    fn own_list(&self, user: &UserId, filter: &ConversationFilter, page: &PageRequest<Place>) -> SelectStatement {
+    fn own_list(
+        &self,
+        user: &UserId,
+        filter: &ConversationFilter,
+        page: &PageRequest<ListPosition>,
+    ) -> SelectStatement {
         let (id, listed_at) = (|| col(participant::Column::ConversationId), || col(participant::Column::ListedAt));
         let mut select = Query::select();
         select
@@ -121,17 +133,17 @@ pub(in crate::store) fn with_key(key: &str) -> SelectStatement {
     Query::select().expr(col(conversation::Column::Id)).from(conversation::Entity).and_where(keyed).take()
 }
 
-fn read_facts(cells: &mut Cells) -> Result<Facts> {
-    let seat = |cells: &mut Cells| -> Result<Option<Seat>> {
+fn read_facts(cells: &mut Cells) -> Result<AccessFacts> {
+    let position = |cells: &mut Cells| -> Result<Option<StaffPosition>> {
         let held = cells.next::<Option<InboxId>>()?.zip(cells.next::<Option<InboxRole>>()?);
-        Ok(held.map(|(inbox_id, role)| Seat { inbox_id, role }))
+        Ok(held.map(|(inbox_id, role)| StaffPosition { inbox_id, role }))
     };
-    Ok(Facts {
+    Ok(AccessFacts {
         caller: cells.next::<Option<UserId>>()?.map_or(Caller::Backend, Caller::User),
         conversation: Conversation::read(cells)?,
         inquiry: cells.joined()?,
         own: cells.joined()?,
-        seats: [seat(cells)?, seat(cells)?].into_iter().flatten().collect(),
+        positions: [position(cells)?, position(cells)?].into_iter().flatten().collect(),
         last_message: None,
     })
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use dengon_entity::{account, conversation, inquiry, participant};
 use sea_orm::sea_query::{Expr, ExprTrait, Order, Query};
 
-use crate::domain::conversation::state::Room;
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::conversation::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
@@ -26,34 +26,35 @@ impl Db {
         Ok(self.rows(&select, |cells| cells.next()).await?.pop())
     }
 
-    pub async fn rooms(&self, ids: &[ConversationId]) -> Result<HashMap<ConversationId, Room>> {
+    pub async fn states(&self, ids: &[ConversationId]) -> Result<HashMap<ConversationId, ConversationState>> {
         let select = Conversation::select().and_where(self.among(col(conversation::Column::Id), ids)).take();
         let conversations: Vec<Conversation> = self.records(&select).await?;
-        let mut rooms: HashMap<_, _> = conversations.into_iter().map(|found| (found.id, Room::new(found))).collect();
+        let mut states: HashMap<_, _> =
+            conversations.into_iter().map(|found| (found.id, ConversationState::new(found))).collect();
 
         let present = col(participant::Column::Departed).not();
         let select = Participant::select()
             .and_where(self.among(col(participant::Column::ConversationId), ids).and(present))
             .take();
         for participant in self.records::<Participant>(&select).await? {
-            if let Some(room) = rooms.get_mut(&participant.conversation_id) {
-                room.participants.insert(participant.user_id.clone(), participant);
+            if let Some(state) = states.get_mut(&participant.conversation_id) {
+                state.participants.insert(participant.user_id.clone(), participant);
             }
         }
 
-        if rooms.values().any(|room| room.conversation.kind == ConversationKind::Inquiry) {
+        if states.values().any(|state| state.conversation.kind == ConversationKind::Inquiry) {
             let select = Inquiry::select().and_where(self.among(col(inquiry::Column::ConversationId), ids)).take();
             let inquiries: Vec<Inquiry> = self.records(&select).await?;
             let inboxes: Vec<InboxId> = inquiries.iter().map(|inquiry| inquiry.inbox_id.clone()).collect();
-            let desks = self.desks(&inboxes).await?;
+            let inboxes = self.staffed_inboxes(&inboxes).await?;
             for inquiry in inquiries {
-                if let Some(room) = rooms.get_mut(&inquiry.conversation_id) {
-                    room.desks = desks.chain_of(&inquiry.inbox_id);
-                    room.inquiry = Some(inquiry);
+                if let Some(state) = states.get_mut(&inquiry.conversation_id) {
+                    state.inboxes = inboxes.with_supervisor(&inquiry.inbox_id);
+                    state.inquiry = Some(inquiry);
                 }
             }
         }
-        Ok(rooms)
+        Ok(states)
     }
 
     /// The groups, made by users, that have any of these as a member and have no active owner.
@@ -115,10 +116,10 @@ impl Db {
 
 impl Tx {
     /// Saves what differs between each room as it was loaded (`None` for a new one) and as it is now.
-    pub async fn save_rooms(&mut self, rooms: &[(Option<&Room>, &Room)]) -> Result<()> {
+    pub async fn save_states(&mut self, states: &[(Option<&ConversationState>, &ConversationState)]) -> Result<()> {
         let (mut conversations, mut inquiries, mut participants) = (Vec::new(), Vec::new(), Vec::new());
         let (mut have_read, mut have_left) = (Vec::new(), Vec::new());
-        for &(before, after) in rooms {
+        for &(before, after) in states {
             if before.is_none_or(|before| before.conversation != after.conversation) {
                 conversations.push(&after.conversation);
             }

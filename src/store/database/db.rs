@@ -108,28 +108,28 @@ impl Store {
         Ok(tx)
     }
 
-    pub async fn begin_aside(&self) -> Result<Aside> {
-        self.begin_aside_with(None).await
+    pub async fn begin_housekeeping(&self) -> Result<HousekeepingTx> {
+        self.begin_housekeeping_with(None).await
     }
 
     /// An aside that holds the lock of [`Tx::lock_outbox`].
-    pub async fn begin_on_outbox(&self) -> Result<Aside> {
-        self.begin_aside_with(dialect::outbox_lock(self.backend())).await
+    pub async fn begin_on_outbox(&self) -> Result<HousekeepingTx> {
+        self.begin_housekeeping_with(dialect::outbox_lock(self.backend())).await
     }
 
-    async fn begin_aside_with(&self, lock: Option<Expr>) -> Result<Aside> {
+    async fn begin_housekeeping_with(&self, lock: Option<Expr>) -> Result<HousekeepingTx> {
         let tx = begin_unlocked(&self.helper).await?;
         if self.is_shared() {
             tx.rows(Query::select().exprs(dialect::write_settings(tx.backend())).exprs(lock), |_| Ok(())).await?;
         }
-        Ok(Aside(tx))
+        Ok(HousekeepingTx(tx))
     }
 }
 
 /// A transaction for housekeeping, which no decision depends on. It takes no commit number and not the write lock.
-pub struct Aside(pub(in crate::store) Tx);
+pub struct HousekeepingTx(pub(in crate::store) Tx);
 
-impl Aside {
+impl HousekeepingTx {
     pub async fn commit(self) -> Result<()> {
         self.0.finish().await
     }

@@ -9,7 +9,7 @@ use sea_orm::sea_query::{Expr, ExprTrait, OnConflict, Order, Query, UnionType};
 use crate::domain::error::Result;
 use crate::domain::ids::{InboxId, UserId};
 use crate::domain::inbox::inquiry::{Inquiry, InquiryStatus};
-use crate::domain::inbox::{Desk, Desks, Inbox, InboxRole, Staff};
+use crate::domain::inbox::{Inbox, InboxRole, Staff, StaffedInbox, StaffedInboxes};
 use crate::domain::page::PageRequest;
 use crate::store::database::db::{Db, Tx};
 use crate::store::record::{Cells, Record, Stored, record};
@@ -21,14 +21,14 @@ struct Member {
     role: InboxRole,
 }
 
-struct Tally {
+struct StatusCount {
     inbox_id: InboxId,
     status: InquiryStatus,
     total: i32,
 }
 
 record!(Member in inbox_member { inbox_id, user_id, role });
-record!(Tally in inbox_tally { inbox_id, status, total });
+record!(StatusCount in inbox_tally { inbox_id, status, total });
 
 pub type StatusCounts = BTreeMap<InquiryStatus, i32>;
 
@@ -38,7 +38,7 @@ impl Db {
     }
 
     /// These inboxes and their supervisors, each with its members.
-    pub async fn desks(&self, ids: &[InboxId]) -> Result<Desks> {
+    pub async fn staffed_inboxes(&self, ids: &[InboxId]) -> Result<StaffedInboxes> {
         let wanted = self.among(col(inbox::Column::Id), ids);
         let supervisors =
             Query::select().expr(col(inbox::Column::SupervisorId)).from(inbox::Entity).and_where(wanted.clone()).take();
@@ -47,10 +47,10 @@ impl Db {
         let inboxes: Vec<Inbox> = self.records(&select).await?;
         let ids = self.among(col(inbox_member::Column::InboxId), inboxes.iter().map(|inbox| &inbox.id));
         let mut staff = by_inbox(self.records(Member::select().and_where(ids)).await?);
-        let desk = |inbox: Inbox| {
-            (inbox.id.clone(), Arc::new(Desk { staff: staff.remove(&inbox.id).unwrap_or_default(), inbox }))
+        let staffed = |inbox: Inbox| {
+            (inbox.id.clone(), Arc::new(StaffedInbox { staff: staff.remove(&inbox.id).unwrap_or_default(), inbox }))
         };
-        Ok(Desks(inboxes.into_iter().map(desk).collect()))
+        Ok(StaffedInboxes(inboxes.into_iter().map(staffed).collect()))
     }
 
     pub async fn roles(&self, pairs: &[(InboxId, UserId)]) -> Result<HashMap<(InboxId, UserId), InboxRole>> {
@@ -98,10 +98,10 @@ impl Db {
     }
 
     pub async fn status_counts(&self, ids: &[InboxId]) -> Result<HashMap<InboxId, StatusCounts>> {
-        let select = Tally::select().and_where(self.among(col(inbox_tally::Column::InboxId), ids)).take();
+        let select = StatusCount::select().and_where(self.among(col(inbox_tally::Column::InboxId), ids)).take();
         let mut counts: HashMap<InboxId, StatusCounts> = HashMap::new();
-        for tally in self.records::<Tally>(&select).await? {
-            counts.entry(tally.inbox_id).or_default().insert(tally.status, tally.total);
+        for count in self.records::<StatusCount>(&select).await? {
+            counts.entry(count.inbox_id).or_default().insert(count.status, count.total);
         }
         Ok(counts)
     }
@@ -141,16 +141,16 @@ impl Tx {
                 inquiry.queues().for_each(|inbox| *deltas.entry((inbox, inquiry.status)).or_default() += delta);
             }
         }
-        let tallies: Vec<Tally> = deltas
+        let counts: Vec<StatusCount> = deltas
             .into_iter()
             .filter(|(_, total)| *total != 0)
-            .map(|((inbox, status), total)| Tally { inbox_id: inbox.clone(), status, total })
+            .map(|((inbox, status), total)| StatusCount { inbox_id: inbox.clone(), status, total })
             .collect();
         let total = inbox_tally::Column::Total;
         let add = OnConflict::columns([inbox_tally::Column::InboxId, inbox_tally::Column::Status])
             .value(total, col(total).add(Expr::col(("excluded", total))))
             .to_owned();
-        self.insert_or(tallies.iter().collect(), Some(add)).await?;
+        self.insert_or(counts.iter().collect(), Some(add)).await?;
         self.upsert(changes.iter().map(|(_, after)| *after).collect()).await
     }
 }

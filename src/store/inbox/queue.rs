@@ -11,9 +11,9 @@ use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::inquiry::{InquiryFilter, InquiryOrder, InquiryStatus};
 use crate::domain::limits;
-use crate::domain::page::{PageRequest, Place};
+use crate::domain::page::{ListPosition, PageRequest};
 use crate::domain::people::identity::Caller;
-use crate::domain::policy::Facts;
+use crate::domain::policy::AccessFacts;
 use crate::store::conversation::access::with_key;
 use crate::store::database::db::Db;
 use crate::store::select::{col, is, keyset, literal, union};
@@ -44,8 +44,8 @@ impl Db {
         scope: &QueueScope,
         filter: &InquiryFilter,
         order: InquiryOrder,
-        page: &PageRequest<Place>,
-    ) -> Result<Vec<Facts>> {
+        page: &PageRequest<ListPosition>,
+    ) -> Result<Vec<AccessFacts>> {
         let select = match (filter.unread_only, caller) {
             (false, _) => self.merged(scope, filter, order, page.after, page.limit()),
             (true, Caller::Backend) => None,
@@ -114,7 +114,7 @@ impl Db {
         scope: &QueueScope,
         filter: &InquiryFilter,
         order: InquiryOrder,
-        after: Option<Place>,
+        after: Option<ListPosition>,
         limit: u64,
     ) -> Option<SelectStatement> {
         let wanted = |status: &InquiryStatus| filter.statuses.as_ref().is_none_or(|wanted| wanted.contains(status));

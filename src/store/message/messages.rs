@@ -9,8 +9,8 @@ use sea_orm::sea_query::{Expr, ExprTrait, Order, Query, SelectStatement};
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, MessageId};
-use crate::domain::inbox::inquiry::Opening;
-use crate::domain::message::{Message, Uncounted};
+use crate::domain::inbox::inquiry::OpenInquiryRequest;
+use crate::domain::message::{Message, UnreadExemption};
 use crate::store::database::connect::Store;
 use crate::store::database::db::{Db, Tx};
 use crate::store::record::{Cells, Record, Stored};
@@ -42,14 +42,16 @@ impl Db {
     }
 
     /// The last of these that are not deleted, newest first.
-    pub async fn last_standing(
+    pub async fn last_undeleted(
         &self,
         id: ConversationId,
         sequences: RangeInclusive<i32>,
         limit: u64,
     ) -> Result<Vec<Arc<Message>>> {
         let standing =
-            col(message::Column::Uncounted).is_null().or(is(message::Column::Uncounted, &Uncounted::Deleted).not());
+            col(message::Column::Uncounted)
+                .is_null()
+                .or(is(message::Column::Uncounted, &UnreadExemption::Deleted).not());
         let mut select = in_order(id, message::Column::Sequence, sequences);
         select.clear_order_by().order_by_expr(col(message::Column::Sequence), Order::Desc);
         self.shared_messages(select.and_where(standing).limit(limit).exprs(Message::columns())).await
@@ -66,7 +68,10 @@ impl Db {
     }
 
     /// For each conversation and position, the later messages that may not count as unread.
-    pub async fn uncounted_after(&self, positions: &[(ConversationId, i32)]) -> Result<Vec<Vec<(i32, Uncounted)>>> {
+    pub async fn uncounted_after(
+        &self,
+        positions: &[(ConversationId, i32)],
+    ) -> Result<Vec<Vec<(i32, UnreadExemption)>>> {
         let query = |(id, position): &(ConversationId, i32)| {
             let (sequence, why) = (|| col(message::Column::Sequence), || col(message::Column::Uncounted));
             let later = is(message::Column::ConversationId, id).and(sequence().gt(*position)).and(why().is_not_null());
@@ -79,8 +84,11 @@ impl Db {
         Ok(self.messages(&[id]).await?.pop())
     }
 
-    pub async fn opening(&self, request_key: Digest) -> Result<Option<Opening>> {
-        Ok(self.records(Opening::select().and_where(is(opening::Column::RequestKey, &request_key))).await?.pop())
+    pub async fn opening(&self, request_key: Digest) -> Result<Option<OpenInquiryRequest>> {
+        Ok(self
+            .records(OpenInquiryRequest::select().and_where(is(opening::Column::RequestKey, &request_key)))
+            .await?
+            .pop())
     }
 }
 
@@ -182,7 +190,7 @@ impl Tx {
         Ok(())
     }
 
-    pub async fn insert_opening(&mut self, opening: &Opening) -> Result<()> {
+    pub async fn insert_opening(&mut self, opening: &OpenInquiryRequest) -> Result<()> {
         self.insert(vec![opening]).await
     }
 }

@@ -9,7 +9,7 @@ use crate::domain::conversation::ConversationKind;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
 use crate::domain::message::search::{Entry, Scope, Token};
-use crate::store::database::db::{Aside, Db, corrupt};
+use crate::store::database::db::{Db, HousekeepingTx, corrupt};
 use crate::store::record::{Cells, Record, Stored, record, to_json};
 use crate::store::select::{KEYS_PER_STATEMENT, col, is};
 
@@ -90,7 +90,7 @@ impl Db {
     }
 
     /// The conversations that are in a scope only for now: a user's groups, and what is escalated to a team.
-    pub async fn passing_through(&self, scope: &Scope) -> Result<Vec<ConversationId>> {
+    pub async fn conversations_now_in(&self, scope: &Scope) -> Result<Vec<ConversationId>> {
         let mut select = Query::select();
         match scope {
             Scope::Conversation(_) => return Ok(Vec::new()),
@@ -146,7 +146,7 @@ impl Db {
     }
 }
 
-impl Aside {
+impl HousekeepingTx {
     /// Returns false if another node has moved the index on meanwhile. It holds them off from here.
     pub async fn advance_search(&mut self, from: &SearchProgress, to: &SearchProgress) -> Result<bool> {
         use search_progress::Column::{Id, N, RebuiltTo};

@@ -7,7 +7,7 @@ use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
 use crate::domain::notify::device::Device;
-use crate::store::database::db::{Aside, Db, Tx};
+use crate::store::database::db::{Db, HousekeepingTx, Tx};
 use crate::store::record::Record;
 use crate::store::select::{KEYS_PER_STATEMENT, col, is};
 
@@ -48,7 +48,7 @@ impl Tx {
     }
 }
 
-impl Aside {
+impl HousekeepingTx {
     /// Spares a device that has been registered again since it was read.
     pub async fn forget_device(&mut self, dead: &Device) -> Result<()> {
         use sea_orm::sea_query::ExprTrait;

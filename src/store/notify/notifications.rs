@@ -9,7 +9,7 @@ use crate::domain::conversation::Participant;
 use crate::domain::error::Result;
 use crate::domain::ids::{self, UserId};
 use crate::domain::notify::notification::{Notification, NotificationId, NotificationKind};
-use crate::domain::page::{PageRequest, Place};
+use crate::domain::page::{ListPosition, PageRequest};
 use crate::store::database::db::{Db, Tx};
 use crate::store::record::{Record, Stored};
 use crate::store::select::{col, is, key, keys, keyset, literal, union};
@@ -21,7 +21,7 @@ impl Db {
         &self,
         user: &UserId,
         unread_only: bool,
-        page: &PageRequest<Place>,
+        page: &PageRequest<ListPosition>,
     ) -> Result<Vec<Notification>> {
         let run = |read: bool| {
             let mut run = Notification::select().and_where(is(User, user).and(col(Read).eq(literal(read)))).take();
@@ -132,7 +132,7 @@ impl Tx {
     /// route. What they were told as a requester stays.
     pub async fn forget_staff_notifications(&mut self, users: &[UserId]) -> Result<()> {
         let about = col(notification::Column::InboxId);
-        let seats = Query::select()
+        let positions = Query::select()
             .expr(literal(1))
             .from(inbox::Entity)
             .inner_join(
@@ -151,7 +151,7 @@ impl Tx {
             .take();
         let mut delete = Query::delete();
         delete.from_table(notification::Entity).and_where(self.among(col(User), users)).and_where(about.is_not_null());
-        delete.and_where(Expr::exists(seats).not()).and_where(Expr::exists(own).not());
+        delete.and_where(Expr::exists(positions).not()).and_where(Expr::exists(own).not());
         self.run(&delete).await.map(drop)
     }
 }

@@ -7,7 +7,7 @@ use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::notify::outbox::{Delivery, Lane};
 use crate::domain::time::Timestamp;
-use crate::store::database::db::{Aside, Db, Tx};
+use crate::store::database::db::{Db, HousekeepingTx, Tx};
 use crate::store::record::{Record, Stored};
 use crate::store::select::{col, is};
 
@@ -26,7 +26,7 @@ impl Db {
         now: Timestamp,
     ) -> Result<Vec<Delivery>> {
         let free = col(Column::Device).is_null().or(self.among(col(Column::Device), busy).not());
-        let due = |(lane, room): &(Lane, usize)| {
+        let due = |(lane, free): &(Lane, usize)| {
             let mut due = Delivery::select();
             due.and_where(is(Column::Lane, lane))
                 .and_where(col(Column::DueAt).lte(now.value()))
@@ -34,7 +34,7 @@ impl Db {
             due.order_by_expr(col(Column::DueAt), Order::Asc)
                 .order_by_expr(col(Column::Id), Order::Asc)
                 // Rounded down, so that few distinct statements need preparing.
-                .limit(room.checked_ilog2().map_or(0, |bits| 1 << bits))
+                .limit(free.checked_ilog2().map_or(0, |bits| 1 << bits))
                 .take()
         };
         Ok(self.each(lanes.iter().map(due).collect(), Delivery::read).await?.concat())
@@ -82,7 +82,7 @@ impl Tx {
     }
 }
 
-impl Aside {
+impl HousekeepingTx {
     /// Returns the ids of those that no other node has taken meanwhile.
     pub async fn lease(&mut self, ids: &[i64], now: Timestamp, until: Timestamp) -> Result<Vec<i64>> {
         let mut update = Query::update();

@@ -7,7 +7,7 @@ use crate::domain::error::Result;
 use crate::domain::ids::WebhookId;
 use crate::domain::notify::outbox::Lane;
 use crate::domain::notify::webhook::Webhook;
-use crate::store::database::db::{Aside, Db, Tx};
+use crate::store::database::db::{Db, HousekeepingTx, Tx};
 use crate::store::record::Record;
 use crate::store::select::{col, is};
 
@@ -40,7 +40,7 @@ impl Tx {
     }
 }
 
-impl Aside {
+impl HousekeepingTx {
     pub async fn note_webhook_error(&mut self, id: &WebhookId, error: &str) -> Result<()> {
         let mut update = Query::update();
         update.table(webhook::Entity).value(webhook::Column::LastError, error).and_where(is(webhook::Column::Id, id));
