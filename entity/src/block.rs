@@ -12,6 +12,15 @@ pub struct Model {
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
-pub enum Relation {}
+pub enum Relation {
+    #[sea_orm(belongs_to = "super::account::Entity", from = "Column::BlockedId", to = "super::account::Column::Id")]
+    Blocked,
+}
+
+impl Related<super::account::Entity> for Entity {
+    fn to() -> RelationDef {
+        Relation::Blocked.def()
+    }
+}
 
 impl ActiveModelBehavior for ActiveModel {}

@@ -13,6 +13,15 @@ pub struct Model {
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
-pub enum Relation {}
+pub enum Relation {
+    #[sea_orm(belongs_to = "super::inbox::Entity", from = "Column::InboxId", to = "super::inbox::Column::Id")]
+    Inbox,
+}
+
+impl Related<super::inbox::Entity> for Entity {
+    fn to() -> RelationDef {
+        Relation::Inbox.def()
+    }
+}
 
 impl ActiveModelBehavior for ActiveModel {}

@@ -14,6 +14,7 @@ pub mod inbox;
 pub mod inbox_member;
 pub mod inbox_tally;
 pub mod inquiry;
+pub mod job;
 pub mod log_entry;
 pub mod message;
 pub mod notification;

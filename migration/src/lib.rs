@@ -7,13 +7,14 @@ use sea_orm_migration::{MigrationTrait, SchemaManager, seaql_migrations};
 mod dialect;
 mod m0001_first;
 mod m0002_corrections;
+mod m0003_jobs;
 mod tables;
 
 pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_first::Migration), Box::new(m0002_corrections::Migration)]
+        vec![Box::new(m0001_first::Migration), Box::new(m0002_corrections::Migration), Box::new(m0003_jobs::Migration)]
     }
 }
 

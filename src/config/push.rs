@@ -6,6 +6,7 @@ use clap::builder::BoolishValueParser;
 
 use super::{given, web_url};
 use crate::delivery::{Apns, Fcm, PushSettings};
+use crate::domain::notify::address::PushAddresses;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Push")]
@@ -59,6 +60,7 @@ impl Push {
                 "DENGON_APNS_KEY_FILE, DENGON_APNS_KEY_ID, DENGON_APNS_TEAM_ID and DENGON_APNS_TOPIC must all be set"
             ),
         };
-        Ok(PushSettings { fcm: fcm.transpose()?, apns, allow_private: self.allow_private_push })
+        let addresses = if self.allow_private_push { PushAddresses::Any } else { PushAddresses::PublicOnly };
+        Ok(PushSettings { fcm: fcm.transpose()?, apns, addresses })
     }
 }

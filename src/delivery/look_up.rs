@@ -3,30 +3,29 @@
 use std::slice::from_ref;
 
 use crate::domain::error::Result;
-use crate::domain::message::SeenMessage;
 use crate::domain::notify::outbox::DeliveryTopic;
 use crate::domain::people::identity::Caller;
-use crate::domain::policy::Access;
+use crate::domain::policy::{Access, SeenMessage};
 use crate::store::Store;
 
 /// The message is read first, so that it is no newer than the access.
 pub async fn look_up(
     store: &Store,
     caller: &Caller,
-    news: &DeliveryTopic,
+    topic: &DeliveryTopic,
 ) -> Result<(Option<Access>, Option<SeenMessage>)> {
-    let message = store.messages(news.message_id().as_slice()).await?.pop();
-    let access = access_of(store, caller, news).await?;
+    let message = store.messages(topic.message_id().as_slice()).await?.pop();
+    let access = access_of(store, caller, topic).await?;
     let message = access.as_ref().zip(message).map(|(access, message)| access.see(message));
     Ok((access, message))
 }
 
 /// `None` for a deactivated user too.
-pub async fn access_of(store: &Store, caller: &Caller, news: &DeliveryTopic) -> Result<Option<Access>> {
+pub async fn access_of(store: &Store, caller: &Caller, topic: &DeliveryTopic) -> Result<Option<Access>> {
     let active = match caller {
         Caller::User(user) => store.users(from_ref(user)).await?.iter().any(|user| user.active),
         Caller::Backend => true,
     };
-    let facts = store.facts(&[(news.conversation_id, caller.clone())]).await?.pop().filter(|_| active);
+    let facts = store.facts(&[(topic.conversation_id, caller.clone())]).await?.pop().filter(|_| active);
     Ok(facts.and_then(|facts| Access::judge(facts).ok()))
 }

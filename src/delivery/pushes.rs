@@ -9,6 +9,7 @@ use super::look_up::look_up;
 use super::web_push::WebPush;
 use crate::domain::error::{Error, Result};
 use crate::domain::limits;
+use crate::domain::notify::address::PushAddresses;
 use crate::domain::notify::device::{Device, PushProvider};
 use crate::domain::notify::outbox::DeliveryTopic;
 use crate::domain::notify::push::{self, Push};
@@ -19,7 +20,7 @@ use crate::store::Store;
 pub struct PushSettings {
     pub fcm: Option<Fcm>,
     pub apns: Option<Apns>,
-    pub allow_private: bool,
+    pub addresses: PushAddresses,
 }
 
 pub struct Pushers {
@@ -35,8 +36,8 @@ fn not_set_up(provider: PushProvider) -> Error {
 
 impl Pushers {
     pub async fn new(store: &Store, settings: PushSettings, public_url: &str) -> Result<Self> {
-        let PushSettings { fcm, apns, allow_private } = settings;
-        Ok(Self { web_push: WebPush::new(store, public_url, allow_private).await?, fcm, apns })
+        let PushSettings { fcm, apns, addresses } = settings;
+        Ok(Self { web_push: WebPush::new(store, public_url, addresses).await?, fcm, apns })
     }
 
     pub fn providers(&self) -> Vec<PushProvider> {
@@ -60,8 +61,8 @@ impl Pushers {
         }
     }
 
-    pub(super) async fn attempt(&self, store: &Store, device: &Device, news: &DeliveryTopic) -> Result<(), Failure> {
-        let Some(push) = compose(store, device, news).await? else { return Ok(()) };
+    pub(super) async fn attempt(&self, store: &Store, device: &Device, topic: &DeliveryTopic) -> Result<(), Failure> {
+        let Some(push) = compose(store, device, topic).await? else { return Ok(()) };
         match (device.provider, &self.fcm, &self.apns) {
             (PushProvider::WebPush, ..) => self.web_push.send(device, push).await,
             (PushProvider::Fcm, Some(fcm), _) => fcm.send(device, push).await,
@@ -72,10 +73,10 @@ impl Pushers {
 }
 
 /// `None` when it is no longer wanted, or the device has passed to someone else.
-async fn compose(store: &Store, device: &Device, news: &DeliveryTopic) -> Result<Option<Push>> {
-    let Some((user, _)) = news.notified.as_ref().filter(|(user, _)| *user == device.user_id) else { return Ok(None) };
-    let (access, message) = look_up(store, &Caller::User(user.clone()), news).await?;
-    let Some(access) = access.filter(|access| push::is_still_wanted(news, access, message.as_ref())) else {
+async fn compose(store: &Store, device: &Device, topic: &DeliveryTopic) -> Result<Option<Push>> {
+    let Some((user, _)) = topic.notified.as_ref().filter(|(user, _)| *user == device.user_id) else { return Ok(None) };
+    let (access, message) = look_up(store, &Caller::User(user.clone()), topic).await?;
+    let Some(access) = access.filter(|access| push::is_still_wanted(topic, access, message.as_ref())) else {
         return Ok(None);
     };
     let subject = access.inquiry().and_then(|inquiry| inquiry.subject.as_deref());
@@ -83,9 +84,9 @@ async fn compose(store: &Store, device: &Device, news: &DeliveryTopic) -> Result
         title: title(store, &access).await?.unwrap_or_default(),
         body: message.as_ref().map(push::summary).or(subject).unwrap_or_default().into(),
         user_id: user.clone(),
-        conversation_id: news.conversation_id.to_string(),
+        conversation_id: topic.conversation_id.to_string(),
         inbox_id: access.inquiry().map(|inquiry| inquiry.inbox_id.clone()),
-        sequence: news.sequence,
+        sequence: topic.sequence,
         badge: store.badges(from_ref(user)).await?.pop().unwrap_or_default().notifications.min(limits::COUNTED as i64),
     }))
 }

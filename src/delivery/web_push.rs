@@ -18,7 +18,7 @@ use url::Url;
 use super::call::{Answer, Failure, LazyClient};
 use crate::clock::now;
 use crate::domain::error::{Error, Result};
-use crate::domain::notify::address;
+use crate::domain::notify::address::{self, PushAddresses};
 use crate::domain::notify::device::{Device, Subscription};
 use crate::domain::notify::push::Push;
 use crate::domain::time::Timestamp;
@@ -63,7 +63,7 @@ pub struct WebPush {
     key: EncodingKey,
     /// Whom a push service may contact.
     contact: String,
-    allow_private: bool,
+    addresses: PushAddresses,
     /// By push service, each with the time until which it is used.
     tokens: Cache<String, (String, Timestamp)>,
 }
@@ -74,7 +74,7 @@ fn key_failure(error: impl std::fmt::Display) -> Error {
 }
 
 impl WebPush {
-    pub async fn new(store: &Store, public_url: &str, allow_private: bool) -> Result<Self> {
+    pub async fn new(store: &Store, public_url: &str, addresses: PushAddresses) -> Result<Self> {
         let fresh = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING)
             .and_then(|pair| pair.to_pkcs8v1())
             .map_err(key_failure)?;
@@ -89,7 +89,7 @@ impl WebPush {
             public_key: URL_SAFE_NO_PAD.encode(pair.public_key()),
             key,
             contact,
-            allow_private,
+            addresses,
             tokens: Cache::new(CACHED_TOKENS),
         })
     }
@@ -106,7 +106,7 @@ impl WebPush {
     }
 
     pub async fn admit(&self, endpoint: &Url) -> Result<()> {
-        if !self.allow_private
+        if self.addresses == PushAddresses::PublicOnly
             && let Some(name) = address::require_public(endpoint)?
         {
             public_addresses(name).await.ok_or_else(address::not_public)?;
@@ -116,7 +116,7 @@ impl WebPush {
 
     pub async fn send(&self, device: &Device, push: Push) -> Result<(), Failure> {
         let subscription = device.subscription()?;
-        let client = if self.allow_private {
+        let client = if self.addresses == PushAddresses::Any {
             &UNGUARDED
         } else {
             address::require_public(&subscription.endpoint).map(|_| &GUARDED)?

@@ -18,13 +18,13 @@ static CLIENT: LazyClient = LazyClient::new(|client| client);
 
 pub async fn attempt(store: &Store, webhook: &Webhook, delivery: &Delivery, base_url: &str) -> Result<(), Failure> {
     // The host would otherwise pass it on by e-mail to someone who has been removed or shut out.
-    if let Some((user, _)) = &delivery.news.notified
-        && access_of(store, &Caller::User(user.clone()), &delivery.news).await?.is_none()
+    if let Some((user, _)) = &delivery.topic.notified
+        && access_of(store, &Caller::User(user.clone()), &delivery.topic).await?.is_none()
     {
         return Ok(());
     }
-    let (access, message) = look_up(store, &webhook.caller(), &delivery.news).await?;
-    let Some(body) = webhook.body(&delivery.news, access.as_ref(), message.as_ref(), base_url) else { return Ok(()) };
+    let (access, message) = look_up(store, &webhook.caller(), &delivery.topic).await?;
+    let Some(body) = webhook.body(&delivery.topic, access.as_ref(), message.as_ref(), base_url) else { return Ok(()) };
     let (id, timestamp, body) = (format!("msg_{:x}", delivery.id), now().seconds(), body.to_string());
     let secret = STANDARD.decode(webhook.secret.trim_start_matches(SECRET_PREFIX)).map_err(Failure::retry)?;
     let signature =

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 use tokio::task::{self, JoinSet};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 
 use super::call::Failure;
 use super::pushes::Pushers;
@@ -14,11 +14,10 @@ use super::webhooks;
 use crate::clock::now;
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
-use crate::domain::ids::WebhookId;
 use crate::domain::notify::device::Device;
-use crate::domain::notify::outbox::{Delivery, FAILED_KEPT, Lane};
+use crate::domain::notify::outbox::{Delivery, Lane, Target};
 use crate::domain::notify::webhook::Webhook;
-use crate::domain::time::Timestamp;
+use crate::domain::outcome::Progress;
 use crate::store::Store;
 
 const PER_WEBHOOK: usize = 16;
@@ -32,18 +31,17 @@ const LEASE: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(500);
 /// Lets outcomes gather, so that many share one transaction.
 const GATHER: Duration = Duration::from_millis(5);
-const PRUNE_EVERY: Duration = Duration::from_secs(3600);
 
 pub struct Worker {
     pub store: Arc<Store>,
     pub pushers: Arc<Pushers>,
     pub public_url: String,
-    /// Rung after a commit that queued something.
+    /// Notified after a commit that queued something.
     pub waker: Arc<Notify>,
 }
 
 #[derive(Default)]
-struct Progress {
+struct Attempts {
     tasks: JoinSet<Outcome>,
     running: HashMap<task::Id, Delivery>,
     /// Kept through an outage of the database, until they can be recorded.
@@ -53,11 +51,11 @@ struct Progress {
 #[derive(Default)]
 struct Outcome {
     failure: Option<Failure>,
-    webhook: Option<WebhookId>,
+    /// As it was for this attempt, in case it is registered again before it is found dead.
     device: Option<Device>,
 }
 
-impl Progress {
+impl Attempts {
     fn collect(&mut self, joined: Result<(task::Id, Outcome), task::JoinError>) {
         let crashed = |error: task::JoinError| {
             (error.id(), Outcome { failure: Some(Failure::retry("a bug")), ..Outcome::default() })
@@ -70,64 +68,63 @@ impl Progress {
 impl Worker {
     /// Runs until it is dropped. The store has logged any failure, and the next round tries again.
     pub async fn run(self) {
-        let (worker, mut progress, mut prune_at) = (Arc::new(self), Progress::default(), Instant::now());
+        let (worker, mut attempts) = (Arc::new(self), Attempts::default());
         loop {
-            match worker.round(&mut progress).await {
-                Ok(true) => {}
-                Ok(false) => tokio::select! {
-                    Some(joined) = progress.tasks.join_next_with_id() => progress.collect(joined),
+            match worker.round(&mut attempts).await {
+                Ok(Progress::MoreToDo) => {}
+                Ok(Progress::CaughtUp) => tokio::select! {
+                    Some(joined) = attempts.tasks.join_next_with_id() => attempts.collect(joined),
                     _ = timeout(POLL, worker.waker.notified()) => {}
                 },
                 Err(_) => sleep(POLL).await,
             }
             sleep(GATHER).await;
-            while let Some(joined) = progress.tasks.try_join_next_with_id() {
-                progress.collect(joined);
-            }
-            if prune_at <= Instant::now() {
-                prune_at += PRUNE_EVERY;
-                worker.prune().await.ok();
+            while let Some(joined) = attempts.tasks.try_join_next_with_id() {
+                attempts.collect(joined);
             }
         }
     }
 
-    /// Returns whether it started anything.
-    async fn round(self: &Arc<Self>, progress: &mut Progress) -> Result<bool> {
-        self.record(&mut progress.finished).await?;
-        let hooks = self.store.webhooks().await?.into_iter().map(|hook| (Lane::of_webhook(&hook.id), Arc::new(hook)));
+    /// Records what has finished, and starts what is due.
+    async fn round(self: &Arc<Self>, attempts: &mut Attempts) -> Result<Progress> {
+        self.record(&mut attempts.finished).await?;
+        let hooks =
+            self.store.webhooks().await?.into_iter().map(|hook| (Lane::Webhook(hook.id.clone()), Arc::new(hook)));
         let hooks: HashMap<Lane, Arc<Webhook>> = hooks.collect();
-        let due = self.due(&hooks, progress).await?;
+        let due = self.due(&hooks, attempts).await?;
         if due.is_empty() {
-            return Ok(false);
+            return Ok(Progress::CaughtUp);
         }
-        let mut tx = self.store.begin_on_outbox().await?;
+        let tx = self.store.begin_on_outbox().await?;
         let leased =
             tx.lease(&due.iter().map(|delivery| delivery.id).collect::<Vec<_>>(), now(), now().plus(LEASE)).await?;
         tx.commit().await?;
         for delivery in due.into_iter().filter(|delivery| leased.contains(&delivery.id)) {
-            let task = progress.tasks.spawn(self.clone().attempt(hooks.get(&delivery.lane).cloned(), delivery.clone()));
-            progress.running.insert(task.id(), delivery);
+            let task = attempts
+                .tasks
+                .spawn(self.clone().attempt(hooks.get(&delivery.target.lane()).cloned(), delivery.clone()));
+            attempts.running.insert(task.id(), delivery);
         }
-        Ok(true)
+        Ok(Progress::MoreToDo)
     }
 
     /// As many as each lane and device has room for, so that a slow endpoint fills only its own.
-    async fn due(&self, hooks: &HashMap<Lane, Arc<Webhook>>, progress: &Progress) -> Result<Vec<Delivery>> {
-        let providers =
-            self.pushers.providers().into_iter().map(|provider| (Lane::of_provider(provider), PER_PROVIDER));
+    async fn due(&self, hooks: &HashMap<Lane, Arc<Webhook>>, attempts: &Attempts) -> Result<Vec<Delivery>> {
+        let providers = self.pushers.providers().into_iter().map(|provider| (Lane::Push(provider), PER_PROVIDER));
         let mut lanes: HashMap<Lane, usize> =
             hooks.keys().map(|lane| (lane.clone(), PER_WEBHOOK)).chain(providers).collect();
         let mut devices: HashMap<Digest, usize> = HashMap::new();
-        for running in progress.running.values() {
-            lanes.entry(running.lane.clone()).and_modify(|free| *free = free.saturating_sub(1));
-            running.device.into_iter().for_each(|device| *devices.entry(device).or_default() += 1);
+        for running in attempts.running.values() {
+            lanes.entry(running.target.lane()).and_modify(|free| *free = free.saturating_sub(1));
+            running.target.device().into_iter().for_each(|device| *devices.entry(device).or_default() += 1);
         }
         let busy: Vec<Digest> =
             devices.iter().filter(|(_, running)| **running >= PER_DEVICE).map(|(key, _)| *key).collect();
         let mut due = self.store.due_deliveries(&Vec::from_iter(lanes), &busy, now()).await?;
         due.retain(|delivery| {
             delivery
-                .device
+                .target
+                .device()
                 .is_none_or(|key| *devices.entry(key).and_modify(|running| *running += 1).or_insert(1) <= PER_DEVICE)
         });
         Ok(due)
@@ -136,39 +133,49 @@ impl Worker {
     async fn attempt(self: Arc<Self>, webhook: Option<Arc<Webhook>>, delivery: Delivery) -> Outcome {
         let mut device = None;
         let attempt = async {
-            if let Some(key) = delivery.device {
-                device = self.store.device(key).await?;
-            }
-            match (&webhook, &device) {
-                (Some(webhook), _) => webhooks::attempt(&self.store, webhook, &delivery, &self.public_url).await,
-                (_, Some(device)) => self.pushers.attempt(&self.store, device, &delivery.news).await,
-                (None, None) => Ok(()),
+            // A webhook or device that has been deleted meanwhile needs nothing.
+            match &delivery.target {
+                Target::Webhook(_) => {
+                    let Some(webhook) = &webhook else { return Ok(()) };
+                    webhooks::attempt(&self.store, webhook, &delivery, &self.public_url).await
+                }
+                Target::Device(_, key) => {
+                    device = self.store.device(*key).await?;
+                    let Some(device) = &device else { return Ok(()) };
+                    self.pushers.attempt(&self.store, device, &delivery.topic).await
+                }
             }
         };
         let failure = timeout(ATTEMPT, attempt).await.unwrap_or_else(|_| Err(Failure::retry("timed out"))).err();
-        let (lane, attempt) = (&delivery.lane.0, delivery.attempts + 1);
+        let (lane, attempt) = (delivery.target.lane().to_string(), delivery.attempts + 1);
         match &failure {
             // Most often a setting is wrong, and every push to this provider is lost.
             Some(Failure::Refused(reason)) => tracing::warn!(?lane, ?reason, "a push was refused and is given up"),
             Some(failure) => tracing::info!(?lane, attempt, ?failure, "a delivery failed"),
             None => {}
         }
-        Outcome { failure, webhook: webhook.map(|webhook| webhook.id.clone()), device }
+        Outcome { failure, device }
     }
 
     async fn record(&self, finished: &mut Vec<(Delivery, Outcome)>) -> Result<()> {
         if finished.is_empty() {
             return Ok(());
         }
-        let (mut tx, mut over, mut errors) = (self.store.begin_on_outbox().await?, Vec::new(), HashMap::new());
-        for (delivery, outcome) in finished.iter() {
-            let mut delivery = delivery.clone();
+        let (tx, mut over, mut errors) = (self.store.begin_on_outbox().await?, Vec::new(), HashMap::new());
+        for (attempted, outcome) in finished.iter() {
+            let mut delivery = attempted.clone();
             match (&outcome.failure, &outcome.device) {
                 (Some(Failure::Retry(reason, asked)), _) => {
                     delivery.fail(*asked, fastrand::f64(), now());
-                    errors.extend(outcome.webhook.as_ref().map(|webhook| (webhook, reason)));
-                    // Only a webhook's can be queued again by hand.
-                    if delivery.due_at.is_some() || delivery.device.is_none() {
+                    let kept = match &attempted.target {
+                        // Even when it has run out of attempts, since the backend can queue it again.
+                        Target::Webhook(webhook) => {
+                            errors.insert(webhook, reason);
+                            true
+                        }
+                        Target::Device(..) => delivery.due_at.is_some(),
+                    };
+                    if kept {
                         tx.reschedule(&delivery).await?;
                         continue;
                     }
@@ -183,11 +190,5 @@ impl Worker {
             tx.note_webhook_error(webhook, reason).await?;
         }
         tx.commit().await.map(|()| finished.clear())
-    }
-
-    async fn prune(&self) -> Result<()> {
-        let mut tx = self.store.begin_on_outbox().await?;
-        tx.prune_deliveries(Timestamp(now().0 - Timestamp::default().plus(FAILED_KEPT).0)).await?;
-        tx.commit().await
     }
 }

@@ -7,8 +7,9 @@ use crate::domain::conversation::ConversationFilter;
 use crate::domain::conversation::group::NewGroup;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, StickerId, StickerSetId, UserId};
-use crate::domain::inbox::inquiry::{InquiryDetails, InquiryStatus};
-use crate::domain::inbox::log::Note;
+use crate::domain::inbox::inquiry::InquiryStatus;
+use crate::domain::inbox::logging::Note;
+use crate::domain::inbox::opening::InquiryDetails;
 use crate::domain::inbox::{InboxKind, InboxRole, InboxUpdate};
 use crate::domain::message::content::{Content, Draft};
 use crate::domain::message::reaction::React;
@@ -18,7 +19,7 @@ use crate::domain::message::sticker::{Sticker, StickerSet};
 use crate::domain::page::PageRequest;
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::people::user::UserUpdate;
-use crate::service::Service;
+use crate::service::{LastMessages, Service};
 
 const CUSTOMER: &str = "demo-customer";
 const AGENT: &str = "demo-agent";
@@ -63,7 +64,7 @@ struct Story<'a>(&'a Arc<Service>);
 pub async fn fill(service: &Arc<Service>) -> Result<()> {
     let filter = ConversationFilter { key: Some(LAST_KEY.into()), ..Default::default() };
     let page = PageRequest { size: 1, after: None };
-    if !service.conversations(&user(CUSTOMER), &filter, &page, false).await?.items.is_empty() {
+    if !service.conversations(&user(CUSTOMER), &filter, &page, LastMessages::Skip).await?.items.is_empty() {
         return Ok(());
     }
     let story = Story(service);
@@ -131,7 +132,7 @@ impl Story<'_> {
             avatar_url: None,
             metadata: None,
         };
-        let club = self.0.create_group(&caller(MANAGER), club).await?.0.conversation().id;
+        let club = self.0.create_group(&caller(MANAGER), club).await?.value.conversation().id;
         let plan = self.say(MANAGER, club, text("Sunday's ride starts at 8, by the river.")).await?.message.id();
         self.0
             .edit_message(&caller(MANAGER), plan, Edit::new("Sunday's ride starts at 9, by the river.", None)?)

@@ -5,7 +5,7 @@
 use aws_lc_rs::digest::{Context, SHA256};
 
 /// The first 128 bits of a SHA-256.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Digest(pub [u8; 16]);
 
 pub struct Digester(Context);

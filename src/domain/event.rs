@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::ids::{ConversationId, InboxId, MessageId, UserId};
 use super::inbox::inquiry::InquirySnapshot;
-use super::message::{Message, SeenMessage, Viewer};
+use super::message::Message;
 use super::notify::notification::{Notification, NotificationKind};
-use super::people::identity::Caller;
+use super::people::identity::Actor;
 use super::time::Timestamp;
+use super::visibility::Visibility;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,7 +51,7 @@ pub struct ConversationEvent {
     pub at: Timestamp,
     /// Settled inside the transaction, so a removal and a send can never cross.
     pub audience: Vec<Recipient>,
-    /// The writing node has it at hand; the others load it, and may get a later revision.
+    /// The message itself is not logged. The writing node has it in memory; the others load it, and may get a later revision.
     #[serde(skip)]
     pub message: Option<Arc<Message>>,
     #[serde(skip)]
@@ -60,23 +61,52 @@ pub struct ConversationEvent {
 /// What the outbox needs to know of an event. It is used within the transaction, and not logged.
 #[derive(Clone, Debug, Default)]
 pub struct OutboxFacts {
-    pub actor: Option<UserId>,
+    pub actor: Actor,
     pub open_to_backend: bool,
-    pub standing: Option<InquirySnapshot>,
-    pub opened: bool,
+    pub inquiry: Option<InquirySnapshot>,
+    pub opened_inquiry: bool,
     pub status_changed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "LoggedRecipient", into = "LoggedRecipient")]
 pub struct Recipient {
     pub user: UserId,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub staff: bool,
+    pub clearance: Visibility,
     /// They may read it, but it is in none of their lists: only a stream on this one conversation gets it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unlisted: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub notified: Option<NotificationKind>,
+}
+
+/// A recipient in the change log, where whatever is usual is left out.
+#[derive(Serialize, Deserialize)]
+struct LoggedRecipient {
+    user: UserId,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    staff: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    team: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    unlisted: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    notified: Option<NotificationKind>,
+}
+
+impl From<Recipient> for LoggedRecipient {
+    fn from(Recipient { user, clearance, unlisted, notified }: Recipient) -> Self {
+        Self { user, staff: clearance == Visibility::Staff, team: clearance == Visibility::Team, unlisted, notified }
+    }
+}
+
+impl From<LoggedRecipient> for Recipient {
+    fn from(LoggedRecipient { user, staff, team, unlisted, notified }: LoggedRecipient) -> Self {
+        let clearance = match (team, staff) {
+            (true, _) => Visibility::Team,
+            (false, true) => Visibility::Staff,
+            (false, false) => Visibility::Everyone,
+        };
+        Self { user, clearance, unlisted, notified }
+    }
 }
 
 impl Event {
@@ -89,21 +119,19 @@ impl Event {
 }
 
 impl ConversationEvent {
-    /// For those who lose a badge by it: they hear of it even if none of their lists shows the conversation.
-    pub fn include_unlisted(&mut self, loses_badge: impl Fn(&UserId) -> bool) {
-        self.audience.iter_mut().for_each(|recipient| recipient.unlisted &= !loses_badge(&recipient.user));
+    /// Takes all who may not see it out of the audience.
+    pub fn visible_to(mut self, visibility: Visibility) -> Self {
+        self.audience.retain(|recipient| visibility.admits(recipient.clearance));
+        self
+    }
+
+    /// Has it reach these recipients even if none of their lists shows the conversation, as when it changes their badge.
+    pub fn include_unlisted(&mut self, include: impl Fn(&UserId) -> bool) {
+        self.audience.iter_mut().for_each(|recipient| recipient.unlisted &= !include(&recipient.user));
     }
 
     pub fn message_id(&self) -> Option<MessageId> {
         self.sequence.map(|sequence| MessageId { conversation_id: self.conversation_id, sequence })
-    }
-
-    pub fn message_for(&self, recipient: &Recipient) -> Option<SeenMessage> {
-        let message = self.message.clone()?;
-        Some(SeenMessage::new(
-            message,
-            Viewer::Recipient { caller: Caller::User(recipient.user.clone()), sees_staff: recipient.staff },
-        ))
     }
 
     pub fn notification_for(&self, recipient: &Recipient) -> Option<Notification> {

@@ -7,14 +7,18 @@ pub mod error;
 pub mod event;
 pub mod ids;
 pub mod inbox;
+pub mod job;
 pub mod limits;
 pub mod message;
 pub mod notify;
+pub mod outcome;
 pub mod page;
 pub mod people;
 pub mod policy;
 pub mod text;
 pub mod time;
+pub mod tracked;
+pub mod visibility;
 pub mod write;
 
 #[cfg(test)]

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{Error, Result};
 use super::ids::ConversationId;
-use super::inbox::inquiry::InquiryOrder;
 use super::limits;
 use super::time::Timestamp;
 
@@ -31,7 +30,7 @@ pub enum List {
     Search,
 }
 
-/// A place in a list that is sorted by time.
+/// Where a conversation stands in a list that is sorted by time. The id tells apart those of one instant.
 pub type ListPosition = (Timestamp, ConversationId);
 
 impl List {
@@ -156,4 +155,11 @@ impl Window {
     pub fn page<T>(&self, items: Vec<T>) -> Page<T> {
         Page { items, has_previous: self.has_previous, has_next: self.has_next }
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum InquiryOrder {
+    #[default]
+    LatestFirst,
+    LongestWaitingFirst,
 }

@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 pub struct Timestamp(pub i64);
 
 impl Timestamp {
+    /// A due time that has passed on every node, whichever clock is behind.
+    pub const AT_ONCE: Self = Self(0);
+
     pub fn from_seconds(seconds: f64) -> Self {
         Self((seconds * 1e6) as i64)
     }
@@ -21,6 +24,10 @@ impl Timestamp {
 
     pub fn plus(self, duration: Duration) -> Self {
         Self(self.0.saturating_add(i64::try_from(duration.as_micros()).unwrap_or(i64::MAX)))
+    }
+
+    pub fn minus(self, duration: Duration) -> Self {
+        Self(self.0.saturating_sub(Self::default().plus(duration).0))
     }
 
     /// Zero if `earlier` is in fact later.

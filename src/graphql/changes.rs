@@ -11,7 +11,7 @@ use super::message::messages::Message;
 use super::notify::notifications::Notification;
 use super::people::users::Viewer;
 use crate::domain::error::Result;
-use crate::domain::policy::Access;
+use crate::domain::policy::{Access, SeenMessage};
 use crate::service::Change;
 
 pub struct ConversationChange(Change);
@@ -52,7 +52,7 @@ impl ConversationChange {
 
     /// On MESSAGE_SENT and MESSAGE_CHANGED, so that no fetch is needed while there is no gap.
     async fn message(&self) -> Option<Message> {
-        self.0.event().and_then(|(event, recipient)| event.message_for(recipient)).map(Message)
+        self.0.event().and_then(|(event, recipient)| SeenMessage::of_event(event, recipient)).map(Message)
     }
 
     /// No older than the event; null if access has been lost since.

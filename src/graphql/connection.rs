@@ -13,14 +13,20 @@ pub struct Paged<T> {
 
 pub struct PageInfo<'a>(pub &'a dyn Ends);
 
+/// What `PageInfo` needs of a page, whatever its items are.
 pub trait Ends: Send + Sync {
-    fn has_more(&self) -> (bool, bool);
+    fn has_previous(&self) -> bool;
+    fn has_next(&self) -> bool;
     fn cursors(&self) -> (Option<String>, Option<String>);
 }
 
 impl<T: Send + Sync> Ends for Paged<T> {
-    fn has_more(&self) -> (bool, bool) {
-        (self.page.has_previous, self.page.has_next)
+    fn has_previous(&self) -> bool {
+        self.page.has_previous
+    }
+
+    fn has_next(&self) -> bool {
+        self.page.has_next
     }
 
     fn cursors(&self) -> (Option<String>, Option<String>) {
@@ -34,11 +40,11 @@ impl<T: Send + Sync> Ends for Paged<T> {
 #[Object]
 impl PageInfo<'_> {
     async fn has_previous_page(&self) -> bool {
-        self.0.has_more().0
+        self.0.has_previous()
     }
 
     async fn has_next_page(&self) -> bool {
-        self.0.has_more().1
+        self.0.has_next()
     }
 
     async fn start_cursor(&self) -> Option<String> {

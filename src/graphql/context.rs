@@ -13,6 +13,7 @@ use super::redelivery::Redelivery;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::Inbox;
+use crate::domain::inbox::InboxRole;
 use crate::domain::people::identity::{Caller, Identity, Subject};
 use crate::domain::people::user::User;
 use crate::domain::policy::{Access, InboxAccess};
@@ -114,13 +115,18 @@ impl Session {
         Ok(access)
     }
 
-    /// The outer result is the look-up's, and the inner one the policy's.
-    pub async fn inbox_access_now(&self, inbox: &Inbox) -> Result<Result<InboxAccess>> {
-        let caller = self.caller()?;
-        let position = |id: &InboxId| Some((id.clone(), caller.user_id()?.clone()));
-        let positions: Vec<_> = [&inbox.id].into_iter().chain(&inbox.supervisor_id).filter_map(position).collect();
-        let roles = Box::pin(self.loaders.here().load_many(positions)).await?;
-        Ok(InboxAccess::judge(caller, inbox, |id| roles.get(&position(id)?).copied()))
+    /// Has the next [`Self::access`] judge anew.
+    pub fn forget_accesses(&self) {
+        self.judged.lock().conversations.clear();
+    }
+
+    /// The caller's roles in an inbox and in its supervisor, as [`InboxAccess::judge`] asks for them.
+    pub async fn roles_in(&self, inbox: &Inbox) -> Result<impl Fn(&InboxId) -> Option<InboxRole> + use<>> {
+        let user = self.caller()?.user_id().cloned();
+        let key = move |id: &InboxId| Some((id.clone(), user.clone()?));
+        let keys: Vec<_> = [&inbox.id].into_iter().chain(&inbox.supervisor_id).filter_map(&key).collect();
+        let roles = Box::pin(self.loaders.here().load_many(keys)).await?;
+        Ok(move |id: &InboxId| roles.get(&key(id)?).copied())
     }
 
     /// For root fields: judged once per operation.
@@ -130,7 +136,8 @@ impl Session {
         if let Some(access) = self.judged.lock().inboxes.get(&id) {
             return Ok(access.clone());
         }
-        let access = self.inbox_access_now(&*self.inbox(&id).await?).await??;
+        let inbox = self.inbox(&id).await?;
+        let access = InboxAccess::judge(self.caller()?, &inbox, self.roles_in(&inbox).await?)?;
         self.judged.lock().inboxes.insert(id, access.clone());
         Ok(access)
     }

@@ -2,10 +2,10 @@
 
 use async_graphql::Enum;
 
-use crate::domain::inbox::{self, inquiry, log};
+use crate::domain::inbox::{inquiry, log};
 use crate::domain::notify::{device, notification, webhook};
 use crate::domain::people::{identity, user};
-use crate::domain::{conversation, event, policy};
+use crate::domain::{conversation, event, inbox, page, policy};
 
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
 #[graphql(remote = "user::DirectMessagePolicy")]
@@ -93,7 +93,7 @@ pub enum InquiryStatus {
 }
 
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
-#[graphql(remote = "inquiry::InquiryOrder")]
+#[graphql(remote = "page::InquiryOrder")]
 pub enum InquiryOrder {
     /// The default: by the last message that is not a broadcast.
     LatestFirst,

@@ -31,6 +31,8 @@ impl Guard for Write {
     async fn check(&self, ctx: &Context<'_>) -> async_graphql::Result<()> {
         self.0.check(ctx).await?;
         let session = session(ctx)?;
+        // An earlier field of this mutation may have changed who may read what.
+        session.forget_accesses();
         Ok(session.service().count_write(session.caller()?)?)
     }
 }
@@ -41,6 +43,15 @@ pub struct MayRead<'a>(pub &'a ID);
 impl Guard for MayRead<'_> {
     async fn check(&self, ctx: &Context<'_>) -> async_graphql::Result<()> {
         Ok(session(ctx)?.access(self.0).await.map(drop)?)
+    }
+}
+
+/// The caller is staff of this inquiry, or the backend.
+pub struct MayHandle<'a>(pub &'a ID);
+
+impl Guard for MayHandle<'_> {
+    async fn check(&self, ctx: &Context<'_>) -> async_graphql::Result<()> {
+        Ok(session(ctx)?.access(self.0).await?.require_staff().map(drop)?)
     }
 }
 

@@ -23,9 +23,9 @@ use crate::domain::ids::{ConversationId, InboxId, UserId, WebhookId};
 use crate::domain::inbox::{Inbox, InboxRole, StaffedInbox};
 use crate::domain::message::Message;
 use crate::domain::page::{Page, PageRequest};
-use crate::domain::people::identity::{Caller, Subject};
+use crate::domain::people::identity::Caller;
 use crate::domain::people::user::User;
-use crate::domain::policy::{Access, ReadPermit, SendRefusal};
+use crate::domain::policy::{Access, ReadPermit, SendRight};
 use crate::service::{Backlog, Badges, Queue, Readers, Service, StatusCounts};
 
 pub struct Loaders {
@@ -90,7 +90,7 @@ loads!((ConversationId, Caller) => Access, |service, pairs| service.accesses(pai
 loads!((ReadPermit, i32) => Option<Arc<Message>>, |service, places| keyed(places, service.messages_at(places).await?));
 loads!((ReadPermit, PageRequest<UserId>) => Page<Participant>, |service, pages| keyed(pages, service.members(pages).await?));
 loads!(Readers => Arc<[Participant]>, |service, wanted| keyed(wanted, service.readers(wanted).await?));
-loads!(Access => Result<Vec<Subject>, SendRefusal>, |service, all| keyed(all, service.sendable_names(all).await?));
+loads!(Access => SendRight, |service, all| keyed(all, service.send_rights(all).await?));
 loads!(Queue => i64, |service, queues| keyed(queues, service.unread_inquiries(queues).await?));
 loads!(BadgesOf => Badges, |service, keys| {
     keyed(keys, service.badges(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)

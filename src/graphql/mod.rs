@@ -4,6 +4,7 @@ mod changes;
 mod connection;
 mod context;
 mod conversation;
+mod custody;
 mod document;
 mod enums;
 mod errors;
@@ -52,6 +53,7 @@ struct Mutation(
     conversation::groups::GroupMutation,
     notify::notifications::NotificationMutation,
     inbox::inboxes::InboxMutation,
+    custody::erasure::ErasureMutation,
     people::users::UserMutation,
     message::revising::ReviseMutation,
     message::reactions::ReactionMutation,

@@ -21,28 +21,31 @@ const HEARTBEAT: Duration = Duration::from_secs(10);
 pub async fn stream(app: Arc<App>, request: &Parts, operation: Operation) -> Response {
     let credential = app.verify(&app.presented(request)).await;
     let (revoked, stopping) = (app.revoked(&credential), app.stopping.clone());
-    let lasting = operation.kind == OperationType::Subscription;
+    let kind = operation.kind;
     let outcomes = app.executor.stream(operation, ready(app.admit(&credential).await));
     let cut = async move {
         tokio::select! {
             () = revoked => {}
-            () = stopping.cancelled(), if lasting => {}
+            () = stopping.cancelled(), if kind == OperationType::Subscription => {}
         }
     };
     // Ending without `complete` is what makes stock clients connect again, with a fresh token.
-    respond(events(outcomes, lasting).take_until(cut))
+    respond(events(outcomes, kind).take_until(cut))
 }
 
 pub fn once(outcome: Outcome) -> Response {
-    respond(events(stream::iter([outcome]), false))
+    respond(events(stream::iter([outcome]), OperationType::Query))
 }
 
 /// A subscription that could not start for now gets no `complete` either.
-fn events(outcomes: impl Stream<Item = Outcome>, lasting: bool) -> impl Stream<Item = serde_json::Result<String>> {
+fn events(
+    outcomes: impl Stream<Item = Outcome>,
+    kind: OperationType,
+) -> impl Stream<Item = serde_json::Result<String>> {
     outcomes.map(Some).chain(stream::iter([None])).scan(false, move |interrupted, outcome| {
         ready(match outcome {
             Some(outcome) => {
-                *interrupted = lasting && outcome.is_unavailable();
+                *interrupted = kind == OperationType::Subscription && outcome.is_unavailable();
                 Some(serde_json::to_string(&outcome).map(|data| format!("event: next\ndata: {data}\n\n")))
             }
             None => (!*interrupted).then(|| Ok("event: complete\ndata:\n\n".into())),

@@ -130,7 +130,8 @@ impl Connection {
             return Err(WRONG_PROTOCOL);
         }
         loop {
-            let has_room = self.operations.len() < MAX_CALLS || self.count(false) < MAX_CALLS;
+            let has_room =
+                self.operations.len() < MAX_CALLS || self.operations.len() - self.subscription_count() < MAX_CALLS;
             tokio::select! {
                 () = &mut self.revoked => return Err(FORBIDDEN),
                 () = self.app.stopping.cancelled() => break,
@@ -149,8 +150,8 @@ impl Connection {
         Err(STOPPING)
     }
 
-    fn count(&self, subscriptions: bool) -> usize {
-        self.operations.values().filter(|running| running.subscription == subscriptions).count()
+    fn subscription_count(&self) -> usize {
+        self.operations.values().filter(|running| running.subscription).count()
     }
 
     async fn send(&mut self, message: ServerMessage<'_>) -> Result<(), Close> {
@@ -236,7 +237,7 @@ impl Connection {
             Err(rejected) => return self.forward(&id, Some(rejected)).await,
         };
         let subscription = operation.kind == OperationType::Subscription;
-        if subscription && self.count(true) >= MAX_SUBSCRIPTIONS {
+        if subscription && self.subscription_count() >= MAX_SUBSCRIPTIONS {
             let errors = vec![refusal(Error::too_many("subscriptions", MAX_SUBSCRIPTIONS))];
             return self.forward(&id, Some(Outcome::rejected(errors))).await;
         }

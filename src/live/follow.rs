@@ -11,9 +11,10 @@ use super::hub::Hub;
 use crate::domain::conversation::typing::Typing;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::Event;
+use crate::domain::outcome::Progress;
 use crate::store::{Commit, LoggedCommits, Store};
 
-/// Signals between nodes only save waiting for this.
+/// How often the log is read when no signal from another node has asked for it sooner.
 const POLL: Duration = Duration::from_millis(500);
 /// A busy node sends one signal for all the commits of this long.
 const SIGNAL_GAP: Duration = Duration::from_millis(5);
@@ -44,7 +45,7 @@ pub async fn follow(store: Arc<Store>, hub: Arc<Hub>) {
     let read = async {
         loop {
             timeout(POLL, hub.behind.notified()).await.ok();
-            while catch_up(&store, &hub).await == Ok(true) {}
+            while catch_up(&store, &hub).await == Ok(Progress::MoreToDo) {}
         }
     };
     let signal = async {
@@ -82,24 +83,24 @@ async fn listen(store: &Store, hub: &Hub) -> Result<()> {
     }
 }
 
-/// Returns whether there may be more to read.
-async fn catch_up(store: &Store, hub: &Hub) -> Result<bool> {
+async fn catch_up(store: &Store, hub: &Hub) -> Result<Progress> {
     let mut commits = match store.commits_after(hub.cursor(), COMMITS_PER_READ).await? {
-        LoggedCommits::Commits(commits) if commits.is_empty() => return Ok(false),
+        LoggedCommits::Commits(commits) if commits.is_empty() => return Ok(Progress::CaughtUp),
         LoggedCommits::Commits(commits) => commits,
         LoggedCommits::LostThrough(n) => {
             let users = store.users(&hub.connected()).await?;
             hub.skip_to(n, users.into_iter().filter(|user| !user.active).map(|user| user.id));
-            return Ok(true);
+            return Ok(Progress::MoreToDo);
         }
     };
     attach_messages(store, hub, &mut commits).await?;
-    let more = commits.len() as u64 == COMMITS_PER_READ;
+    let progress = if commits.len() as u64 == COMMITS_PER_READ { Progress::MoreToDo } else { Progress::CaughtUp };
     commits.into_iter().for_each(|commit| hub.hand_out(commit));
-    Ok(more)
+    Ok(progress)
 }
 
-/// Whoever subscribes after this look starts past these commits, and so needs none of their messages.
+/// Loads the messages of the events that someone on this node listens to. Whoever subscribes later starts past these
+/// commits, and so needs none of the others.
 async fn attach_messages(store: &Store, hub: &Hub, commits: &mut [Commit]) -> Result<()> {
     let mut events = Vec::new();
     for event in commits.iter_mut().flat_map(|commit| &mut commit.events) {

@@ -1,56 +1,69 @@
-//! Work that goes on in the background. Every node runs it, in small steps that any node can take up again.
+//! Runs the jobs that are due. Every node does, with one job of each kind at a time, so that no kind holds up another.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
-use tokio::sync::Notify;
+use strum::VariantArray;
 use tokio::task::JoinSet;
-use tracing::Instrument;
+use tokio::time::timeout;
 
-use super::Service;
+use super::{Service, in_background};
+use crate::clock::now;
 use crate::domain::error::Result;
+use crate::domain::job::{Job, JobKind, NextStep};
+use crate::store::Lease;
 
-/// Lets a write start a chore at once, rather than at its next look.
-#[derive(Default)]
-pub struct Wakers {
-    pub sweep: Notify,
-    pub broadcast: Notify,
-    pub erasure: Notify,
-    pub outbox: Arc<Notify>,
-}
+/// Short, so that a dead node's job is soon taken up. A lease only saves work: if a step outlasts it and another node
+/// joins in, both go by the state that they find under the write lock.
+const LEASE: Duration = Duration::from_secs(1);
+/// For jobs whose time comes, and for those that other nodes have left.
+const POLL: Duration = Duration::from_millis(500);
+const RETRY_AFTER: Duration = Duration::from_secs(2);
 
-/// One step. It returns whether there is more to do.
-type Step = for<'a> fn(&'a Service) -> BoxFuture<'a, Result<bool>>;
+impl Service {
+    /// One step of a job, small enough for other writes to pass in between.
+    async fn step(&self, job: &Job) -> Result<NextStep> {
+        match job {
+            Job::Broadcasts => self.continue_broadcasts().await,
+            Job::Erasure(user) => self.continue_erasure(user).await,
+            Job::Sweep => self.sweep().await,
+            Job::PruneOutbox => self.prune_outbox().await,
+        }
+    }
 
-type Bell = fn(&Wakers) -> &Notify;
-
-pub fn start(service: &Arc<Service>, tasks: &mut JoinSet<()>) {
-    let mut every = |seconds, waker: Option<Bell>, step: Step| {
-        tasks.spawn(in_background(repeat(service.clone(), Duration::from_secs_f64(seconds), waker, step)));
-    };
-    every(2.0, Some(|bells| &bells.broadcast), |service| service.continue_broadcast().boxed());
-    every(2.0, Some(|bells| &bells.erasure), |service| service.continue_erasure().boxed());
-    every(60.0, Some(|bells| &bells.sweep), |service| service.sweep().boxed());
-    // No bell, so that many messages share each step.
-    every(0.5, None, |service| service.index().boxed());
-}
-
-/// A failure has been logged where it happened, and the step is tried again shortly.
-async fn repeat(service: Arc<Service>, rest: Duration, waker: Option<Bell>, step: Step) {
-    let silent = Notify::new();
-    let waker = waker.map_or(&silent, |waker| waker(&service.writer.bells));
-    loop {
-        match std::panic::AssertUnwindSafe(step(&service)).catch_unwind().await {
-            Ok(Ok(true)) => {}
-            Ok(Ok(false)) => drop(tokio::time::timeout(rest, waker.notified()).await),
-            _ => tokio::time::sleep(rest.min(Duration::from_secs(5))).await,
+    /// A failure has been logged where it happened.
+    async fn work_on(&self, lease: &Lease) -> Result<()> {
+        loop {
+            let stepped = AssertUnwindSafe(self.step(&lease.job)).catch_unwind().await;
+            match stepped.ok().and_then(Result::ok).unwrap_or(NextStep::After(RETRY_AFTER)) {
+                NextStep::Now if now() < lease.until => {}
+                // It is due again by now, behind the jobs that have waited longer.
+                NextStep::Now => return Ok(()),
+                NextStep::After(wait) => return self.store.postpone_job(lease, now().plus(wait)).await,
+                NextStep::Never => return self.store.finish_job(lease).await,
+            }
         }
     }
 }
 
-/// Tells its statements in the log from those of requests.
-pub fn in_background(work: impl Future<Output = ()>) -> impl Future<Output = ()> {
-    work.instrument(tracing::debug_span!(target: "dengon::sql", "background"))
+/// Runs until it is dropped.
+pub async fn run(service: Arc<Service>) {
+    let (mut idle, mut running) = (JobKind::VARIANTS.to_vec(), JoinSet::new());
+    loop {
+        while let Ok(Some(lease)) = service.store.lease_job(&idle, now(), now().plus(LEASE)).await {
+            let (service, kind) = (service.clone(), JobKind::from(&lease.job));
+            idle.retain(|other| *other != kind);
+            running.spawn(in_background(async move {
+                // If the outcome cannot be recorded, the lease runs out and the job is run again.
+                service.work_on(&lease).await.ok();
+                kind
+            }));
+        }
+        tokio::select! {
+            Some(finished) = running.join_next() => idle.extend(finished),
+            _ = timeout(POLL, service.writer.wakers.jobs.notified()) => {}
+        }
+    }
 }

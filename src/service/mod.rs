@@ -13,10 +13,10 @@ mod write;
 
 use std::sync::Arc;
 
-use tokio::sync::mpsc;
 use tokio::task::JoinSet;
+use tracing::Instrument;
 
-use self::write::batch;
+use self::write::batch::Batcher;
 use self::write::throttle::Throttle;
 use self::write::writer::Writer;
 use crate::clock::now;
@@ -35,7 +35,7 @@ pub use self::conversation::conversations::Readers;
 pub use self::inbox::inquiries::Queue;
 pub use self::message::files::Files;
 pub use self::message::search::Hit;
-pub use crate::store::{Backlog, Badges, Part, StatusCounts};
+pub use crate::store::{Backlog, Badges, LastMessages, Part, StatusCounts};
 
 #[derive(Clone, Debug)]
 pub struct Rules {
@@ -51,7 +51,7 @@ pub struct Service {
     store: Arc<Store>,
     hub: Arc<Hub>,
     writer: Writer,
-    batched: mpsc::Sender<batch::Command>,
+    batcher: Batcher,
     throttle: Option<Throttle>,
     files: Files,
     pub pushers: Arc<Pushers>,
@@ -70,17 +70,18 @@ impl Service {
         let store = Arc::new(store);
         let hub = Arc::new(Hub::new(store.head().await?));
         let writer = Writer::new(store.clone(), hub.clone());
-        let (batched, commands) = mpsc::channel(batch::QUEUE);
-        tasks.spawn(batch::run(writer.clone(), commands));
+        let (batcher, batches) = Batcher::new(writer.clone());
+        tasks.spawn(batches);
         tasks.spawn(live::follow(store.clone(), hub.clone()));
         let pushers = Arc::new(Pushers::new(&store, push, &rules.public_url).await?);
-        let waker = writer.bells.outbox.clone();
+        let waker = writer.wakers.outbox.clone();
         let worker =
             Worker { store: store.clone(), pushers: pushers.clone(), public_url: rules.public_url.clone(), waker };
-        tasks.spawn(jobs::in_background(worker.run()));
+        tasks.spawn(in_background(worker.run()));
         let throttle = Throttle::new(rules.writes_per_second);
-        let service = Arc::new(Self { store, hub, writer, batched, throttle, files, pushers, rules });
-        jobs::start(&service, tasks);
+        let service = Arc::new(Self { store, hub, writer, batcher, throttle, files, pushers, rules });
+        tasks.spawn(in_background(jobs::run(service.clone())));
+        tasks.spawn(in_background(service.clone().keep_indexing()));
         Ok(service)
     }
 
@@ -105,4 +106,9 @@ impl Service {
     pub async fn close(&self) {
         self.store.close().await;
     }
+}
+
+/// Tells its statements in the log from those of requests.
+fn in_background<T>(work: impl Future<Output = T>) -> impl Future<Output = T> {
+    work.instrument(tracing::debug_span!(target: "dengon::sql", "background"))
 }

@@ -1,11 +1,12 @@
 //! The change log: each commit's events, under its number.
 
 use dengon_entity::{change_log, head};
-use sea_orm::sea_query::{ExprTrait, Order, Query};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
-use super::database::db::{Db, Tx};
-use super::record::{Record, record};
-use super::select::col;
+use super::database::db::Db;
+use super::database::tx::Tx;
+use super::record::record;
+use super::values::Stored;
 use crate::domain::error::Result;
 use crate::domain::event::Event;
 
@@ -31,21 +32,19 @@ record!(Commit in change_log { n, events });
 impl Db {
     /// The number of the latest commit.
     pub async fn head(&self) -> Result<i64> {
-        let select = Query::select().expr(col(head::Column::N)).from(head::Entity).take();
-        Ok(self.rows(&select, |cells| cells.next()).await?.pop().unwrap_or(0))
+        Ok(head::Entity::find().one(self).await?.map_or(0, |head| head.n))
     }
 
     pub async fn commits_after(&self, n: i64, limit: u64) -> Result<LoggedCommits> {
-        let number = || col(change_log::Column::N);
-        let select = Commit::select().and_where(number().gt(n)).order_by_expr(number(), Order::Asc).limit(limit).take();
-        let rows: Vec<(i64, Option<String>)> = self.rows(&select, |cells| Ok((cells.next()?, cells.next()?))).await?;
-        let read = |(n, events): &(i64, Option<String>)| {
-            Some(Commit { n: *n, events: serde_json::from_str(events.as_deref().unwrap_or("[]")).ok()? })
-        };
+        let later = change_log::Entity::find().filter(change_log::Column::N.gt(n)).order_by_asc(change_log::Column::N);
+        let rows = later.limit(limit).all(self).await?;
+        // Not through `Record`, since an event that this version does not know is no failure.
+        let read =
+            |row: &change_log::Model| Some(Commit { n: row.n, events: Stored::from_sql(row.events.clone()).ok()? });
         let commits: Vec<Commit> = rows.iter().map_while(read).collect();
-        Ok(match rows.first() {
-            Some(&(first, _)) if first > n + 1 => LoggedCommits::LostThrough(self.head().await?),
-            Some(&(first, _)) if commits.is_empty() => {
+        Ok(match rows.first().map(|row| row.n) {
+            Some(first) if first > n + 1 => LoggedCommits::LostThrough(self.head().await?),
+            Some(first) if commits.is_empty() => {
                 tracing::warn!(commit = first, "the change log has an event that this version does not know");
                 LoggedCommits::LostThrough(first)
             }
@@ -56,12 +55,14 @@ impl Db {
 
 impl Tx {
     /// Every commit has a row, with events or without, so that a gap always means that some were missed.
-    pub async fn commit(mut self, events: Vec<Event>) -> Result<Commit> {
-        let commit = Commit { n: self.n, events };
+    pub async fn commit(self, events: Vec<Event>) -> Result<Commit> {
+        let commit = Commit { n: self.head.n, events };
         self.insert(vec![&commit]).await?;
-        if self.n % PRUNE_EVERY == 0 {
-            let old = col(change_log::Column::N).lte(self.n - KEPT);
-            self.delete(change_log::Entity, old).await?;
+        if self.head.n % PRUNE_EVERY == 0 {
+            change_log::Entity::delete_many()
+                .filter(change_log::Column::N.lte(self.head.n - KEPT))
+                .exec(&self.db)
+                .await?;
         }
         self.finish().await.map(|()| commit)
     }

@@ -2,26 +2,31 @@
 //!
 //! Reads are methods of [`Db`], which is a pool or a transaction. Writes are methods of [`Tx`].
 
+mod cells;
 mod change_log;
 mod conversation;
 mod custody;
 mod database;
 mod inbox;
+mod jobs;
 mod message;
 mod notify;
 mod people;
 mod record;
 mod select;
 mod settings;
-mod tables;
+mod values;
 
 pub use change_log::{Commit, LoggedCommits};
+pub use conversation::access::LastMessages;
 pub use database::connect::{Location, Purpose, SQLITE_FILE, Store};
-pub use database::db::{Db, Tx};
+pub use database::db::Db;
 pub use database::dialect::prepare_sqlite;
 pub use database::snapshot::Snapshot;
-pub use inbox::inboxes::StatusCounts;
+pub use database::tx::Tx;
+pub use inbox::inquiries::StatusCounts;
 pub use inbox::queue::QueueScope;
+pub use jobs::Lease;
 pub use message::objects::{Objects, Part};
 pub use notify::outbox::Backlog;
 pub use people::users::Badges;

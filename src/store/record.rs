@@ -1,141 +1,111 @@
-//! How the domain's values and structs become cells and rows.
+//! The domain's structs as SeaORM's models, and loading and saving many of them at once.
 
-use sea_orm::sea_query::{Expr, Nullable, Query, SelectStatement};
-use sea_orm::{EntityTrait, QueryResult, TryGetable, Value};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{
+    ConnectionTrait, EntityTrait, FromQueryResult, IdenStatic, Iterable, PrimaryKeyToColumn, QueryResult, QueryTrait,
+    Select,
+};
 
-use super::database::db::{corrupt, failure};
+use super::database::db::Db;
 use crate::domain::error::Result;
 
-/// A value that is kept in one column.
-pub trait Stored: Sized {
-    type Sql: TryGetable + Into<Value>;
+/// Both databases take a little over 32,000 in one statement.
+const MAX_PARAMETERS: usize = 16_000;
 
-    fn to_sql(&self) -> Self::Sql;
-    fn from_sql(sql: Self::Sql) -> Result<Self>;
+type Model<R> = <<R as Record>::Entity as EntityTrait>::Model;
+type Column<R> = <<R as Record>::Entity as EntityTrait>::Column;
 
-    fn value(&self) -> Value {
-        self.to_sql().into()
-    }
-}
-
-/// `stored!(Type as Sql, to_sql, from_sql)`
-macro_rules! stored {
-    ($type:ty as $sql:ty, $to:expr, $from:expr) => {
-        impl Stored for $type {
-            type Sql = $sql;
-
-            fn to_sql(&self) -> $sql {
-                ($to as fn(&Self) -> $sql)(self)
-            }
-
-            fn from_sql(sql: $sql) -> Result<Self> {
-                ($from as fn($sql) -> Result<Self>)(sql)
-            }
-        }
-    };
-}
-pub(super) use stored;
-
-stored!(String as String, Clone::clone, Ok);
-stored!(bool as bool, Clone::clone, Ok);
-stored!(i32 as i32, Clone::clone, Ok);
-stored!(i64 as i64, Clone::clone, Ok);
-
-impl<T: Stored<Sql: Nullable>> Stored for Option<T> {
-    type Sql = Option<T::Sql>;
-
-    fn to_sql(&self) -> Self::Sql {
-        self.as_ref().map(T::to_sql)
-    }
-
-    fn from_sql(sql: Self::Sql) -> Result<Self> {
-        sql.map(T::from_sql).transpose()
-    }
-}
-
-/// A JSON array, or NULL when it is empty.
-impl<T: Serialize + DeserializeOwned> Stored for Vec<T> {
-    type Sql = Option<String>;
-
-    fn to_sql(&self) -> Self::Sql {
-        (!self.is_empty()).then(|| to_json(self))
-    }
-
-    fn from_sql(sql: Self::Sql) -> Result<Self> {
-        sql.map_or(Ok(Vec::new()), from_json)
-    }
-}
-
-pub fn to_json<T: Serialize + ?Sized>(value: &T) -> String {
-    // Only a map whose keys are not strings can fail, and nothing stored has one.
-    serde_json::to_string(value).unwrap_or_default()
-}
-
-pub fn from_json<T: DeserializeOwned>(json: String) -> Result<T> {
-    serde_json::from_str(&json).map_err(|error| corrupt(format_args!("unreadable JSON: {:?}", error.classify())))
-}
-
-/// The cells of one row, read from left to right: by position, which is much cheaper than by name.
-pub struct Cells<'a> {
-    row: &'a QueryResult,
-    index: usize,
-}
-
-impl<'a> Cells<'a> {
-    pub fn new(row: &'a QueryResult) -> Self {
-        Self { row, index: 0 }
-    }
-
-    pub fn next<T: Stored>(&mut self) -> Result<T> {
-        self.index += 1;
-        T::from_sql(self.row.try_get_by_index(self.index - 1).map_err(failure)?)
-    }
-
-    /// A record from the far side of a left join, whose first column is a 64-bit id.
-    pub fn joined<R: Record>(&mut self) -> Result<Option<R>> {
-        if self.row.try_get_by_index::<Option<i64>>(self.index).map_err(failure)?.is_some() {
-            return R::read(self).map(Some);
-        }
-        self.index += R::COLUMNS.len();
-        Ok(None)
-    }
-}
-
-/// A struct that is kept as one row of an entity's table.
+/// A struct that is kept as one row of an entity's table. The domain knows no SeaORM, so it cannot be the model itself.
 pub trait Record: Sized + Sync {
     type Entity: EntityTrait;
-    const COLUMNS: &[&str];
 
-    fn read(cells: &mut Cells) -> Result<Self>;
+    fn from_model(model: Model<Self>) -> Result<Self>;
     fn to_model(&self) -> <Self::Entity as EntityTrait>::ActiveModel;
 
-    fn columns() -> impl Iterator<Item = Expr> {
-        Self::COLUMNS.iter().map(|column| Expr::col((Self::Entity::default(), *column)))
-    }
-
-    fn select() -> SelectStatement {
-        Query::select().exprs(Self::columns()).from(Self::Entity::default()).take()
+    /// For a statement that selects the entity's columns, but is more than a [`Select`] can say.
+    fn from_row(row: &QueryResult) -> Result<Self> {
+        Self::from_model(FromQueryResult::from_query_result(row, "")?)
     }
 }
 
-/// `record!(Struct in entity { fields })`. The compiler holds the fields to both the struct and the entity.
+/// `record!(Struct in entity { fields })`, with `; field = column` at the end for each that is named differently.
+/// It does not compile unless it names every field of the struct and every column of the entity.
 macro_rules! record {
-    ($type:ident in $entity:ident { $($field:ident),+ $(,)? }) => {
+    ($type:ident in $entity:ident { $($field:ident),+ $(,)? $(; $renamed:ident = $column:ident)* }) => {
         impl $crate::store::record::Record for $type {
             type Entity = dengon_entity::$entity::Entity;
-            const COLUMNS: &[&str] = &[$(stringify!($field)),+];
 
-            fn read(cells: &mut $crate::store::record::Cells) -> $crate::domain::error::Result<Self> {
-                Ok(Self { $($field: cells.next()?),+ })
+            fn from_model(model: dengon_entity::$entity::Model) -> $crate::domain::error::Result<Self> {
+                use $crate::store::values::Stored;
+                Ok(Self { $($field: Stored::from_sql(model.$field)?,)+ $($renamed: Stored::from_sql(model.$column)?,)* })
             }
 
             fn to_model(&self) -> dengon_entity::$entity::ActiveModel {
-                use $crate::store::record::Stored;
-                dengon_entity::$entity::ActiveModel { $($field: sea_orm::Set(Stored::to_sql(&self.$field))),+ }
+                use $crate::store::values::Stored;
+                dengon_entity::$entity::ActiveModel {
+                    $($field: sea_orm::Set(self.$field.to_sql()),)+
+                    $($column: sea_orm::Set(self.$renamed.to_sql()),)*
+                }
+            }
+        }
+
+        impl $crate::store::cells::FromCells for $type {
+            fn columns() -> impl ExactSizeIterator<Item = sea_orm::sea_query::Expr> {
+                let names = [$(stringify!($field),)+ $(stringify!($column),)*];
+                names.into_iter().map(|name| sea_orm::sea_query::Expr::col((dengon_entity::$entity::Entity, name)))
+            }
+
+            fn from_cells(cells: &mut $crate::store::cells::Cells) -> $crate::domain::error::Result<Self> {
+                Ok(Self { $($field: cells.next()?,)+ $($renamed: cells.next()?,)* })
             }
         }
     };
 }
 pub(super) use record;
+
+impl Db {
+    pub(super) async fn records<R: Record>(&self, select: Select<R::Entity>) -> Result<Vec<R>> {
+        select.all(self).await?.into_iter().map(R::from_model).collect()
+    }
+
+    pub(super) async fn record<R: Record>(&self, select: Select<R::Entity>) -> Result<Option<R>> {
+        select.one(self).await?.map(R::from_model).transpose()
+    }
+
+    pub(super) async fn insert<R: Record>(&self, records: Vec<&R>) -> Result<()> {
+        self.insert_or(records, None).await
+    }
+
+    /// Leaves a row that has the record's key as it is.
+    pub(super) async fn insert_if_missing<R: Record>(&self, record: &R) -> Result<()> {
+        self.insert_or(vec![record], Some(OnConflict::new().do_nothing().to_owned())).await
+    }
+
+    /// Inserts the records, or overwrites the rows that have their keys.
+    pub(super) async fn upsert<R: Record>(&self, records: Vec<&R>) -> Result<()> {
+        self.upsert_except(records, &[]).await
+    }
+
+    /// An upsert that leaves the `unchanged` columns of existing rows alone, and so spares their indexes a write.
+    pub(super) async fn upsert_except<R: Record>(&self, records: Vec<&R>, unchanged: &[Column<R>]) -> Result<()> {
+        if records.is_empty() {
+            return Ok(());
+        }
+        let key = || <R::Entity as EntityTrait>::PrimaryKey::iter().map(PrimaryKeyToColumn::into_column);
+        let stays =
+            |column: &Column<R>| key().chain(unchanged.iter().copied()).any(|kept| kept.as_str() == column.as_str());
+        let overwritten = Column::<R>::iter().filter(|column| !stays(column));
+        self.insert_or(records, Some(OnConflict::columns(key()).update_columns(overwritten).to_owned())).await
+    }
+
+    pub(super) async fn insert_or<R: Record>(&self, records: Vec<&R>, conflict: Option<OnConflict>) -> Result<()> {
+        for chunk in records.chunks(MAX_PARAMETERS / Column::<R>::iter().count()) {
+            let mut insert = R::Entity::insert_many(chunk.iter().map(|record| record.to_model()));
+            if let Some(conflict) = &conflict {
+                insert = insert.on_conflict(conflict.clone());
+            }
+            self.execute(insert.query()).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,13 +1,15 @@
 //! Pieces of statements that many queries share.
 
+use sea_orm::sea_query::ValueType;
+use sea_orm::sea_query::extension::postgres::PgFunc;
 use sea_orm::sea_query::{
     Asterisk, Expr, ExprTrait, IntoIden, Order, Query, SelectStatement, TableRef, UnionType, ValueTuple,
 };
-use sea_orm::{ColumnTrait, Value};
+use sea_orm::{ColumnTrait, ConnectionTrait, DbBackend, QueryResult, StatementBuilder, TryGetableMany, Value};
 
 use super::database::db::Db;
 use super::database::dialect::padded;
-use super::record::{Cells, Stored};
+use super::values::Stored;
 use crate::domain::error::Result;
 use crate::domain::page::ListPosition;
 
@@ -17,12 +19,9 @@ const PARTS_PER_STATEMENT: usize = 100;
 /// Keeps a look-up within the number of parameters that a statement can take.
 pub const KEYS_PER_STATEMENT: usize = 8_192;
 
+/// A column, with its table.
 pub fn col(column: impl ColumnTrait) -> Expr {
     Expr::col(column.as_column_ref())
-}
-
-pub fn is(column: impl ColumnTrait, value: &impl Stored) -> Expr {
-    col(column).eq(value.value())
 }
 
 /// Written into the statement's text, as a partial index's condition has to be.
@@ -33,6 +32,7 @@ pub fn literal(value: impl Into<Value>) -> Expr {
 /// The name of a list of keys within a statement. Both databases call its columns `column1`, `column2` and so on.
 pub const KEYS: &str = "k";
 
+/// A column of the list of keys, counted from 1.
 pub fn key(position: usize) -> Expr {
     Expr::col((KEYS, format!("column{position}")))
 }
@@ -57,7 +57,7 @@ pub fn union(kind: UnionType, parts: impl IntoIterator<Item = SelectStatement>) 
     Some(wrap(parts.next()?.unions(parts.map(|part| (kind, part))).take()))
 }
 
-/// Continues a list that is sorted by time and conversation.
+/// Sorts `by` a time and a conversation, and takes up to `limit` rows from `after` on.
 pub fn keyset(select: &mut SelectStatement, by: [Expr; 2], order: Order, after: Option<ListPosition>, limit: u64) {
     if let Some((time, id)) = after {
         let (row, place) = (Expr::tuple(by.clone()), Expr::tuple([time.value().into(), id.value().into()]));
@@ -69,22 +69,47 @@ pub fn keyset(select: &mut SelectStatement, by: [Expr; 2], order: Order, after: 
     select.limit(limit);
 }
 
+/// For [`Db::each`].
+pub fn tuple<T: TryGetableMany>(row: &QueryResult) -> Result<T> {
+    Ok(row.try_get_many_by_index()?)
+}
+
 impl Db {
-    /// Runs one small query per key as one statement, and returns each query's rows, in no particular order.
+    /// `column IN (values)`, in a form that can stay prepared however many values there are.
+    pub(super) fn among<'a, T>(&self, column: impl ColumnTrait, values: impl IntoIterator<Item = &'a T>) -> Expr
+    where
+        T: Stored<Sql: ValueType> + 'a,
+    {
+        let values: Vec<Value> = values.into_iter().map(Stored::value).collect();
+        match (self.get_database_backend(), values.as_slice()) {
+            (_, []) => literal(false),
+            (_, [only]) => col(column).eq(only.clone()),
+            (DbBackend::Postgres, _) => {
+                col(column).eq(PgFunc::any(Value::Array(T::Sql::array_type(), Some(Box::new(values)))))
+            }
+            (_, [.., last]) => col(column).is_in(padded(values.clone(), last.clone())),
+        }
+    }
+
+    /// As SeaORM's `into_tuple`, for a statement that is not a query of one entity.
+    pub(super) async fn tuples<T: TryGetableMany>(&self, statement: &impl StatementBuilder) -> Result<Vec<T>> {
+        self.query_all(statement).await?.iter().map(tuple).collect()
+    }
+
+    /// Runs many small queries as one statement, and returns each query's rows, in no particular order.
     pub(super) async fn each<T>(
         &self,
         queries: Vec<SelectStatement>,
-        read: impl Fn(&mut Cells) -> Result<T> + Copy,
+        read: fn(&QueryResult) -> Result<T>,
     ) -> Result<Vec<Vec<T>>> {
         let mut results: Vec<Vec<T>> = queries.iter().map(|_| Vec::new()).collect();
-        let mut numbered = (0i32..).zip(queries).map(|(number, query)| {
-            Query::select().expr(literal(number)).column(Asterisk).from_subquery(query, "part").take()
-        });
+        let mut numbered =
+            (0i32..).zip(queries).map(|(number, query)| wrap(query).expr_as(literal(number), "query").take());
         while let Some(mut statement) = numbered.next() {
             statement.unions(numbered.by_ref().take(PARTS_PER_STATEMENT - 1).map(|part| (UnionType::All, part)));
-            for (number, row) in self.rows(&statement, move |cells| Ok((cells.next::<i32>()?, read(cells)?))).await? {
-                if let Some(rows) = results.get_mut(number as usize) {
-                    rows.push(row);
+            for row in self.query_all(&statement).await? {
+                if let Some(rows) = results.get_mut(row.try_get::<i32>("", "query")? as usize) {
+                    rows.push(read(&row)?);
                 }
             }
         }

@@ -5,8 +5,9 @@ use super::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, UserId};
+use crate::domain::people::identity::Caller;
 use crate::domain::people::user::People;
-use crate::domain::policy;
+use crate::domain::policy::{self, Acquaintance};
 use crate::domain::time::Timestamp;
 
 /// The same from either side.
@@ -29,11 +30,11 @@ pub fn open(
     now: Timestamp,
 ) -> Result<ConversationState> {
     // With no DM yet, the other cannot have written to this user.
-    policy::may_reach(user, other, false, people)?;
+    policy::may_reach(user, other, Acquaintance::Stranger, people)?;
     let mut state = ConversationState::new(Conversation {
         unique_key: Some(unique_key(user, other)),
         peer_id: Some(other.clone()),
-        ..Conversation::new(id, ConversationKind::Direct, Some(user.clone()), now)
+        ..Conversation::new(id, ConversationKind::Direct, Caller::User(user.clone()), now)
     });
     for person in [user, other] {
         let member = Participant::member(&state.conversation, person.clone(), MemberRole::Member, now);

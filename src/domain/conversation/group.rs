@@ -6,13 +6,15 @@ use super::state::ConversationState;
 use super::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{About, Result};
-use crate::domain::event::{ChangeReason, Event};
+use crate::domain::event::Event;
 use crate::domain::ids::{ConversationId, UserId};
-use crate::domain::people::identity::Caller;
+use crate::domain::limits;
+use crate::domain::people::identity::{Actor, Caller};
 use crate::domain::people::user::People;
+use crate::domain::policy::{self, Acquaintance};
 use crate::domain::text::{self, Metadata, Patch};
-use crate::domain::write::Effects;
-use crate::domain::{limits, policy};
+use crate::domain::visibility::Visibility;
+use crate::domain::write::effects::Effects;
 
 #[derive(Clone, Debug)]
 pub struct NewGroup {
@@ -47,7 +49,7 @@ pub struct GroupUpdate {
     pub metadata: Patch<Metadata>,
 }
 
-/// What decides whether the caller may put someone into a group.
+/// What is known of the people whom the caller wants to put into a group.
 pub struct Invitees<'a> {
     pub people: &'a People,
     /// Those who have sent the caller a direct message.
@@ -58,7 +60,9 @@ impl Invitees<'_> {
     fn require(&self, caller: &Caller, newcomer: &UserId) -> Result<()> {
         self.people.get(newcomer)?;
         let Caller::User(user) = caller else { return Ok(()) };
-        Ok(policy::may_reach(user, newcomer, self.known_by.contains(newcomer), self.people)?)
+        let acquaintance =
+            if self.known_by.contains(newcomer) { Acquaintance::HasWritten } else { Acquaintance::Stranger };
+        Ok(policy::may_reach(user, newcomer, acquaintance, self.people)?)
     }
 }
 
@@ -66,11 +70,6 @@ fn admit(state: &mut ConversationState, user: &UserId, role: MemberRole, effects
     state
         .participants
         .insert(user.clone(), Participant::member(&state.conversation, user.clone(), role, effects.tick()));
-}
-
-fn announce(state: &ConversationState, caller: &Caller, effects: &mut Effects) {
-    let now = effects.tick();
-    effects.announce(state.event(ChangeReason::Updated, caller, now));
 }
 
 pub fn create(
@@ -87,7 +86,7 @@ pub fn create(
         title: Some(new.title),
         avatar_url: new.avatar_url,
         metadata: new.metadata,
-        ..Conversation::new(id, ConversationKind::Group, caller.user_id().cloned(), effects.tick())
+        ..Conversation::new(id, ConversationKind::Group, caller.clone(), effects.tick())
     });
     if let Some(creator) = caller.user_id() {
         admit(&mut state, creator, MemberRole::Owner, effects);
@@ -95,30 +94,32 @@ pub fn create(
     for member in &new.member_ids {
         admit(&mut state, member, MemberRole::Member, effects);
     }
-    announce(&state, caller, effects);
+    state.announce_update(Visibility::Everyone, &state.access(caller)?.actor(invitees.people)?, effects);
     Ok(state)
 }
 
 pub fn update(
     state: &mut ConversationState,
+    people: &People,
     caller: &Caller,
     update: GroupUpdate,
     effects: &mut Effects,
 ) -> Result<()> {
     let access = state.access(caller)?;
     access.require_group_manager()?;
+    let actor = access.actor(people)?;
     text::optional("title", update.title.iter().flatten().next(), text::label)?;
     text::optional("avatarUrl", update.avatar_url.iter().flatten().next(), text::web_url)?;
     text::apply(&mut state.conversation.title, update.title);
     text::apply(&mut state.conversation.avatar_url, update.avatar_url);
     text::apply(&mut state.conversation.metadata, update.metadata);
     if state.conversation != *access.conversation() {
-        announce(state, caller, effects);
+        state.announce_update(Visibility::Everyone, &actor, effects);
     }
     Ok(())
 }
 
-/// `invitees` holds all of the members.
+/// `invitees.people` holds all of the members too, since any of them may inherit the group.
 pub fn set_member(
     state: &mut ConversationState,
     caller: &Caller,
@@ -127,7 +128,9 @@ pub fn set_member(
     invitees: &Invitees,
     effects: &mut Effects,
 ) -> Result<()> {
-    state.access(caller)?.require_group_manager()?;
+    let access = state.access(caller)?;
+    access.require_group_manager()?;
+    let actor = access.actor(invitees.people)?;
     match state.participants.get_mut(user).and_then(|participant| participant.role.as_mut()) {
         Some(current) if *current == role => return Ok(()),
         Some(current) => *current = role,
@@ -138,7 +141,7 @@ pub fn set_member(
         }
     }
     keep_an_owner(state, invitees.people, Some(user));
-    announce(state, caller, effects);
+    state.announce_update(Visibility::Everyone, &actor, effects);
     Ok(())
 }
 
@@ -153,11 +156,12 @@ pub fn remove_member(
     let access = state.access(caller)?;
     if caller.is(user) { access.require_group() } else { access.require_group_manager() }?;
     people.get(user)?;
+    let actor = access.actor(people)?;
     let Some(member) = state.participants.get_mut(user).filter(|member| member.role.is_some()) else { return Ok(()) };
     (member.role, member.departed, member.listed_at, member.read_at) = (None, true, None, None);
     keep_an_owner(state, people, None);
     effects.events.push(Event::ConversationLost { user: user.clone(), conversation: state.conversation.id });
-    announce(state, caller, effects);
+    state.announce_update(Visibility::Everyone, &actor, effects);
     Ok(())
 }
 
@@ -165,26 +169,28 @@ pub fn remove_member(
 pub(in crate::domain) fn step_down(state: &mut ConversationState, user: &UserId, effects: &mut Effects) {
     if let Some(owner) = state.participants.get_mut(user).filter(|member| member.role == Some(MemberRole::Owner)) {
         owner.role = Some(MemberRole::Member);
-        announce(state, &Caller::Backend, effects);
+        state.announce_update(Visibility::Everyone, &Actor::Server, effects);
     }
 }
 
 /// After members have been deactivated or brought back. `people` holds all of the members.
 pub fn reconcile(state: &mut ConversationState, people: &People, effects: &mut Effects) {
-    if keep_an_owner(state, people, None) {
-        announce(state, &Caller::Backend, effects);
+    if keep_an_owner(state, people, None).is_some() {
+        state.announce_update(Visibility::Everyone, &Actor::Server, effects);
     }
 }
 
 /// The longest-standing active member inherits a user's group that has no active owner. One who has just
-/// `stepped_down` is the last in line. Returns whether anyone inherited.
-fn keep_an_owner(state: &mut ConversationState, people: &People, stepped_down: Option<&UserId>) -> bool {
-    if state.conversation.kind != ConversationKind::Group || state.conversation.creator_id.is_none() {
-        return false;
+/// `stepped_down` is the last in line. Returns the heir, if one was needed.
+fn keep_an_owner(state: &mut ConversationState, people: &People, stepped_down: Option<&UserId>) -> Option<UserId> {
+    if state.conversation.kind != ConversationKind::Group || state.conversation.creator == Caller::Backend {
+        return None;
     }
     let is_owner = |member: &Participant| member.role == Some(MemberRole::Owner);
     let active = state.participants.values_mut().filter(|one| one.role.is_some() && people.is_active(&one.user_id));
     let first =
         active.min_by_key(|member| (!is_owner(member), Some(&member.user_id) == stepped_down, member.joined_at));
-    first.filter(|member| !is_owner(member)).map(|heir| heir.role = Some(MemberRole::Owner)).is_some()
+    let heir = first.filter(|member| !is_owner(member))?;
+    heir.role = Some(MemberRole::Owner);
+    Some(heir.user_id.clone())
 }

@@ -12,9 +12,11 @@ use crate::domain::inbox::StaffedInbox;
 use crate::domain::limits;
 use crate::domain::notify::notification::NotificationLevel;
 use crate::domain::people::identity::{Caller, Subject};
+use crate::domain::people::user::People;
 use crate::domain::policy::Access;
 use crate::domain::time::Timestamp;
-use crate::domain::write::Effects;
+use crate::domain::visibility::Visibility;
+use crate::domain::write::effects::Effects;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Receipt {
@@ -47,7 +49,7 @@ fn inbox_receipt<'a>(staffed: &StaffedInbox, readers: impl Iterator<Item = &'a P
 /// How far the others have read, as this viewer may know it.
 pub fn receipts(access: &Access, readers: &[Participant], inboxes: &[Arc<StaffedInbox>]) -> Vec<Receipt> {
     let inboxes = inboxes.iter();
-    let mut receipts: Vec<Receipt> = if access.inquiry().is_some() && !access.sees_staff() {
+    let mut receipts: Vec<Receipt> = if access.inquiry().is_some() && !access.sees(Visibility::Staff) {
         inboxes.filter_map(|staffed| inbox_receipt(staffed, readers.iter())).collect()
     } else {
         let is_staff = |user| inboxes.clone().any(|staffed| staffed.staff.contains_key(user));
@@ -70,6 +72,7 @@ pub(in crate::domain) fn move_position(state: &mut ConversationState, user: &Use
 
 pub fn mark_read(
     state: &mut ConversationState,
+    people: &People,
     caller: &Caller,
     sequence: i32,
     effects: &mut Effects,
@@ -77,12 +80,13 @@ pub fn mark_read(
     let user = caller.require_user()?;
     let access = state.access(caller)?;
     let sequence = limits::natural("sequence", sequence)?.min(state.conversation.last_sequence);
-    if access.inquiry().is_some() && access.sees_staff() {
-        effects.looked.insert((user.clone(), state.conversation.id));
+    if access.inquiry().is_some() && access.sees(Visibility::Staff) {
+        effects.opened_by_staff.insert((user.clone(), state.conversation.id));
     }
     if sequence <= access.last_read_sequence() {
         return Ok(access);
     }
+    let actor = access.actor(people)?;
     let inbox_receipts = |state: &ConversationState| -> Vec<_> {
         state.inboxes.iter().map(|staffed| inbox_receipt(staffed, state.participants.values())).collect()
     };
@@ -90,13 +94,13 @@ pub fn mark_read(
     move_position(state, user, sequence, now);
     let inbox_moved = inbox_receipts(state) != before;
 
-    let mut event = state.event(ChangeReason::Read, caller, now);
+    let mut event = state.event(ChangeReason::Read, &actor, now);
     let everyone = event.audience.len() <= limits::READ_AUDIENCE || access.is_requester();
     let requester = state.inquiry.as_ref().map(|inquiry| &inquiry.requester_id);
     event.audience.retain(|recipient| match &recipient.user {
         reader if reader == user => true,
         // Any other READ would tell a requester that there is more than one person behind the inbox.
-        other if Some(other) == requester => inbox_moved || recipient.staff,
+        other if Some(other) == requester => inbox_moved || Visibility::Staff.admits(recipient.clearance),
         _ => everyone,
     });
     effects.announce(event);
@@ -105,15 +109,17 @@ pub fn mark_read(
 
 pub fn set_level(
     state: &mut ConversationState,
+    people: &People,
     caller: &Caller,
     level: NotificationLevel,
     effects: &mut Effects,
 ) -> Result<()> {
     let user = caller.require_user()?;
-    if state.access(caller)?.notification_level() != level {
-        let now = effects.tick();
+    let access = state.access(caller)?;
+    if access.notification_level() != level {
+        let (actor, now) = (access.actor(people)?, effects.tick());
         state.participant(user, now).notification_level = level;
-        effects.announce(state.private_update(caller, now));
+        effects.announce(state.private_update(&actor, now));
     }
     Ok(())
 }

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
 use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Reason, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::message::UnreadExemption;
-use crate::domain::message::pin::Pin;
 use crate::domain::notify::notification::NotificationLevel;
 use crate::domain::page::ListPosition;
+use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::text::Metadata;
 use crate::domain::time::Timestamp;
 
@@ -25,14 +26,13 @@ pub struct Conversation {
     pub title: Option<String>,
     pub avatar_url: Option<String>,
     pub metadata: Option<Metadata>,
-    /// `None` for the backend.
-    pub creator_id: Option<UserId>,
+    pub creator: Caller,
     /// In a DM, the one who did not create it.
     pub peer_id: Option<UserId>,
     pub last_sequence: i32,
     pub revision: i32,
     pub deleted_count: i32,
-    /// Less the deleted ones.
+    /// How many of its undeleted messages are broadcasts.
     pub broadcast_count: i32,
     pub pin: Option<Pin>,
     pub created_at: Timestamp,
@@ -58,7 +58,7 @@ impl ConversationKind {
 }
 
 impl Conversation {
-    pub fn new(id: ConversationId, kind: ConversationKind, creator_id: Option<UserId>, now: Timestamp) -> Self {
+    pub fn new(id: ConversationId, kind: ConversationKind, creator: Caller, now: Timestamp) -> Self {
         Self {
             id,
             kind,
@@ -67,7 +67,7 @@ impl Conversation {
             title: None,
             avatar_url: None,
             metadata: None,
-            creator_id,
+            creator,
             peer_id: None,
             last_sequence: 0,
             revision: 0,
@@ -82,10 +82,10 @@ impl Conversation {
     /// The other person in a DM.
     pub fn other_than(&self, user: &UserId) -> Option<&UserId> {
         let peer = self.peer_id.as_ref()?;
-        if peer == user { self.creator_id.as_ref() } else { Some(peer) }
+        if peer == user { self.creator.user_id() } else { Some(peer) }
     }
 
-    /// Without a position, everything is unread.
+    /// Staff who have not read or written here have no row, and all that counts is unread for them.
     pub fn unread_for_new_staff(&self) -> i32 {
         self.last_sequence - self.deleted_count - self.broadcast_count
     }
@@ -94,7 +94,7 @@ impl Conversation {
         self.unread_for_new_staff() < self.last_sequence
     }
 
-    pub fn place(&self) -> ListPosition {
+    pub fn list_position(&self) -> ListPosition {
         (self.last_activity_at, self.id)
     }
 
@@ -175,4 +175,11 @@ pub struct ConversationFilter {
     pub unread_only: bool,
     pub key: Option<String>,
     pub inbox_id: Option<InboxId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pin {
+    pub sequence: i32,
+    pub by: Subject,
+    pub at: Timestamp,
 }

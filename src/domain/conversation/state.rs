@@ -1,4 +1,4 @@
-//! A conversation with everyone who may read it: the working set of a write.
+//! A conversation with everyone who may read it, as decisions see and change it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,20 +11,22 @@ use crate::domain::inbox::StaffedInbox;
 use crate::domain::inbox::inquiry::Inquiry;
 use crate::domain::message::UnreadExemption;
 use crate::domain::notify::notification::{NotificationLevel, Notified};
-use crate::domain::people::identity::{Caller, Identity, Subject};
+use crate::domain::people::identity::{Actor, Caller, Identity, Subject};
 use crate::domain::people::user::People;
-use crate::domain::policy::{self, Access, AccessFacts, StaffPosition};
+use crate::domain::policy::{self, Access, AccessFacts, Acquaintance, StaffPosition};
 use crate::domain::time::Timestamp;
+use crate::domain::visibility::Visibility;
+use crate::domain::write::effects::Effects;
 
-/// Decisions change a room in place, and only once nothing can refuse them. The store saves what differs.
-#[derive(Clone, Debug)]
+/// A decision changes it in place, and only once nothing can refuse that decision: others in its batch go on with it.
+#[derive(Clone, Debug, PartialEq)]
 pub struct ConversationState {
     pub conversation: Conversation,
     pub inquiry: Option<Inquiry>,
     pub participants: BTreeMap<UserId, Participant>,
     /// An inquiry's inbox, then its supervisor if it has one.
     pub inboxes: Vec<Arc<StaffedInbox>>,
-    /// The sequences of messages that may not count as unread. Loaded only past a position that is to be marked.
+    /// The deleted messages and broadcasts, by sequence. Loaded only past a read position that is about to be set.
     pub uncounted: Vec<(i32, UnreadExemption)>,
 }
 
@@ -44,14 +46,16 @@ impl ConversationState {
         })
     }
 
-    /// Checks the right to write.
+    /// Checks the right to write, and returns the names that the caller may write under.
     pub fn sendable_names(&self, people: &People, access: &Access) -> Result<Vec<Subject>> {
-        let known =
-            access.counterpart().and_then(|other| self.participants.get(other)).is_some_and(|other| other.has_sent);
-        Ok(access.sendable_names(people, known)?)
+        let acquaintance = match access.counterpart().and_then(|other| self.participants.get(other)) {
+            Some(other) if other.has_sent => Acquaintance::HasWritten,
+            _ => Acquaintance::Stranger,
+        };
+        access.send_right(people, acquaintance).require()
     }
 
-    /// Checks the right to write, and settles the name to write under.
+    /// Checks the right to write, and picks the name to write under.
     pub fn choose_name(&self, people: &People, access: &Access, wanted: Option<&Subject>) -> Result<Subject> {
         policy::choose_name(self.sendable_names(people, access)?, wanted)
     }
@@ -60,6 +64,11 @@ impl ConversationState {
         self.inboxes.iter().filter_map(|staffed| {
             Some(StaffPosition { role: *staffed.staff.get(user)?, inbox_id: staffed.inbox.id.clone() })
         })
+    }
+
+    fn clearance_of(&self, user: &UserId) -> Visibility {
+        let staffed = self.inboxes.iter().filter(|staffed| staffed.staff.contains_key(user));
+        policy::clearance_of(staffed.map(|staffed| &staffed.inbox.id), self.inquiry.as_ref())
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Participant> {
@@ -87,9 +96,13 @@ impl ConversationState {
         self.members().map(|member| &member.user_id).chain(self.inboxes.iter().flat_map(|staffed| staffed.staff.keys()))
     }
 
-    /// The people whose rows the right to write depends on.
+    /// A DM's two people or an inquiry's requester: those whose accounts and blocks the right to write depends on.
     pub fn parties(&self) -> impl Iterator<Item = &UserId> {
-        let pair = self.conversation.peer_id.iter().flat_map(|peer| self.conversation.creator_id.iter().chain([peer]));
+        let pair = self
+            .conversation
+            .peer_id
+            .iter()
+            .flat_map(|peer| self.conversation.creator.user_id().into_iter().chain([peer]));
         pair.chain(self.inquiry.iter().map(|inquiry| &inquiry.requester_id))
     }
 
@@ -114,32 +127,33 @@ impl ConversationState {
     }
 
     /// An event for everyone who may read. `actor` hears of it even if the conversation is in none of their lists.
-    pub fn event(&self, reason: ChangeReason, actor: &Caller, at: Timestamp) -> ConversationEvent {
+    pub fn event(&self, reason: ChangeReason, actor: &Actor, at: Timestamp) -> ConversationEvent {
         self.event_among(&self.inboxes, reason, actor, at)
     }
 
-    /// An event for the members, and for the staff of `inboxes` alone.
+    /// An event for the members, and for the staff of these inboxes alone.
     pub fn event_among(
         &self,
         inboxes: &[Arc<StaffedInbox>],
         reason: ChangeReason,
-        actor: &Caller,
+        actor: &Actor,
         at: Timestamp,
     ) -> ConversationEvent {
-        let mut audience = BTreeMap::new();
-        let shown = self.conversation.listed_at().is_some();
-        let mut admit = |user: &UserId, staff: bool, listed: bool| {
-            let new = || Recipient { user: user.clone(), staff, unlisted: true, notified: None };
-            let recipient = audience.entry(user.clone()).or_insert_with(new);
-            recipient.unlisted &= !(shown && (listed || actor.is(user)));
-        };
+        // Each reader, with whether one of their own lists has the conversation.
+        let mut readers: BTreeMap<&UserId, bool> = BTreeMap::new();
         for staffed in inboxes {
-            let listed =
+            let queued =
                 self.inquiry.as_ref().is_some_and(|inquiry| inquiry.queues().any(|id| *id == staffed.inbox.id));
-            staffed.staff.keys().for_each(|user| admit(user, true, listed));
+            staffed.staff.keys().for_each(|user| *readers.entry(user).or_default() |= queued);
         }
-        self.members()
-            .for_each(|member| admit(&member.user_id, self.positions_of(&member.user_id).next().is_some(), true));
+        readers.extend(self.members().map(|member| (&member.user_id, true)));
+        let in_any_list = self.conversation.listed_at().is_some();
+        let recipient = |(user, listed): (&UserId, bool)| Recipient {
+            user: user.clone(),
+            clearance: self.clearance_of(user),
+            unlisted: !(in_any_list && (listed || actor.is(user))),
+            notified: None,
+        };
         ConversationEvent {
             reason,
             conversation_id: self.conversation.id,
@@ -148,28 +162,27 @@ impl ConversationState {
             revision: self.conversation.revision,
             sequence: None,
             at,
-            audience: audience.into_values().collect(),
+            audience: readers.into_iter().map(recipient).collect(),
             message: None,
             outbox_facts: OutboxFacts {
-                actor: actor.user_id().cloned(),
+                actor: actor.clone(),
                 open_to_backend: policy::is_open_to_backend(&self.conversation),
-                standing: self.inquiry.as_ref().map(Inquiry::standing),
+                inquiry: self.inquiry.as_ref().map(Inquiry::snapshot),
                 ..OutboxFacts::default()
             },
         }
     }
 
-    /// An UPDATED for the other devices of someone who changed a setting of their own.
-    pub fn private_update(&self, actor: &Caller, at: Timestamp) -> ConversationEvent {
-        let mut event = self.event(ChangeReason::Updated, actor, at);
-        event.audience.retain(|recipient| actor.is(&recipient.user));
-        event
+    /// Announces an UPDATED, at a new instant, to the readers who may see it.
+    pub fn announce_update(&self, visibility: Visibility, actor: &Actor, effects: &mut Effects) {
+        let now = effects.tick();
+        effects.announce(self.event(ChangeReason::Updated, actor, now).visible_to(visibility));
     }
 
-    /// An UPDATED that the requester must not learn of.
-    pub fn staff_update(&self, actor: &Caller, at: Timestamp) -> ConversationEvent {
+    /// An UPDATED for the other devices of someone who changed a setting of their own.
+    pub fn private_update(&self, actor: &Actor, at: Timestamp) -> ConversationEvent {
         let mut event = self.event(ChangeReason::Updated, actor, at);
-        event.audience.retain(|recipient| recipient.staff);
+        event.audience.retain(|recipient| actor.is(&recipient.user));
         event
     }
 

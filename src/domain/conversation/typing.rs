@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::ids::{ConversationId, UserId};
-use crate::domain::people::identity::Subject;
+use crate::domain::ids::ConversationId;
+use crate::domain::people::identity::{Caller, Subject};
+use crate::domain::visibility::Visibility;
 
 pub const REPEAT_AFTER_MS: i32 = 3_000;
 /// Long enough for one repeat to be late.
@@ -12,18 +13,16 @@ pub const EXPIRES_IN_MS: i32 = 6_000;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Typing {
     pub conversation_id: ConversationId,
-    /// `None` for the backend.
-    pub user_id: Option<UserId>,
-    pub voice: Subject,
+    #[serde(rename = "user_id")]
+    pub caller: Caller,
+    #[serde(rename = "voice")]
+    pub acting_as: Subject,
 }
 
 impl Typing {
-    /// Whether it matters who is watching.
-    pub fn is_official(&self) -> bool {
-        matches!(self.voice, Subject::Inbox(_))
-    }
-
-    pub fn typist(&self, sees_staff: bool) -> Subject {
-        self.user_id.clone().filter(|_| sees_staff).map_or_else(|| self.voice.clone(), Subject::User)
+    /// Staff see each other by name, and a requester sees the inbox.
+    pub fn typist(&self, clearance: Visibility) -> Subject {
+        let person = self.caller.user_id().filter(|_| self.acting_as.author_visibility().admits(clearance));
+        person.cloned().map_or_else(|| self.acting_as.clone(), Subject::User)
     }
 }

@@ -1,22 +1,11 @@
 //! One message in an inbox's name to many requesters.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
-use super::Inbox;
-use crate::domain::conversation::state::ConversationState;
-use crate::domain::digest::{Digest, Digester};
-use crate::domain::error::{Error, Result};
+use crate::domain::digest::Digest;
 use crate::domain::ids::{BroadcastId, InboxId, StickerId, UserId};
-use crate::domain::limits;
-use crate::domain::message::content::{self, Content, ContentSources, Draft};
-use crate::domain::message::send::{self, Speaker};
-use crate::domain::message::{Extras, UnreadExemption};
-use crate::domain::people::identity::{Caller, Identity, Sender, SenderRole};
-use crate::domain::people::user::{People, User};
-use crate::domain::text::{self, Metadata};
+use crate::domain::message::Extras;
+use crate::domain::people::identity::{Actor, Identity};
+use crate::domain::text::Metadata;
 use crate::domain::time::Timestamp;
-use crate::domain::write::Effects;
 
 #[derive(Clone, Debug)]
 pub struct Broadcast {
@@ -26,169 +15,16 @@ pub struct Broadcast {
     pub fingerprint: Digest,
     pub client_id: String,
     pub acting_as: Identity,
-    /// `None` for the backend.
-    pub sender: Option<Sender>,
-    /// The sender's, again, so that an erasure can find it.
+    pub sender: Actor,
+    /// A copy of the sender's id in a column of its own, by which an erasure finds the broadcast.
     pub sender_id: Option<UserId>,
     pub body: String,
     pub extras: Extras,
-    /// Whether it is allowed is judged in each conversation.
+    /// Only its id, since each conversation may allow it or not.
     pub sticker_id: Option<StickerId>,
     pub metadata: Option<Metadata>,
     pub recipient_count: i32,
     pub delivered_count: i32,
     pub created_at: Timestamp,
     pub finished_at: Option<Timestamp>,
-}
-
-#[derive(Clone, Debug)]
-pub struct BroadcastRequest {
-    pub inbox_id: InboxId,
-    pub client_id: String,
-    pub content: Content,
-    /// `None` for everyone.
-    pub requester_ids: Option<BTreeSet<UserId>>,
-}
-
-impl BroadcastRequest {
-    pub fn new(
-        inbox_id: InboxId,
-        client_id: String,
-        content: Content,
-        requester_ids: Option<Vec<UserId>>,
-    ) -> Result<Self> {
-        text::key("clientBroadcastId", &client_id)?;
-        limits::at_most("requesterIds", requester_ids.as_ref().map_or(0, Vec::len), limits::BROADCAST_RECIPIENTS)?;
-        Ok(Self {
-            inbox_id,
-            client_id,
-            content: content.checked()?,
-            requester_ids: requester_ids.map(BTreeSet::from_iter),
-        })
-    }
-
-    pub fn request_key(&self, caller: &Caller) -> Digest {
-        let sender = caller.user_id().map(|id| id.0.as_bytes());
-        Digester::new("broadcast")
-            .with("inbox", &*self.inbox_id.0)
-            .with_each("user", sender)
-            .with("client id", &self.client_id)
-            .finish()
-    }
-
-    fn fingerprint(&self, content: Digest) -> Digest {
-        let listed = self.requester_ids.iter().flatten().map(|id| id.0.as_bytes());
-        let digester = Digester::new("announcement").with("content", content.0).with_each("requester", listed);
-        digester.with_each("listed", self.requester_ids.as_ref().map(|_| "")).finish()
-    }
-
-    pub fn require_retry_of(
-        &self,
-        earlier: &Broadcast,
-        caller: &Caller,
-        sources: &ContentSources,
-        now: Timestamp,
-    ) -> Result<()> {
-        // The uploads of a broadcast that reached nobody are gone, yet naming them again is the same request.
-        let same_uploads = self.content.uploads.iter().eq(earlier.extras.files.iter().map(|file| &file.key));
-        let files =
-            if same_uploads { earlier.extras.files.clone() } else { sources.files(&self.content, caller, now)? };
-        let identical = self.fingerprint(self.content.fingerprint(&files)) == earlier.fingerprint;
-        if identical { Ok(()) } else { Err(Error::client_id_reused("clientBroadcastId")) }
-    }
-
-    /// `manager` is `None` for the backend. Mentions are dropped: one of the team would escalate every inquiry.
-    pub fn queue(
-        &self,
-        id: BroadcastId,
-        inbox: &Inbox,
-        manager: Option<&User>,
-        sources: &ContentSources,
-        effects: &mut Effects,
-    ) -> Result<Broadcast> {
-        let (caller, content) = (manager.map_or(Caller::Backend, |user| Caller::User(user.id.clone())), &self.content);
-        let files = sources.files(content, &caller, effects.now())?;
-        let fingerprint = self.fingerprint(content.fingerprint(&files));
-        let extras = Extras {
-            files,
-            reply_to: content.reply_to.clone(),
-            by_bot: manager.is_some_and(|user| user.bot),
-            ..Extras::default()
-        };
-        let sticker = content.sticker.as_ref().and_then(|id| sources.stickers.allowed_by_default(id)).cloned();
-        content::require_not_empty(&content.body, &Extras { sticker, ..extras.clone() })?;
-        effects.carry(&extras.files, 1);
-        Ok(Broadcast {
-            id,
-            inbox_id: inbox.id.clone(),
-            request_key: self.request_key(&caller),
-            fingerprint,
-            client_id: self.client_id.clone(),
-            acting_as: inbox.identity(),
-            sender: manager.map(|user| Sender {
-                user_id: user.id.clone(),
-                name: user.name.clone(),
-                role: SenderRole::Manager,
-            }),
-            sender_id: caller.user_id().cloned(),
-            body: content.body.clone(),
-            extras,
-            sticker_id: content.sticker.clone(),
-            metadata: content.metadata.clone(),
-            recipient_count: 0,
-            delivered_count: 0,
-            created_at: effects.tick(),
-            finished_at: None,
-        })
-    }
-}
-
-impl Broadcast {
-    pub fn draft(&self) -> Draft {
-        let content = Content {
-            body: self.body.clone(),
-            metadata: self.metadata.clone(),
-            reply_to: self.extras.reply_to.clone(),
-            sticker: self.sticker_id.clone(),
-            ..Content::default()
-        };
-        Draft { client_message_id: self.client_id.clone(), content, acting_as: None }
-    }
-
-    /// Passes over an inactive requester, and a conversation in which nothing of it is allowed.
-    pub fn deliver(
-        &mut self,
-        state: &mut ConversationState,
-        people: &People,
-        sources: &ContentSources,
-        effects: &mut Effects,
-    ) {
-        let key = Digester::new("broadcast message").with("broadcast", self.id.0.to_be_bytes());
-        let key = key.with("conversation", state.conversation.id.0.to_be_bytes()).finish();
-        let speaker =
-            Speaker { acting_as: self.acting_as.clone(), sender: self.sender.clone(), by_bot: self.extras.by_bot };
-        let message =
-            send::compose(state, speaker, key, &self.draft(), self.extras.files.clone(), sources, effects.tick());
-        let Some(mut message) = message.ok().filter(|_| state.parties().all(|user| people.is_active(user))) else {
-            return;
-        };
-        (message.extras.broadcast_id, message.uncounted) = (Some(self.id), Some(UnreadExemption::Broadcast));
-        if let Some(sender) = &self.sender_id {
-            // The row is how an erasure finds the conversations that hold someone's name.
-            state.participant(sender, message.created_at);
-        }
-        send::append(
-            state,
-            people,
-            &self.sender_id.clone().map_or(Caller::Backend, Caller::User),
-            &Arc::new(message),
-            effects,
-        );
-        self.delivered_count += 1;
-    }
-
-    pub fn finish(&mut self, effects: &mut Effects) {
-        self.finished_at = Some(effects.tick());
-        effects.carry(&self.extras.files, -1);
-    }
 }

@@ -1,15 +1,18 @@
 //! Who handles an inquiry: assignment and escalation.
 
 use super::inquiry::Inquiry;
-use super::log::{self, LogEntryKind};
+use super::log::LogEntryKind;
+use super::logging;
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::{ChangeReason, ConversationEvent};
 use crate::domain::ids::UserId;
 use crate::domain::notify::notification::NotificationKind;
-use crate::domain::people::identity::{Caller, Sender};
+use crate::domain::outcome::Switch;
+use crate::domain::people::identity::{Actor, Caller};
 use crate::domain::people::user::People;
-use crate::domain::write::Effects;
+use crate::domain::visibility::Visibility;
+use crate::domain::write::effects::Effects;
 
 /// `None` unassigns.
 pub fn assign(
@@ -25,12 +28,13 @@ pub fn assign(
         return Err(Error::invalid("assigneeId", "name an active member of the inbox or its supervising team"));
     }
 
-    // Otherwise it would be in none of the assignee's queues.
+    let actor = access.actor(people)?;
+    // Someone who is only on the supervising team would otherwise find it in none of their queues.
     if assignee.is_some_and(|user| state.staff_of(&inquiry.inbox_id).all(|member| member != user)) {
-        escalate(state, caller, access.actor(people), effects)?;
+        escalate(state, &actor, effects)?;
     }
     if inquiry.assignee_id.as_ref() != assignee {
-        set_assignee(state, caller, access.actor(people), assignee, effects);
+        set_assignee(state, &actor, assignee, effects);
     }
     Ok(())
 }
@@ -39,25 +43,27 @@ pub fn set_escalated(
     state: &mut ConversationState,
     people: &People,
     caller: &Caller,
-    escalated: bool,
+    escalated: Switch,
     effects: &mut Effects,
 ) -> Result<()> {
     let access = state.access(caller)?;
     access.require_staff()?;
-    if escalated {
-        return escalate(state, caller, access.actor(people), effects);
+    let actor = access.actor(people)?;
+    match escalated {
+        Switch::On => escalate(state, &actor, effects),
+        Switch::Off => access.require_supervisor().map(|()| deescalate(state, &actor, effects)),
     }
-    access.require_supervisor().map(|()| deescalate(state, caller, access.actor(people), effects))
 }
 
-/// Ends an assignment or an escalation that the current staff no longer bear out.
+/// After a change of staff: ends an assignment to someone who may no longer have it, and an escalation to a team that
+/// no longer supervises the shop.
 pub fn reconcile(state: &mut ConversationState, people: &People, effects: &mut Effects) {
     let Some(Inquiry { assignee_id, escalated_to, .. }) = state.inquiry.clone() else { return };
     if assignee_id.is_some_and(|user| !may_be_assigned(state, people, &user)) {
-        set_assignee(state, &Caller::Backend, None, None, effects);
+        set_assignee(state, &Actor::Server, None, effects);
     }
     if escalated_to.as_ref() != state.supervisor().map(|team| &team.inbox.id) {
-        deescalate(state, &Caller::Backend, None, effects);
+        deescalate(state, &Actor::Server, effects);
     }
 }
 
@@ -65,60 +71,50 @@ fn may_be_assigned(state: &ConversationState, people: &People, user: &UserId) ->
     people.is_active(user) && state.positions_of(user).next().is_some()
 }
 
-fn announce(
+/// Announces the event, with a notification for each of `users` but the one who brought it about.
+fn announce_and_notify(
     state: &ConversationState,
     mut event: ConversationEvent,
     kind: NotificationKind,
-    to: Vec<&UserId>,
+    users: Vec<&UserId>,
     effects: &mut Effects,
 ) {
-    let others = to.into_iter().filter(|user| event.outbox_facts.actor.as_ref() != Some(user));
+    let others = users.into_iter().filter(|user| !event.outbox_facts.actor.is(user));
     let notified = others.map(|user| (user.clone(), kind)).collect();
     state.notify(&mut event, &notified);
     effects.announce(event);
 }
 
-fn set_assignee(
-    state: &mut ConversationState,
-    caller: &Caller,
-    actor: Option<Sender>,
-    assignee: Option<&UserId>,
-    effects: &mut Effects,
-) {
+fn set_assignee(state: &mut ConversationState, actor: &Actor, assignee: Option<&UserId>, effects: &mut Effects) {
     let Some(inquiry) = &mut state.inquiry else { return };
     let former = std::mem::replace(&mut inquiry.assignee_id, assignee.cloned());
     if former.is_some() {
-        effects.ended.insert((inquiry.conversation_id, NotificationKind::Assigned));
+        effects.ended_notifications.insert((inquiry.conversation_id, NotificationKind::Assigned));
     }
-    let mut event = state.staff_update(caller, effects.tick());
+    let mut event = state.event(ChangeReason::Updated, actor, effects.tick()).visible_to(Visibility::Staff);
     event.include_unlisted(|user| former.as_ref() == Some(user));
-    announce(state, event, NotificationKind::Assigned, Vec::from_iter(assignee), effects);
-    log::record(state, LogEntryKind::Assigned, actor, effects);
+    announce_and_notify(state, event, NotificationKind::Assigned, Vec::from_iter(assignee), effects);
+    logging::record(state, LogEntryKind::Assigned, actor, effects);
 }
 
-fn escalate(
-    state: &mut ConversationState,
-    caller: &Caller,
-    actor: Option<Sender>,
-    effects: &mut Effects,
-) -> Result<()> {
+fn escalate(state: &mut ConversationState, actor: &Actor, effects: &mut Effects) -> Result<()> {
     let team = state.supervisor().map(|team| team.inbox.id.clone());
     let team =
         team.ok_or_else(|| Error::invalid("conversationId", "name an inquiry to a shop that has a supervising team"))?;
     if state.inquiry.as_mut().is_some_and(|inquiry| inquiry.escalated_to.replace(team.clone()).is_none()) {
-        let event = state.event(ChangeReason::Updated, caller, effects.tick());
-        announce(state, event, NotificationKind::Escalated, state.staff_of(&team).collect(), effects);
-        log::record(state, LogEntryKind::Escalated, actor, effects);
+        let event = state.event(ChangeReason::Updated, actor, effects.tick());
+        announce_and_notify(state, event, NotificationKind::Escalated, state.staff_of(&team).collect(), effects);
+        logging::record(state, LogEntryKind::Escalated, actor, effects);
     }
     Ok(())
 }
 
-fn deescalate(state: &mut ConversationState, caller: &Caller, actor: Option<Sender>, effects: &mut Effects) {
-    // Made while the team still lists it, so that they hear of it leaving.
-    let event = state.event(ChangeReason::Updated, caller, effects.tick());
+fn deescalate(state: &mut ConversationState, actor: &Actor, effects: &mut Effects) {
+    // Made while the team's queue still has it, so that the team hears of it leaving.
+    let event = state.event(ChangeReason::Updated, actor, effects.tick());
     if state.inquiry.as_mut().and_then(|inquiry| inquiry.escalated_to.take()).is_some() {
         effects.announce(event);
-        effects.ended.insert((state.conversation.id, NotificationKind::Escalated));
-        log::record(state, LogEntryKind::Deescalated, actor, effects);
+        effects.ended_notifications.insert((state.conversation.id, NotificationKind::Escalated));
+        logging::record(state, LogEntryKind::Deescalated, actor, effects);
     }
 }

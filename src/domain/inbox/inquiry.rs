@@ -1,26 +1,14 @@
-//! Inquiries: opening one, and its status.
-
-use std::sync::Arc;
+//! What an inquiry has beyond a conversation, and how its status follows its messages.
 
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
-use super::StaffedInbox;
-use super::log::{self, LogEntryKind};
-use crate::domain::conversation::state::ConversationState;
-use crate::domain::conversation::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::digest::{Digest, Digester};
-use crate::domain::error::{Code, Error, Reason, Result};
-use crate::domain::event::ChangeReason;
-use crate::domain::ids::{ConversationId, InboxId, UserId};
-use crate::domain::limits;
+use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
 use crate::domain::message::Message;
-use crate::domain::page::ListPosition;
-use crate::domain::people::identity::{Caller, Sender, Subject};
-use crate::domain::people::user::{People, User};
-use crate::domain::text::{self, Metadata, Patch};
+use crate::domain::page::{InquiryOrder, ListPosition};
+use crate::domain::people::identity::Subject;
 use crate::domain::time::Timestamp;
-use crate::domain::write::Effects;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Inquiry {
@@ -62,7 +50,7 @@ impl InquiryStatus {
     pub const UNSOLVED: [Self; 2] = [Self::Waiting, Self::Recognised];
 }
 
-/// How an inquiry stood at some moment.
+/// How an inquiry stood at the moment of an event, for the webhooks that tell of it later.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InquirySnapshot {
     pub status: InquiryStatus,
@@ -70,8 +58,16 @@ pub struct InquirySnapshot {
 }
 
 impl Inquiry {
-    pub fn standing(&self) -> InquirySnapshot {
+    pub fn snapshot(&self) -> InquirySnapshot {
         InquirySnapshot { status: self.status, assignee_id: self.assignee_id.clone() }
+    }
+
+    pub fn list_position(&self, order: InquiryOrder) -> ListPosition {
+        let time = match order {
+            InquiryOrder::LatestFirst => self.active_at.unwrap_or_default(),
+            InquiryOrder::LongestWaitingFirst => self.status_changed_at,
+        };
+        (time, self.conversation_id)
     }
 
     /// The inboxes that list and count it.
@@ -80,26 +76,25 @@ impl Inquiry {
     }
 
     /// Only a real change moves the time, so a second question keeps its place in the queue.
-    fn move_to(&mut self, status: InquiryStatus, now: Timestamp) -> bool {
-        let changed = self.status != status;
-        if changed {
+    pub(super) fn move_to(&mut self, status: InquiryStatus, now: Timestamp) {
+        if self.status != status {
             self.waited_since = (self.status == InquiryStatus::Waiting).then_some(self.status_changed_at);
             (self.status, self.status_changed_at) = (status, now);
         }
-        changed
     }
 
-    /// Undoes `reply` if it is what ended the wait, and returns whether it was.
-    fn wait_again(&mut self, reply: &Message) -> bool {
-        let ended_it = self.status == InquiryStatus::Recognised
+    /// Goes back to WAITING, as of when that began, if `reply` is what ended it.
+    pub(super) fn undo_reply(&mut self, reply: &Message) {
+        let ended_the_wait = self.status == InquiryStatus::Recognised
             && self.status_changed_at == reply.created_at
             && !reply.is_automated();
-        let Some(since) = self.waited_since.take_if(|_| ended_it) else { return false };
-        (self.status, self.status_changed_at) = (InquiryStatus::Waiting, since);
-        self.first_reply_at.take_if(|at| *at == reply.created_at);
-        true
+        if let Some(since) = self.waited_since.take_if(|_| ended_the_wait) {
+            (self.status, self.status_changed_at) = (InquiryStatus::Waiting, since);
+            self.first_reply_at.take_if(|at| *at == reply.created_at);
+        }
     }
 
+    /// Follows a new message: the place in the queue, the status, and an escalation if it mentions the `supervisor`.
     pub(in crate::domain) fn receive(&mut self, message: &Message, supervisor: Option<InboxId>) {
         let now = message.created_at;
         if message.extras.broadcast_id.is_some() {
@@ -115,7 +110,7 @@ impl Inquiry {
             }
             _ => InquiryStatus::Recognised,
         };
-        // A person still has to look.
+        // A bot's or the backend's message changes no status, since a person still has to look.
         if !message.is_automated() {
             self.move_to(status, now);
             if status == InquiryStatus::Recognised && self.opened_at.is_some() {
@@ -130,155 +125,6 @@ impl Inquiry {
     }
 }
 
-/// What an inquiry is opened or ensured with.
-#[derive(Clone, Debug)]
-pub struct InquiryDetails {
-    pub inbox_id: InboxId,
-    pub requester_id: UserId,
-    pub key: Option<String>,
-    pub subject: Patch<String>,
-    pub metadata: Patch<Metadata>,
-}
-
-/// The record of one `openInquiry`, by which its retries are known.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct OpenInquiryRequest {
-    pub request_key: Digest,
-    pub fingerprint: Digest,
-    pub conversation_id: ConversationId,
-    pub sequence: i32,
-}
-
-fn digester(purpose: &str, inbox: &InboxId, requester: &UserId) -> Digester {
-    Digester::new(purpose).with("inbox", &*inbox.0).with("requester", &*requester.0)
-}
-
-impl OpenInquiryRequest {
-    pub fn key(inbox: &InboxId, requester: &UserId, client_message_id: &str) -> Digest {
-        digester("open", inbox, requester).with("client id", client_message_id).finish()
-    }
-}
-
-impl InquiryDetails {
-    pub fn check(&self) -> Result<()> {
-        text::optional("key", self.key.as_ref(), text::key)?;
-        text::optional("subject", self.subject.iter().flatten().next(), text::label)
-    }
-
-    /// So that a host's routine sync cannot put back what an erasure has removed.
-    pub fn require_storable_for(&self, requester: &User) -> Result<()> {
-        let tells = matches!(self.subject, Some(Some(_))) || matches!(self.metadata, Some(Some(_)));
-        if requester.erased && tells { Err(Error::invalid("requesterId", "not name an erased user")) } else { Ok(()) }
-    }
-
-    pub fn unique_key(&self) -> Option<Digest> {
-        self.key.as_ref().map(|key| digester("inquiry", &self.inbox_id, &self.requester_id).with("key", key).finish())
-    }
-
-    pub fn request_key(&self, client_message_id: &str) -> Digest {
-        OpenInquiryRequest::key(&self.inbox_id, &self.requester_id, client_message_id)
-    }
-
-    pub fn fingerprint(&self) -> Digest {
-        Digester::new("topic").with_each("key", &self.key).with_each("subject", self.subject.iter().flatten()).finish()
-    }
-
-    /// An empty inquiry. `inboxes` are its inbox and that inbox's supervisor.
-    pub fn create(
-        &self,
-        id: ConversationId,
-        creator: &Caller,
-        inboxes: Vec<Arc<StaffedInbox>>,
-        now: Timestamp,
-    ) -> ConversationState {
-        let conversation = Conversation {
-            unique_key: self.unique_key(),
-            key: self.key.clone(),
-            metadata: self.metadata.clone().flatten(),
-            ..Conversation::new(id, ConversationKind::Inquiry, creator.user_id().cloned(), now)
-        };
-        let requester = Participant::member(&conversation, self.requester_id.clone(), MemberRole::Member, now);
-        let inquiry = Inquiry {
-            conversation_id: id,
-            inbox_id: self.inbox_id.clone(),
-            requester_id: self.requester_id.clone(),
-            subject: self.subject.clone().flatten(),
-            status: if *creator == Caller::Backend { InquiryStatus::Solved } else { InquiryStatus::Waiting },
-            status_changed_at: now,
-            active_at: None,
-            escalated_to: None,
-            requester_sequence: 0,
-            assignee_id: None,
-            log_length: 0,
-            opened_at: None,
-            first_reply_at: None,
-            waited_since: None,
-        };
-        let participants = [(self.requester_id.clone(), requester)].into();
-        ConversationState { inquiry: Some(inquiry), participants, inboxes, ..ConversationState::new(conversation) }
-    }
-
-    /// The backend's change to an inquiry that exists.
-    pub fn update(self, state: &mut ConversationState, effects: &mut Effects) {
-        let before = (state.conversation.clone(), state.inquiry.clone());
-        text::apply(&mut state.conversation.metadata, self.metadata);
-        if let Some(inquiry) = &mut state.inquiry {
-            text::apply(&mut inquiry.subject, self.subject);
-        }
-        if state.conversation != before.0 || state.inquiry != before.1 {
-            let now = effects.tick();
-            effects.announce(state.event(ChangeReason::Updated, &Caller::Backend, now));
-        }
-    }
-}
-
-pub fn set_status(
-    state: &mut ConversationState,
-    people: &People,
-    caller: &Caller,
-    status: InquiryStatus,
-    seen_sequence: Option<i32>,
-    effects: &mut Effects,
-) -> Result<()> {
-    let access = state.access(caller)?;
-    let requester_sequence = access.require_inquiry()?.requester_sequence;
-    if !access.selectable_statuses().contains(&status) {
-        return Err(Error::forbidden(Reason::StatusNotAllowed, "Choose one of the inquiry's `selectableStatuses`."));
-    }
-    if let Some(seen) = seen_sequence
-        && limits::natural("seenSequence", seen)? < requester_sequence
-    {
-        let error = Error::new(Code::Conflict, "The requester has written since. Read their message first.");
-        return Err(error.because(Reason::NewMessages));
-    }
-    let now = effects.tick();
-    if state.inquiry.as_mut().is_some_and(|inquiry| inquiry.move_to(status, now)) {
-        announce_status(state, caller, access.actor(people), effects);
-    }
-    Ok(())
-}
-
-/// An inquiry whose answer has just been deleted goes back to its place among the waiting.
-pub(in crate::domain) fn take_back(
-    state: &mut ConversationState,
-    deleted: &Message,
-    caller: &Caller,
-    actor: Option<Sender>,
-    effects: &mut Effects,
-) {
-    if state.inquiry.as_mut().is_some_and(|inquiry| inquiry.wait_again(deleted)) {
-        effects.tick();
-        announce_status(state, caller, actor, effects);
-    }
-}
-
-fn announce_status(state: &mut ConversationState, caller: &Caller, actor: Option<Sender>, effects: &mut Effects) {
-    let mut event = state.event(ChangeReason::Updated, caller, effects.now());
-    event.outbox_facts.status_changed = true;
-    effects.announce(event);
-    log::record(state, LogEntryKind::StatusChanged, actor, effects);
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct InquiryFilter {
     pub statuses: Option<Vec<InquiryStatus>>,
@@ -290,19 +136,26 @@ pub struct InquiryFilter {
     pub key: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum InquiryOrder {
-    #[default]
-    LatestFirst,
-    LongestWaitingFirst,
+/// The record of one `openInquiry`, by which its retries are known.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OpenInquiryRequest {
+    pub request_key: Digest,
+    pub fingerprint: Digest,
+    pub conversation_id: ConversationId,
+    pub sequence: i32,
 }
 
-impl InquiryOrder {
-    pub fn place(self, inquiry: &Inquiry) -> ListPosition {
-        let time = match self {
-            Self::LatestFirst => inquiry.active_at.unwrap_or_default(),
-            Self::LongestWaitingFirst => inquiry.status_changed_at,
-        };
-        (time, inquiry.conversation_id)
+pub(super) fn digester(purpose: &str, inbox: &InboxId, requester: &UserId) -> Digester {
+    Digester::new(purpose).with("inbox", &*inbox.0).with("requester", &*requester.0)
+}
+
+impl OpenInquiryRequest {
+    /// Of the message that it sent.
+    pub fn message_id(&self) -> MessageId {
+        MessageId { conversation_id: self.conversation_id, sequence: self.sequence }
+    }
+
+    pub fn key(inbox: &InboxId, requester: &UserId, client_message_id: &str) -> Digest {
+        digester("open", inbox, requester).with("client id", client_message_id).finish()
     }
 }

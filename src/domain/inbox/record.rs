@@ -1,14 +1,15 @@
 //! Inboxes and their settings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use strum::{EnumString, IntoStaticStr};
 
 use crate::domain::error::{Error, Reason, Result};
 use crate::domain::ids::{InboxId, UserId};
-use crate::domain::people::identity::{Identity, Subject};
+use crate::domain::people::identity::{Identity, SenderRole, Subject};
 use crate::domain::text::{self, Metadata, Patch};
+use crate::domain::tracked::Tracked;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Inbox {
@@ -47,16 +48,25 @@ pub enum IntakeMode {
 pub type Staff = BTreeMap<UserId, InboxRole>;
 
 /// An inbox with its current members.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct StaffedInbox {
     pub inbox: Inbox,
     pub staff: Staff,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct StaffedInboxes(pub HashMap<InboxId, Arc<StaffedInbox>>);
+pub struct StaffedInboxes(pub Tracked<InboxId, Arc<StaffedInbox>>);
 
 impl StaffedInboxes {
+    /// Takes in inboxes as they are stored.
+    pub fn load(&mut self, inboxes: impl IntoIterator<Item = Arc<StaffedInbox>>) {
+        self.0.load(inboxes.into_iter().map(|staffed| (staffed.inbox.id.clone(), staffed)));
+    }
+
+    pub fn put(&mut self, inbox: Inbox, staff: Staff) {
+        self.0.put(inbox.id.clone(), Arc::new(StaffedInbox { inbox, staff }));
+    }
+
     pub fn get(&self, id: &InboxId) -> Result<&Arc<StaffedInbox>> {
         self.0.get(id).ok_or_else(|| Error::not_found("inbox"))
     }
@@ -145,6 +155,15 @@ impl Inbox {
             IntakeMode::Closed => {
                 Err(Error::forbidden(Reason::IntakeClosed, "This inbox takes no new inquiries now. Try again later."))
             }
+        }
+    }
+}
+
+impl From<InboxRole> for SenderRole {
+    fn from(role: InboxRole) -> Self {
+        match role {
+            InboxRole::Agent => Self::Agent,
+            InboxRole::Manager => Self::Manager,
         }
     }
 }

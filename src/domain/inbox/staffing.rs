@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Staff;
+use super::{Staff, StaffedInbox, StaffedInboxes};
 use crate::domain::event::Event;
 use crate::domain::ids::{InboxId, UserId};
 
@@ -14,6 +14,15 @@ pub struct Staffing {
 }
 
 impl Staffing {
+    /// `inboxes` hold its supervisor, if it has one.
+    pub fn of(staffed: &StaffedInbox, inboxes: &StaffedInboxes) -> Self {
+        let supervisor = staffed.inbox.supervisor_id.as_ref().and_then(|team| inboxes.get(team).ok());
+        Self {
+            members: staffed.staff.clone(),
+            supervisors: supervisor.map(|team| team.staff.clone()).unwrap_or_default(),
+        }
+    }
+
     fn everyone(&self) -> BTreeSet<&UserId> {
         self.members.keys().chain(self.supervisors.keys()).collect()
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::error::{Error, Reason, Result};
-use crate::domain::ids::{FileKey, MessageId, UserId};
+use crate::domain::ids::{FileKey, MessageId};
 use crate::domain::people::identity::Caller;
 use crate::domain::time::Timestamp;
 use crate::domain::{limits, text};
@@ -42,7 +42,7 @@ pub fn is_inline(content_type: &str) -> bool {
     (media && !content_type.ends_with("+xml")) || content_type == "application/pdf"
 }
 
-/// For one more upload by a user who has this many unsent ones.
+/// Whether a user who has this many unsent uploads may make one more.
 pub fn require_upload_allowance(unsent: usize) -> Result<()> {
     limits::at_most("file", unsent + 1, limits::UNSENT_UPLOADS)
         .map_err(|error| Error { message: "You have too many unsent uploads. Send some first.".into(), ..error })
@@ -61,6 +61,13 @@ pub struct FileRules {
     pub types: Vec<String>,
 }
 
+/// What a file was found to be, from its bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct FileType<'a> {
+    pub content_type: &'a str,
+    pub executable: bool,
+}
+
 impl FileRules {
     pub fn require_size(&self, size: u64) -> Result<()> {
         if size > self.max_bytes {
@@ -70,7 +77,7 @@ impl FileRules {
         if size == 0 { Err(Error::invalid("file", "not be empty").because(Reason::EmptyFile)) } else { Ok(()) }
     }
 
-    pub fn require_type(&self, content_type: &str, executable: bool) -> Result<()> {
+    pub fn require_type(&self, FileType { content_type, executable }: FileType) -> Result<()> {
         let matches = |pattern: &String| match pattern.strip_suffix('*') {
             Some(family) => family == "*/" || content_type.starts_with(family),
             None => pattern == content_type,
@@ -86,29 +93,38 @@ impl FileRules {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Upload {
     pub key: FileKey,
-    /// `None` for the backend.
-    pub owner_id: Option<UserId>,
+    pub owner: Caller,
     pub file: File,
     /// Its bytes are all there. False while they are being written, and once they are to go.
     pub ready: bool,
-    /// How many times it is carried.
+    /// How many messages and unfinished broadcasts carry it.
     pub uses: i32,
-    /// `None` while it is carried.
+    /// When the sweep may delete it. `None` while anything carries it.
     pub sweep_at: Option<Timestamp>,
 }
 
 impl Upload {
     pub fn begin(caller: &Caller, file: File, now: Timestamp) -> Self {
-        let (key, owner_id) = (file.key.clone(), caller.user_id().cloned());
-        Self { key, owner_id, file, ready: false, uses: 0, sweep_at: Some(now.plus(STORING_WITHIN)) }
+        let (key, owner) = (file.key.clone(), caller.clone());
+        Self { key, owner, file, ready: false, uses: 0, sweep_at: Some(now.plus(STORING_WITHIN)) }
     }
 
     pub fn finish(&mut self, now: Timestamp) {
         (self.ready, self.sweep_at) = (true, Some(now.plus(UNSENT_KEPT)));
     }
 
+    /// Has the sweep take it at once.
     pub fn discard(&mut self) {
-        (self.ready, self.sweep_at) = (false, Some(Timestamp::default()));
+        (self.ready, self.sweep_at) = (false, Some(Timestamp::AT_ONCE));
+    }
+
+    pub fn is_discarded(&self) -> bool {
+        self.sweep_at == Some(Timestamp::AT_ONCE)
+    }
+
+    /// For one whose bytes the sweep is about to delete: from here on, no send can take it.
+    pub fn withdraw(&mut self) {
+        self.ready = false;
     }
 
     /// For one whose bytes could not be deleted: it goes behind all that are due.
@@ -116,8 +132,8 @@ impl Upload {
         self.sweep_at = Some(now);
     }
 
-    /// Counts messages that have come to carry it, or ceased to. It goes with the last of them.
-    pub fn carry(&mut self, change: i32) {
+    /// Counts messages that have come to carry it, or ceased to. It is discarded when the last one does.
+    pub fn count_uses(&mut self, change: i32) {
         (self.uses, self.sweep_at) = (self.uses + change, None);
         if self.uses <= 0 {
             self.discard();
@@ -125,7 +141,7 @@ impl Upload {
     }
 
     pub fn is_sendable_by(&self, caller: &Caller, now: Timestamp) -> bool {
-        self.ready && self.owner_id.as_ref() == caller.user_id() && self.sweep_at.is_none_or(|end| end > now)
+        self.ready && self.owner == *caller && self.sweep_at.is_none_or(|end| end > now)
     }
 }
 

@@ -14,6 +14,7 @@ use crate::domain::limits;
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::text::{self, Metadata};
 use crate::domain::time::Timestamp;
+use crate::domain::tracked::Tracked;
 
 #[derive(Clone, Debug, Default)]
 pub struct Content {
@@ -63,14 +64,28 @@ pub fn distinct_mentions(mut mentions: Vec<Subject>) -> Result<Vec<Subject>> {
 /// The stored things that contents refer to, looked up in bulk.
 #[derive(Debug, Default)]
 pub struct ContentSources {
-    pub uploads: HashMap<FileKey, Upload>,
-    pub originals: HashMap<MessageId, Arc<Message>>,
+    pub uploads: Tracked<FileKey, Upload>,
+    pub messages: HashMap<MessageId, Arc<Message>>,
     pub stickers: Catalogue,
 }
 
 impl ContentSources {
+    /// Takes in uploads as they are stored.
+    pub fn load_uploads(&mut self, uploads: Vec<Upload>) {
+        self.uploads.load(uploads.into_iter().map(|upload| (upload.key.clone(), upload)));
+    }
+
+    /// Takes in uploads as they are stored, and changes each.
+    pub fn change_uploads(&mut self, uploads: Vec<Upload>, change: impl Fn(&mut Upload)) {
+        for upload in uploads {
+            let key = upload.key.clone();
+            self.uploads.load([(key.clone(), upload)]);
+            self.uploads.get_mut(&key).into_iter().for_each(&change);
+        }
+    }
+
     pub fn quote(&self, content: &Content, conversation: ConversationId) -> Option<Quote> {
-        Quote::of(self.originals.get(&content.original().filter(|id| id.conversation_id == conversation)?)?)
+        self.messages.get(&content.original().filter(|id| id.conversation_id == conversation)?)?.as_quote()
     }
 
     pub fn sticker(&self, content: &Content, conversation: ConversationId) -> Option<Sticker> {

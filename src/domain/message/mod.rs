@@ -1,16 +1,19 @@
 //! Messages and what they hold: files, replies, reactions, pins and stickers. Search too.
 
+// Records.
 pub mod attachment;
 pub mod content;
 pub mod emoji;
 pub mod fold;
-pub mod pin;
-pub mod reaction;
 mod record;
 pub mod reply;
+pub mod sticker;
+
+// Decisions.
+pub mod pin;
+pub mod reaction;
 pub mod revise;
 pub mod search;
 pub mod send;
-pub mod sticker;
 
 pub use self::record::*;

@@ -1,42 +1,45 @@
-//! A conversation's one pin.
-
-use serde::{Deserialize, Serialize};
+//! Pinning a message. A conversation has one pin.
 
 use super::Message;
+use crate::domain::conversation::Pin;
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::ChangeReason;
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::people::user::People;
-use crate::domain::time::Timestamp;
-use crate::domain::write::Effects;
+use crate::domain::write::effects::Effects;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pin {
-    pub sequence: i32,
-    pub by: Subject,
-    pub at: Timestamp,
+/// What a request to pin names.
+#[derive(Clone, Copy, Debug)]
+pub enum PinTarget<'a> {
+    Message(&'a Message),
+    /// An id under which no message was found.
+    Unknown,
+    /// Unpins.
+    Nothing,
 }
 
-/// `target` is `None` to unpin, and holds `None` if the message that was named does not exist.
 pub fn set(
     state: &mut ConversationState,
     people: &People,
     caller: &Caller,
-    target: Option<Option<&Message>>,
+    target: PinTarget,
     acting_as: Option<&Subject>,
     effects: &mut Effects,
 ) -> Result<()> {
-    let by = state.choose_name(people, &state.access(caller)?, acting_as)?;
-    let sequence = |message: Option<&Message>| {
-        let message = message.filter(|message| message.conversation_id == state.conversation.id);
-        Ok::<_, Error>(message.ok_or_else(|| Error::not_found("message"))?.standing()?.sequence)
+    let access = state.access(caller)?;
+    let (by, actor) = (state.choose_name(people, &access, acting_as)?, access.actor(people)?);
+    let sequence = match target {
+        PinTarget::Message(message) if message.conversation_id == state.conversation.id => {
+            Some(message.require_undeleted()?.sequence)
+        }
+        PinTarget::Message(_) | PinTarget::Unknown => return Err(Error::not_found("message")),
+        PinTarget::Nothing => None,
     };
-    let sequence = target.map(sequence).transpose()?;
     if sequence != state.conversation.pin.as_ref().map(|pin| pin.sequence) {
         let at = effects.tick();
         state.conversation.pin = sequence.map(|sequence| Pin { sequence, by, at });
-        effects.announce(state.event(ChangeReason::Updated, caller, at));
+        effects.announce(state.event(ChangeReason::Updated, &actor, at));
     }
     Ok(())
 }

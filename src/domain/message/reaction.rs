@@ -1,23 +1,15 @@
 //! Reactions. They are kept by subject, so staff count once, as their inbox, and no name is stored.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Message, revise};
+use super::{Message, Reaction, revise};
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::Result;
 use crate::domain::limits;
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::people::user::People;
-use crate::domain::write::Effects;
+use crate::domain::write::effects::Effects;
 
 /// How many of a reaction's reactors are shown.
 pub const REACTORS_SHOWN: usize = 10;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reaction {
-    pub emoji: String,
-    pub reactors: Vec<Subject>,
-}
 
 #[derive(Clone, Debug)]
 pub struct React {
@@ -36,8 +28,9 @@ pub fn react(
     react: React,
     effects: &mut Effects,
 ) -> Result<()> {
-    let name = state.choose_name(people, &state.access(caller)?, react.acting_as.as_ref())?;
-    let mut changed = message.standing()?.clone();
+    let access = state.access(caller)?;
+    let (name, actor) = (state.choose_name(people, &access, react.acting_as.as_ref())?, access.actor(people)?);
+    let mut changed = message.require_undeleted()?.clone();
     let reactions = &mut changed.extras.reactions;
     let place = reactions.iter().position(|reaction| reaction.emoji == react.emoji);
     let had = place.is_some_and(|place| reactions[place].reactors.contains(&name));
@@ -51,6 +44,6 @@ pub fn react(
         }
     }
     reactions.retain(|reaction| !reaction.reactors.is_empty());
-    revise::record(state, caller, changed, effects);
+    revise::publish_change(state, &actor, changed, effects);
     Ok(())
 }

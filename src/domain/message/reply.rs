@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::Message;
 use crate::domain::people::identity::Identity;
 
 const EXCERPT_CHARACTERS: usize = 200;
@@ -16,12 +15,7 @@ pub struct Quote {
 }
 
 impl Quote {
-    /// `None` for a deleted message.
-    pub fn of(original: &Message) -> Option<Self> {
-        (!original.is_deleted()).then(|| Self {
-            sequence: original.sequence,
-            acting_as: original.acting_as.clone(),
-            excerpt: original.body.graphemes(true).take(EXCERPT_CHARACTERS).collect(),
-        })
+    pub fn new(sequence: i32, acting_as: Identity, body: &str) -> Self {
+        Self { sequence, acting_as, excerpt: body.graphemes(true).take(EXCERPT_CHARACTERS).collect() }
     }
 }

@@ -7,17 +7,18 @@ use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::event::ChangeReason;
-use crate::domain::inbox::inquiry;
-use crate::domain::inbox::log::{self, LogEntryKind};
-use crate::domain::people::identity::{Caller, Sender, Subject};
+use crate::domain::inbox::log::LogEntryKind;
+use crate::domain::inbox::{logging, status};
+use crate::domain::people::identity::{Actor, Caller, Subject};
 use crate::domain::people::user::People;
 use crate::domain::text;
-use crate::domain::write::Effects;
+use crate::domain::visibility::Visibility;
+use crate::domain::write::effects::Effects;
 
 /// Stores and announces a message's new state.
-pub(in crate::domain) fn record(
+pub(in crate::domain) fn publish_change(
     state: &mut ConversationState,
-    actor: &Caller,
+    actor: &Actor,
     mut message: Message,
     effects: &mut Effects,
 ) {
@@ -53,6 +54,7 @@ pub fn edit(
     let access = state.access(caller)?;
     access.require_editor(message)?;
     state.sendable_names(people, &access)?;
+    let actor = access.actor(people)?;
     let mut edited = Message { body: edit.body, ..message.clone() };
     if let Some(mentions) = edit.mentions {
         // One that stays is kept as it was, so that sending the same list again is no edit.
@@ -66,30 +68,32 @@ pub fn edit(
         if edited.extras.mentions != message.extras.mentions {
             effects.retracted.insert(message.id());
         }
-        record(state, caller, edited, effects);
+        publish_change(state, &actor, edited, effects);
     }
     Ok(())
 }
 
-/// Deleting again succeeds, so that a retry is safe. A message `ends_inquiry` if only deleted ones follow it there.
+/// Deleting again succeeds, so that a retry is safe. In an inquiry, `last_undeleted` is the sequence of the newest
+/// message that is not deleted, this one included.
 pub fn delete(
     state: &mut ConversationState,
     people: &People,
     caller: &Caller,
     message: &Message,
-    ends_inquiry: bool,
+    last_undeleted: Option<i32>,
     effects: &mut Effects,
 ) -> Result<()> {
     let access = state.access(caller)?;
     access.require_deleter(message, message.extras.deleted_at.unwrap_or(effects.now()))?;
     if !message.is_deleted() {
-        let tombstone = make_tombstone(state, message, access.actor(people), effects);
-        record(state, caller, tombstone, effects);
-        if ends_inquiry {
-            inquiry::take_back(state, message, caller, access.actor(people), effects);
+        let actor = access.actor(people)?;
+        let tombstone = make_tombstone(state, message, &actor, effects);
+        publish_change(state, &actor, tombstone, effects);
+        if last_undeleted == Some(message.sequence) {
+            status::take_back(state, message, &actor, effects);
         }
-        // For the log's entry. Outside an inquiry it has no audience.
-        effects.announce(state.staff_update(caller, effects.now()));
+        // Tells staff of the log's new entry. Outside an inquiry it has no audience.
+        effects.announce(state.event(ChangeReason::Updated, &actor, effects.now()).visible_to(Visibility::Staff));
     }
     Ok(())
 }
@@ -98,7 +102,7 @@ pub fn delete(
 pub(in crate::domain) fn make_tombstone(
     state: &mut ConversationState,
     message: &Message,
-    actor: Option<Sender>,
+    actor: &Actor,
     effects: &mut Effects,
 ) -> Message {
     for participant in state.participants.values_mut() {
@@ -108,13 +112,12 @@ pub(in crate::domain) fn make_tombstone(
     state.conversation.deleted_count += 1;
     state.conversation.broadcast_count -= i32::from(message.extras.broadcast_id.is_some());
     if state.conversation.pin.take_if(|pin| pin.sequence == message.sequence).is_some() {
-        let now = effects.tick();
-        effects.announce(state.event(ChangeReason::Updated, &Caller::Backend, now));
+        state.announce_update(Visibility::Everyone, &Actor::Server, effects);
     }
-    effects.carry(&message.extras.files, -1);
+    effects.count_file_uses(&message.extras.files, -1);
     effects.withdrawn_quotes.push(message.id());
     effects.retracted.insert(message.id());
-    log::record(state, LogEntryKind::MessageDeleted, actor, effects);
+    logging::record(state, LogEntryKind::MessageDeleted, actor, effects);
     Message {
         // Even a digest would let someone check a guess at the words.
         fingerprint: Digest([0; 16]),

@@ -12,6 +12,7 @@ use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
 use crate::domain::policy::Access;
 use crate::domain::text;
 use crate::domain::time::Timestamp;
+use crate::domain::visibility::Visibility;
 
 /// More than this many narrow nothing further.
 const TOKENS_PER_QUERY: usize = 32;
@@ -52,7 +53,8 @@ impl Scope {
         match self {
             Self::Conversation(id) => access.conversation().id == *id,
             Self::Inbox(id) => {
-                access.sees_staff() && access.inquiry().is_some_and(|inquiry| inquiry.queues().any(|queue| queue == id))
+                access.sees(Visibility::Staff)
+                    && access.inquiry().is_some_and(|inquiry| inquiry.queues().any(|queue| queue == id))
             }
             Self::Member(_) => access.inquiry().is_none() || access.is_requester(),
         }

@@ -9,14 +9,15 @@ use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::ChangeReason;
-use crate::domain::inbox::log::{self, LogEntryKind};
-use crate::domain::message::{self, Extras, Message, SeenMessage};
-use crate::domain::notify::notification;
-use crate::domain::people::identity::{Caller, Identity, Sender, Subject};
+use crate::domain::inbox::log::LogEntryKind;
+use crate::domain::inbox::logging;
+use crate::domain::message::{self, Extras, Message};
+use crate::domain::notify::notifying;
+use crate::domain::people::identity::{Actor, Caller, Identity, Subject};
 use crate::domain::people::user::People;
-use crate::domain::policy::{self, Access};
+use crate::domain::policy::{self, Access, SeenMessage};
 use crate::domain::time::Timestamp;
-use crate::domain::write::Effects;
+use crate::domain::write::effects::Effects;
 
 #[derive(Clone, Debug)]
 pub struct Sent {
@@ -29,7 +30,7 @@ pub struct Sent {
 #[derive(Clone, Debug)]
 pub struct Speaker {
     pub acting_as: Identity,
-    pub sender: Option<Sender>,
+    pub sender: Actor,
     pub by_bot: bool,
 }
 
@@ -40,11 +41,10 @@ pub fn speaker(
     wanted: Option<&Subject>,
 ) -> Result<Speaker> {
     let name = state.choose_name(people, access, wanted)?;
-    let sender = access.caller().user_id().map(|id| people.get(id)).transpose()?;
     Ok(Speaker {
         acting_as: state.identity(&name, people).ok_or_else(policy::identity_not_allowed)?,
-        sender: sender.map(|user| access.sender(user, &name)),
-        by_bot: sender.is_some_and(|user| user.bot),
+        sender: access.actor_as(people, Some(&name))?,
+        by_bot: access.caller().user_id().is_some_and(|user| people.is_bot(user)),
     })
 }
 
@@ -86,12 +86,12 @@ pub fn send(
     message.extras.mentions =
         draft.content.mentions.iter().filter_map(|subject| state.mention(subject, people)).collect();
     let message = Arc::new(message);
-    append(state, people, caller, &message, effects);
+    append(state, people, &message, effects);
     let access = state.access(caller)?;
     Ok(Sent { message: access.see(message), access, replayed: false })
 }
 
-/// The room's next message, as yet without mentions.
+/// The conversation's next message, as yet without mentions.
 pub(in crate::domain) fn compose(
     state: &ConversationState,
     speaker: Speaker,
@@ -127,15 +127,15 @@ pub(in crate::domain) fn compose(
     })
 }
 
+/// Makes `message` the last one, with all that follows: unread counts, the status, the log, notifications and the event.
 pub(in crate::domain) fn append(
     state: &mut ConversationState,
     people: &People,
-    caller: &Caller,
     message: &Arc<Message>,
     effects: &mut Effects,
 ) {
     let now = message.created_at;
-    effects.carry(&message.extras.files, 1);
+    effects.count_file_uses(&message.extras.files, 1);
     state.conversation.last_sequence = message.sequence;
     state.conversation.revision = message.revision;
     state.conversation.last_activity_at = now;
@@ -145,7 +145,7 @@ pub(in crate::domain) fn append(
     }
     let broadcast = message.extras.broadcast_id.is_some();
     state.conversation.broadcast_count += i32::from(broadcast);
-    if let Some(user) = caller.user_id().filter(|_| !broadcast) {
+    if let Some(user) = message.sender.user_id().filter(|_| !broadcast) {
         reading::move_position(state, user, message.sequence, now);
         state.participant(user, now).has_sent = true;
     }
@@ -159,14 +159,18 @@ pub(in crate::domain) fn append(
     }
     for (kind, happened) in [(LogEntryKind::StatusChanged, status_changed), (LogEntryKind::Escalated, escalated)] {
         if happened {
-            log::record(state, kind, message.sender.clone(), effects);
+            logging::record(state, kind, &message.sender, effects);
         }
     }
     // Staff hear of a broadcast once, at its end.
-    let mut event =
-        state.event_among(if broadcast { &[] } else { &state.inboxes }, ChangeReason::MessageSent, caller, now);
-    (event.outbox_facts.opened, event.outbox_facts.status_changed) = (opened, status_changed);
-    state.notify(&mut event, &notification::for_message(state, people, message));
+    let mut event = state.event_among(
+        if broadcast { &[] } else { &state.inboxes },
+        ChangeReason::MessageSent,
+        &message.sender,
+        now,
+    );
+    (event.outbox_facts.opened_inquiry, event.outbox_facts.status_changed) = (opened, status_changed);
+    state.notify(&mut event, &notifying::for_message(state, people, message));
     (event.sequence, event.message) = (Some(message.sequence), Some(message.clone()));
     effects.announce(event);
 }

@@ -24,6 +24,13 @@ const NOT_PUBLIC_V4: [([u8; 4], u32); 14] = [
     ([224, 0, 0, 0], 3),
 ];
 
+/// Where a browser's push subscription may point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PushAddresses {
+    PublicOnly,
+    Any,
+}
+
 pub fn is_public(address: IpAddr) -> bool {
     match address {
         IpAddr::V4(v4) => NOT_PUBLIC_V4

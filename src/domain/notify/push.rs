@@ -6,8 +6,8 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::notification::NotificationKind;
 use super::outbox::DeliveryTopic;
 use crate::domain::ids::{InboxId, UserId};
-use crate::domain::message::SeenMessage;
-use crate::domain::policy::Access;
+use crate::domain::policy::{Access, SeenMessage};
+use crate::domain::visibility::Visibility;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,14 +22,14 @@ pub struct Push {
 }
 
 /// Nobody's phone should ring for what they have read, or for what has been taken back.
-pub fn is_still_wanted(news: &DeliveryTopic, access: &Access, message: Option<&SeenMessage>) -> bool {
-    let Some((user, kind)) = &news.notified else { return false };
-    let inquiry = access.inquiry().filter(|_| access.sees_staff());
+pub fn is_still_wanted(topic: &DeliveryTopic, access: &Access, message: Option<&SeenMessage>) -> bool {
+    let Some((user, kind)) = &topic.notified else { return false };
+    let inquiry = access.inquiry().filter(|_| access.sees(Visibility::Staff));
     match kind {
         NotificationKind::Assigned => inquiry.is_some_and(|inquiry| inquiry.assignee_id.as_ref() == Some(user)),
         NotificationKind::Escalated => inquiry.is_some_and(|inquiry| inquiry.escalated_to.is_some()),
         NotificationKind::Message | NotificationKind::Mention => message.is_some_and(|message| {
-            message.id().sequence > access.last_read_sequence() && kind.stands_for(user, message.extras())
+            message.id().sequence > access.last_read_sequence() && kind.still_applies(user, message.extras())
         }),
     }
 }

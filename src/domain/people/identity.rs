@@ -4,8 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::error::{Error, Reason, Result};
 use crate::domain::ids::{InboxId, UserId};
+use crate::domain::visibility::Visibility;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// Whom a credential stands for. It is stored as a user's id, or as null for the backend.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum Caller {
     User(UserId),
     Backend,
@@ -86,6 +89,11 @@ impl Subject {
         }
     }
 
+    /// Who may know the person who writes under this name.
+    pub fn author_visibility(&self) -> Visibility {
+        if matches!(self, Self::Inbox(_)) { Visibility::Staff } else { Visibility::Everyone }
+    }
+
     /// One string per subject, for digests and keys.
     pub fn to_key(&self) -> String {
         format!("{}:{}", <&str>::from(self.kind()), self.id().unwrap_or_default())
@@ -107,7 +115,36 @@ impl Identity {
     }
 }
 
-/// Who really typed something, as they were then.
+/// Who did something: the one type that messages, log entries and events record for that.
+///
+/// The backend and the server are both stored, and shown, as nobody. What the server did reads back as the backend's.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Actor {
+    User(Sender),
+    Backend,
+    /// Acting by itself: in a job, or to keep a rule after some other change.
+    #[default]
+    Server,
+}
+
+impl Actor {
+    pub fn user(&self) -> Option<&Sender> {
+        match self {
+            Self::User(user) => Some(user),
+            Self::Backend | Self::Server => None,
+        }
+    }
+
+    pub fn user_id(&self) -> Option<&UserId> {
+        self.user().map(|user| &user.user_id)
+    }
+
+    pub fn is(&self, user: &UserId) -> bool {
+        self.user_id() == Some(user)
+    }
+}
+
+/// The real person behind something, with the name and role that they had then.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sender {
     pub user_id: UserId,

@@ -1,4 +1,5 @@
 //! Users, their identities and their blocks.
 
+// Records.
 pub mod identity;
 pub mod user;

@@ -1,15 +1,18 @@
 //! Users, and the two sources of their profiles: tokens and the backend.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use strum::{EnumString, IntoStaticStr};
 
-use super::identity::{Caller, Identity, Subject};
-use crate::domain::custody::erasure;
+use super::identity::{Actor, Caller, Identity, Sender, SenderRole, Subject};
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::UserId;
 use crate::domain::text::{self, Metadata, Patch};
 use crate::domain::time::Timestamp;
+use crate::domain::tracked::Tracked;
+
+/// What is shown in place of an erased user's name.
+pub const ERASED_NAME: &str = "Deleted user";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct User {
@@ -129,9 +132,9 @@ impl User {
         Ok(())
     }
 
-    /// What stays of them.
+    /// The account as an erasure leaves it.
     pub fn erased(&self) -> Self {
-        Self { name: erasure::NAME.into(), active: false, erased: true, bot: self.bot, ..Self::new(self.id.clone()) }
+        Self { name: ERASED_NAME.into(), active: false, erased: true, bot: self.bot, ..Self::new(self.id.clone()) }
     }
 
     pub fn require_active(&self) -> Result<()> {
@@ -141,6 +144,10 @@ impl User {
     /// Whether the caller may see more than the name and picture.
     pub fn is_open_to(&self, caller: &Caller) -> bool {
         caller.user_id().is_none_or(|id| *id == self.id)
+    }
+
+    pub fn actor(&self, role: SenderRole) -> Actor {
+        Actor::User(Sender { user_id: self.id.clone(), name: self.name.clone(), role })
     }
 
     pub fn identity(&self) -> Identity {
@@ -155,12 +162,26 @@ impl User {
 /// The users that a decision concerns, each with everyone who blocks them.
 #[derive(Clone, Debug, Default)]
 pub struct People {
-    pub users: HashMap<UserId, User>,
+    pub users: Tracked<UserId, User>,
     /// Pairs of blocker and blocked.
     pub blocks: HashSet<(UserId, UserId)>,
 }
 
 impl People {
+    /// Takes in users as they are stored, with the blocks on them.
+    pub fn load(&mut self, users: Vec<User>, blocks: Vec<(UserId, UserId)>) {
+        self.users.load(users.into_iter().map(|user| (user.id.clone(), user)));
+        self.blocks.extend(blocks);
+    }
+
+    pub fn get_mut(&mut self, id: &UserId) -> Result<&mut User> {
+        self.users.get_mut(id).ok_or_else(|| Error::not_found("user"))
+    }
+
+    pub fn put(&mut self, user: User) {
+        self.users.put(user.id.clone(), user);
+    }
+
     pub fn get(&self, id: &UserId) -> Result<&User> {
         self.users.get(id).ok_or_else(|| Error::not_found("user"))
     }
@@ -177,7 +198,7 @@ impl People {
         self.users.get(id).is_some_and(|user| user.active)
     }
 
-    /// A write asks again, under the lock: the caller may have been deactivated since signing in.
+    /// Refuses a user who is not active.
     pub fn admit(&self, caller: &Caller) -> Result<()> {
         caller.user_id().map_or(Ok(()), |id| self.get(id)?.require_active())
     }

@@ -1,19 +1,22 @@
-//! Who may do what. Nothing else can make an [`Access`] or an [`InboxAccess`].
+//! Who may do what in a conversation. Nothing else can make an [`Access`].
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::inbox::{managers_only, staff_only};
+use super::sending::{Acquaintance, SendRefusal, SendRight, may_reach};
 use crate::domain::conversation::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::error::{Code, Error, Reason, Result};
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
+use crate::domain::inbox::InboxRole;
 use crate::domain::inbox::inquiry::{Inquiry, InquiryStatus};
-use crate::domain::inbox::{Inbox, InboxKind, InboxRole};
-use crate::domain::message::{Message, SeenMessage, Viewer};
+use crate::domain::message::Message;
 use crate::domain::notify::notification::NotificationLevel;
-use crate::domain::people::identity::{Caller, Sender, SenderRole, Subject};
-use crate::domain::people::user::{DirectMessagePolicy, People, User};
+use crate::domain::people::identity::{Actor, Caller, SenderRole, Subject};
+use crate::domain::people::user::People;
 use crate::domain::time::Timestamp;
+use crate::domain::visibility::Visibility;
 
 /// How long a sender has to delete a message in an inquiry.
 const TAKE_BACK_WITHIN: Duration = Duration::from_secs(600);
@@ -24,10 +27,11 @@ pub struct AccessFacts {
     pub caller: Caller,
     pub conversation: Conversation,
     pub inquiry: Option<Inquiry>,
+    /// The caller's own row.
     pub own: Option<Participant>,
-    /// The caller's places in the inquiry's inbox and in its supervisor.
+    /// The caller's membership of the inquiry's inbox, then of its supervisor, where they have one.
     pub positions: Vec<StaffPosition>,
-    /// If it was read along with the rest, for showing.
+    /// Only when a list has loaded it in the same statement. It has no bearing on access.
     pub last_message: Option<Arc<Message>>,
 }
 
@@ -70,67 +74,19 @@ impl ReadPermit {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SendRefusal {
-    BlockedByViewer,
-    RecipientUnavailable,
-}
-
-impl From<SendRefusal> for Error {
-    fn from(refusal: SendRefusal) -> Self {
-        match refusal {
-            SendRefusal::BlockedByViewer => {
-                Self::forbidden(Reason::BlockedByViewer, "You have blocked this person. Unblock them first.")
-            }
-            SendRefusal::RecipientUnavailable => {
-                Self::forbidden(Reason::RecipientUnavailable, "This person cannot be written to now.")
-            }
-        }
-    }
-}
-
-/// Whether `from` could send `to` a direct message. `known` says that `to` has sent them one.
-pub fn may_reach(from: &UserId, to: &UserId, known: bool, people: &People) -> Result<(), SendRefusal> {
-    if people.blocks(from, to) {
-        return Err(SendRefusal::BlockedByViewer);
-    }
-    let welcome = people.users.get(to).is_some_and(|user| match user.direct_policy {
-        DirectMessagePolicy::Everyone => user.active,
-        DirectMessagePolicy::Known => user.active && known,
-        DirectMessagePolicy::Nobody => false,
-    });
-    if welcome && !people.blocks(to, from) { Ok(()) } else { Err(SendRefusal::RecipientUnavailable) }
-}
-
 pub fn is_open_to_backend(conversation: &Conversation) -> bool {
     match conversation.kind {
         ConversationKind::Direct => false,
-        ConversationKind::Group => conversation.creator_id.is_none(),
+        ConversationKind::Group => conversation.creator == Caller::Backend,
         ConversationKind::Inquiry => true,
     }
 }
 
-fn staff_only() -> Error {
-    Error::forbidden(Reason::StaffOnly, "Only this inbox's staff can do this.")
-}
-
-fn managers_only() -> Error {
-    Error::forbidden(Reason::StaffOnly, "Only this inbox's managers can do this.")
-}
-
-/// Settles the name to write under, among those that the caller has.
-pub fn choose_name(mut names: Vec<Subject>, wanted: Option<&Subject>) -> Result<Subject> {
-    names.retain(|name| wanted.is_none_or(|wanted| wanted == name));
-    if names.len() > 1 {
-        let error = Error::invalid("actingAs", "be given, since you can write here under several names");
-        return Err(error.because(Reason::IdentityRequired));
-    }
-    names.pop().ok_or_else(identity_not_allowed)
-}
-
-pub fn identity_not_allowed() -> Error {
-    Error::forbidden(Reason::IdentityNotAllowed, "Choose one of this conversation's `sendableIdentities`.")
-        .on("actingAs")
+/// The clearance of a user who is a member of the `staffed` inboxes, among an inquiry's own inbox and its supervisor.
+pub fn clearance_of<'a>(staffed: impl Iterator<Item = &'a InboxId>, inquiry: Option<&Inquiry>) -> Visibility {
+    let is_supervisor = |inbox: &InboxId| inquiry.is_some_and(|inquiry| inquiry.inbox_id != *inbox);
+    let clearances = staffed.map(|inbox| if is_supervisor(inbox) { Visibility::Team } else { Visibility::Staff });
+    clearances.max().unwrap_or(Visibility::Everyone)
 }
 
 impl Access {
@@ -164,27 +120,23 @@ impl Access {
     /// For the log, and for who handles an inquiry.
     pub fn require_staff(&self) -> Result<&Inquiry> {
         let inquiry = self.require_inquiry()?;
-        if self.sees_staff() { Ok(inquiry) } else { Err(staff_only()) }
+        if self.sees(Visibility::Staff) { Ok(inquiry) } else { Err(staff_only()) }
     }
 
-    /// So that a shop cannot withdraw a complaint about itself.
+    /// For taking an escalation back, so that a shop cannot withdraw a complaint about itself.
     pub fn require_supervisor(&self) -> Result<()> {
-        let shop = &self.require_inquiry()?.inbox_id;
-        if *self.caller() == Caller::Backend || self.0.positions.iter().any(|position| position.inbox_id != *shop) {
+        self.require_inquiry()?;
+        if self.sees(Visibility::Team) {
             return Ok(());
         }
         Err(Error::forbidden(Reason::StaffOnly, "Only the supervising team can take an escalation back."))
     }
 
-    /// Who is acting, as the log names them. `None` for the backend.
-    pub fn actor(&self, people: &People) -> Option<Sender> {
-        let user = people.users.get(self.caller().user_id()?)?;
-        let name = self
-            .0
-            .positions
-            .first()
-            .map_or_else(|| Subject::User(user.id.clone()), |position| Subject::Inbox(position.inbox_id.clone()));
-        Some(self.sender(user, &name))
+    /// The caller, as events and the log record them. Staff are recorded in their role in the inquiry's own inbox, if
+    /// they have one there.
+    pub fn actor(&self, people: &People) -> Result<Actor> {
+        let staffed = self.0.positions.first().map(|position| Subject::Inbox(position.inbox_id.clone()));
+        self.actor_as(people, staffed.as_ref())
     }
 
     pub fn permit(&self) -> ReadPermit {
@@ -199,17 +151,20 @@ impl Access {
         self.inquiry().is_some_and(|inquiry| self.caller().is(&inquiry.requester_id))
     }
 
-    /// Staff and the backend: those who may know the people behind an inbox.
-    pub fn sees_staff(&self) -> bool {
-        !self.0.positions.is_empty() || self.0.caller == Caller::Backend
+    /// The narrowest [`Visibility`] that includes the caller. The backend sees all of what it may read.
+    pub fn clearance(&self) -> Visibility {
+        match self.caller() {
+            Caller::Backend => Visibility::Team,
+            Caller::User(_) => clearance_of(self.0.positions.iter().map(|position| &position.inbox_id), self.inquiry()),
+        }
     }
 
-    pub fn see(&self, message: Arc<Message>) -> SeenMessage {
-        SeenMessage::new(message, Viewer::Judged(self.clone()))
+    pub fn sees(&self, visibility: Visibility) -> bool {
+        visibility.admits(self.clearance())
     }
 
-    pub fn preloaded_message(&self, sequence: i32) -> Option<SeenMessage> {
-        self.0.last_message.clone().filter(|message| message.sequence == sequence).map(|message| self.see(message))
+    pub(super) fn last_message(&self) -> Option<&Arc<Message>> {
+        self.0.last_message.as_ref()
     }
 
     pub fn last_read_sequence(&self) -> i32 {
@@ -245,39 +200,42 @@ impl Access {
         }
     }
 
-    /// The names under which the caller may write now. `known` says that a DM's other person has written in it.
-    pub fn sendable_names(&self, people: &People, known: bool) -> Result<Vec<Subject>, SendRefusal> {
-        match (self.conversation().kind, self.caller(), self.counterpart()) {
-            (ConversationKind::Direct, Caller::User(user), Some(other)) => may_reach(user, other, known, people)?,
-            (ConversationKind::Inquiry, _, Some(requester)) if !people.is_active(requester) => {
-                return Err(SendRefusal::RecipientUnavailable);
+    /// `acquaintance` is that of the other person in a DM, and has no bearing on other kinds.
+    pub fn send_right(&self, people: &People, acquaintance: Acquaintance) -> SendRight {
+        let refusal = match (self.conversation().kind, self.caller(), self.counterpart()) {
+            (ConversationKind::Direct, Caller::User(user), Some(other)) => {
+                may_reach(user, other, acquaintance, people).err()
             }
-            _ => {}
+            (ConversationKind::Inquiry, _, Some(requester)) if !people.is_active(requester) => {
+                Some(SendRefusal::RecipientUnavailable)
+            }
+            _ => None,
+        };
+        if let Some(refusal) = refusal {
+            return SendRight::Refused(refusal);
         }
-        let Caller::User(user) = self.caller() else { return Ok(vec![Subject::System]) };
+        let Caller::User(user) = self.caller() else { return SendRight::As(vec![Subject::System]) };
         let own = self.role().map(|_| Subject::User(user.clone()));
-        Ok(own
-            .into_iter()
-            .chain(self.0.positions.iter().map(|position| Subject::Inbox(position.inbox_id.clone())))
-            .collect())
+        let staffed = self.0.positions.iter().map(|position| Subject::Inbox(position.inbox_id.clone()));
+        SendRight::As(own.into_iter().chain(staffed).collect())
     }
 
-    /// The record of who really speaks as `name`.
-    pub fn sender(&self, user: &User, name: &Subject) -> Sender {
-        let position =
-            self.0.positions.iter().find(|position| matches!(name, Subject::Inbox(id) if *id == position.inbox_id));
-        let role = match (position, self.role()) {
+    /// The caller, in the role that they have when they write under this name.
+    pub fn actor_as(&self, people: &People, name: Option<&Subject>) -> Result<Actor> {
+        let Caller::User(id) = self.caller() else { return Ok(Actor::Backend) };
+        let is_named = |position: &&StaffPosition| matches!(name, Some(Subject::Inbox(id)) if *id == position.inbox_id);
+        let role = match (self.0.positions.iter().find(is_named), self.role()) {
             (Some(position), _) => position.role.into(),
             (None, _) if self.is_requester() => SenderRole::Requester,
             (None, Some(MemberRole::Owner)) => SenderRole::Owner,
             (None, _) => SenderRole::Member,
         };
-        Sender { user_id: user.id.clone(), name: user.name.clone(), role }
+        Ok(people.get(id)?.actor(role))
     }
 
     pub fn selectable_statuses(&self) -> &'static [InquiryStatus] {
         use InquiryStatus::{Recognised, Solved, Waiting};
-        if self.sees_staff() { &[Waiting, Recognised, Solved] } else { &[Waiting, Solved] }
+        if self.sees(Visibility::Staff) { &[Waiting, Recognised, Solved] } else { &[Waiting, Solved] }
     }
 
     /// Whether the caller is this user, or one of this inbox's members.
@@ -289,9 +247,9 @@ impl Access {
         }
     }
 
-    /// Editing needs the right to write as well.
+    /// Editing needs the right to write as well, which this does not check.
     pub fn require_editor(&self, message: &Message) -> Result<()> {
-        let own = message.standing()?.is_from(self.caller());
+        let own = message.require_undeleted()?.is_from(self.caller());
         if self.inquiry().is_some() {
             return Err(Error::new(Code::Forbidden, "An inquiry is a record. Send a correction instead."));
         }
@@ -334,62 +292,10 @@ impl Access {
     /// A user's group is managed by its owners, and the backend's by the backend alone.
     pub fn require_group_manager(&self) -> Result<()> {
         self.require_group()?;
-        if self.conversation().creator_id.is_none() {
+        if self.conversation().creator == Caller::Backend {
             return self.caller().require_backend();
         }
         let owner = self.role() == Some(MemberRole::Owner);
         if owner { Ok(()) } else { Err(Error::new(Code::Forbidden, "Ask an owner of the group to do this.")) }
-    }
-}
-
-impl From<InboxRole> for SenderRole {
-    fn from(role: InboxRole) -> Self {
-        match role {
-            InboxRole::Agent => Self::Agent,
-            InboxRole::Manager => Self::Manager,
-        }
-    }
-}
-
-/// The right to work one inbox: for its staff, its supervising team and the backend.
-#[derive(Clone, Debug)]
-pub struct InboxAccess {
-    caller: Caller,
-    inbox_id: InboxId,
-    kind: InboxKind,
-    own_role: Option<InboxRole>,
-}
-
-impl InboxAccess {
-    pub fn judge(caller: &Caller, inbox: &Inbox, role_in: impl Fn(&InboxId) -> Option<InboxRole>) -> Result<Self> {
-        let own_role = role_in(&inbox.id);
-        let supervises = inbox.supervisor_id.as_ref().and_then(role_in).is_some();
-        if own_role.is_none() && !supervises && *caller != Caller::Backend {
-            return Err(staff_only());
-        }
-        Ok(Self { caller: caller.clone(), inbox_id: inbox.id.clone(), kind: inbox.kind, own_role })
-    }
-
-    pub fn caller(&self) -> &Caller {
-        &self.caller
-    }
-
-    pub fn inbox_id(&self) -> &InboxId {
-        &self.inbox_id
-    }
-
-    pub fn kind(&self) -> InboxKind {
-        self.kind
-    }
-
-    pub fn own_role(&self) -> Option<InboxRole> {
-        self.own_role
-    }
-
-    pub fn require_manager(&self) -> Result<()> {
-        if self.own_role == Some(InboxRole::Manager) || self.caller == Caller::Backend {
-            return Ok(());
-        }
-        Err(managers_only())
     }
 }

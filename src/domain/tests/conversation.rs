@@ -42,7 +42,7 @@ fn sequences_have_no_gaps_and_unread_counts_follow_positions() {
                 }
             } else {
                 let wanted = rng.i32(0..sent + 3);
-                if reading::mark_read(&mut world.state, caller, wanted, &mut world.effects).is_ok() {
+                if reading::mark_read(&mut world.state, &world.people, caller, wanted, &mut world.effects).is_ok() {
                     positions[number] = positions[number].max(wanted.min(sent));
                 }
             }

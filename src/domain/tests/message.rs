@@ -5,10 +5,10 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::world::{World, callers, text};
 use super::{for_each_seed, pick};
+use crate::domain::message::pin::{self, PinTarget};
 use crate::domain::message::reaction::{self, React};
-use crate::domain::message::reply::Quote;
 use crate::domain::message::revise::{self, Edit};
-use crate::domain::message::{Message, emoji, pin};
+use crate::domain::message::{Message, emoji};
 use crate::domain::people::identity::Caller;
 
 /// Fully qualified. The last is a code point that is only reserved so far.
@@ -50,7 +50,7 @@ fn an_excerpt_is_a_prefix_of_whole_characters() {
         let (mut world, characters) =
             (World::group(), (0..rng.usize(1..400)).map(|_| pick(rng, &EMOJI)).collect::<Vec<_>>());
         world.send(rng, &callers()[0], text(&characters.concat())).unwrap();
-        let excerpt = Quote::of(&latest(&world)[0]).unwrap().excerpt;
+        let excerpt = latest(&world)[0].as_quote().unwrap().excerpt;
         assert_eq!(excerpt.graphemes(true).collect::<Vec<_>>(), characters[..characters.len().min(200)]);
     });
 }
@@ -76,16 +76,16 @@ fn each_change_takes_one_revision_and_a_refusal_changes_nothing() {
             let edit = Edit::new(pick(rng, &["hello", "again", ""]), rng.bool().then(Vec::new)).unwrap();
             let outcome = match rng.u8(..4) {
                 0 => revise::edit(state, people, &caller, &message, edit, effects),
-                1 => revise::delete(
+                1 => revise::delete(state, people, &caller, &message, Some(state.conversation.last_sequence), effects),
+                2 => reaction::react(state, people, &caller, &message, react, effects),
+                _ => pin::set(
                     state,
                     people,
                     &caller,
-                    &message,
-                    message.sequence == state.conversation.last_sequence,
+                    pick(rng, &[PinTarget::Message(&message), PinTarget::Nothing]),
+                    None,
                     effects,
                 ),
-                2 => reaction::react(state, people, &caller, &message, react, effects),
-                _ => pin::set(state, people, &caller, rng.bool().then_some(Some(&message)), None, effects),
             };
             let changed = effects.messages[&message.id()] != message;
             assert_eq!(state.conversation.revision, before.conversation.revision + i32::from(changed));

@@ -2,9 +2,9 @@ use std::net::{IpAddr, Ipv4Addr};
 use std::time::Duration;
 
 use super::{for_each_seed, pick};
-use crate::domain::ids::{ConversationId, UserId};
+use crate::domain::ids::{ConversationId, UserId, WebhookId};
 use crate::domain::notify::address::{is_public, require_public};
-use crate::domain::notify::outbox::{Delivery, DeliveryTopic, Lane};
+use crate::domain::notify::outbox::{Delivery, DeliveryTopic, Target};
 use crate::domain::notify::push::Push;
 use crate::domain::notify::webhook::WebhookEvent;
 use crate::domain::time::Timestamp;
@@ -50,19 +50,18 @@ fn no_spelling_of_a_private_address_is_public() {
 fn retries_start_within_five_seconds_grow_and_end_after_about_a_day() {
     for_each_seed(100, |rng| {
         let (mut now, conversation_id) = (Timestamp::default(), ConversationId(1));
-        let news = DeliveryTopic {
+        let topic = DeliveryTopic {
             event: WebhookEvent::MessageSent,
             at: now,
             conversation_id,
             sequence: None,
-            standing: None,
+            inquiry: None,
             notified: None,
         };
         let mut delivery = Delivery {
             id: 1,
-            lane: Lane("lane".into()),
-            device: None,
-            news,
+            target: Target::Webhook(WebhookId("hook".into())),
+            topic,
             attempts: 0,
             since: now,
             due_at: Some(now),

@@ -1,7 +1,6 @@
-//! Folding, the tokens of a search, and the days of a report.
+//! Folding, and the tokens of a search.
 
 use crate::domain::ids::{ConversationId, MessageId};
-use crate::domain::inbox::report::Period;
 use crate::domain::message::fold::fold;
 use crate::domain::message::search::{Entry, Terms};
 use crate::domain::time::Timestamp;
@@ -50,31 +49,4 @@ fn a_message_has_the_tokens_of_every_query_that_it_matches() {
         }
     }
     assert!(matched > 1_900, "{matched}");
-}
-
-fn at(instant: &str) -> Timestamp {
-    Timestamp(instant.parse::<jiff::Timestamp>().unwrap().as_microsecond())
-}
-
-#[test]
-fn days_follow_the_clocks_of_their_zone() {
-    // A day of 25 hours, and one whose midnight was skipped.
-    let cases = [
-        ("America/New_York", "2025-11-02", "2025-11-02T04:00:00Z", "2025-11-03T05:00:00Z"),
-        ("America/Santiago", "2025-09-07", "2025-09-07T04:00:00Z", "2025-09-08T03:00:00Z"),
-    ];
-    for (zone, date, start, end) in cases {
-        let edges = [at(start), at(end)].into_iter().flat_map(|edge| [(Timestamp(edge.0 - 1), None), (edge, None)]);
-        let days = Period::ending(at(end), 3, Some(zone)).unwrap().report(&edges.collect::<Vec<_>>(), &[]).days;
-        assert_eq!(days.iter().map(|day| day.opened).collect::<Vec<_>>(), [1, 2, 1], "{zone}");
-        assert_eq!(days[1].date, date);
-    }
-}
-
-#[test]
-fn quantiles_are_interpolated() {
-    let now = at("2026-01-01T12:00:00Z");
-    let opened = [40, 10, 20, 30].map(|seconds| (now, Some(Timestamp(now.0 + seconds * 1_000_000))));
-    let report = Period::ending(now, 1, None).unwrap().report(&opened, &[]);
-    assert_eq!([0.5, 0.9].map(|share| report.first_reply_seconds(share).unwrap().round()), [25.0, 37.0]);
 }

@@ -11,14 +11,15 @@ use crate::domain::conversation::group::{self, Invitees, NewGroup};
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
-use crate::domain::inbox::inquiry::InquiryDetails;
+use crate::domain::inbox::opening::InquiryDetails;
 use crate::domain::inbox::{InboxKind, InboxRole, InboxUpdate, Staff, StaffedInbox};
 use crate::domain::message::content::{Content, ContentSources, Draft};
 use crate::domain::message::send::{self, Sent};
 use crate::domain::people::identity::Caller;
 use crate::domain::people::user::{People, User};
+use crate::domain::policy::Acquaintance;
 use crate::domain::time::Timestamp;
-use crate::domain::write::Effects;
+use crate::domain::write::effects::Effects;
 
 pub struct World {
     pub state: ConversationState,
@@ -55,8 +56,8 @@ impl World {
     }
 
     fn around(state: impl FnOnce(&People, &mut Effects) -> ConversationState) -> Self {
-        let users = users().into_iter().map(|id| (id.clone(), User::new(id))).collect();
-        let (people, mut effects) = (People { users, ..People::default() }, Effects::new(Timestamp(1)));
+        let (mut people, mut effects) = (People::default(), Effects::new(Timestamp(1)));
+        people.load(users().into_iter().map(User::new).collect(), Vec::new());
         Self { state: state(&people, &mut effects), people, effects }
     }
 
@@ -88,7 +89,7 @@ impl World {
 
     /// Under any of the names that the caller has.
     pub fn send(&mut self, rng: &mut Rng, caller: &Caller, content: Content) -> Result<Sent> {
-        let names = self.state.access(caller)?.sendable_names(&self.people, true)?;
+        let names = self.state.access(caller)?.send_right(&self.people, Acquaintance::HasWritten).require()?;
         let draft = Draft::new(rng.u64(..).to_string(), content, Some(pick(rng, &names)))?;
         send::send(&mut self.state, &self.people, caller, &draft, &ContentSources::default(), None, &mut self.effects)
     }

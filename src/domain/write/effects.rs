@@ -1,4 +1,4 @@
-//! What the decisions of one transaction bring about, beside their changes to rooms.
+//! What the decisions of one transaction bring about, beside their changes to the rows that it loaded.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::domain::event::{ConversationEvent, Event};
 use crate::domain::ids::{ConversationId, FileKey, MessageId, UserId};
 use crate::domain::inbox::log::LogEntry;
+use crate::domain::job::Job;
 use crate::domain::message::Message;
 use crate::domain::message::attachment::File;
 use crate::domain::notify::notification::{Notification, NotificationKind};
@@ -13,22 +14,26 @@ use crate::domain::time::Timestamp;
 
 #[derive(Debug, Default)]
 pub struct Effects {
-    now: Timestamp,
+    /// The last instant that this write has used.
+    pub now: Timestamp,
     /// New and changed messages, each in its last state.
     pub messages: BTreeMap<MessageId, Arc<Message>>,
     pub notifications: BTreeMap<(UserId, ConversationId, NotificationKind), Notification>,
-    /// The messages that may no longer bear out their notifications.
+    /// Messages that were deleted or lost a mention, whose notifications may have to move or go.
     pub retracted: BTreeSet<MessageId>,
-    /// The assignments and escalations that are over. Their notifications go.
-    pub ended: BTreeSet<(ConversationId, NotificationKind)>,
-    /// The staff who have looked at an inquiry, and so have read its notifications without a message.
-    pub looked: BTreeSet<(UserId, ConversationId)>,
+    /// The assignments and escalations that are over. Everyone's notifications of them go.
+    pub ended_notifications: BTreeSet<(ConversationId, NotificationKind)>,
+    /// The staff who have opened an inquiry, which marks their ASSIGNED and ESCALATED notifications of it as read.
+    pub opened_by_staff: BTreeSet<(UserId, ConversationId)>,
     pub events: Vec<Event>,
+    /// New and changed entries of inquiries' logs.
     pub log: Vec<LogEntry>,
-    /// The messages whose quotes must go.
+    /// Deleted messages, which replies may no longer quote.
     pub withdrawn_quotes: Vec<MessageId>,
-    /// How many more times each file is carried.
+    /// By how many the messages that carry each file have grown or shrunk.
     pub file_uses: BTreeMap<FileKey, i32>,
+    /// The jobs to run, each with its time.
+    pub jobs: BTreeMap<Job, Timestamp>,
 }
 
 impl Effects {
@@ -46,8 +51,13 @@ impl Effects {
         self.now
     }
 
-    pub fn carry(&mut self, files: &[File], change: i32) {
+    pub fn count_file_uses(&mut self, files: &[File], change: i32) {
         files.iter().for_each(|file| *self.file_uses.entry(file.key.clone()).or_default() += change);
+    }
+
+    /// Replaces any time that the job had before.
+    pub fn schedule(&mut self, job: Job, at: Timestamp) {
+        self.jobs.insert(job, at);
     }
 
     /// Records an event, with the message and the notifications that it carries.

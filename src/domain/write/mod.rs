@@ -1,5 +1,6 @@
-//! What every write works with.
+//! What every write works with: what it asks for, what it then holds, and what it brings about.
 
-mod effects;
-
-pub use self::effects::*;
+// Decisions.
+pub mod effects;
+pub mod scope;
+pub mod working_set;

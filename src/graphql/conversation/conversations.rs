@@ -9,7 +9,7 @@ use crate::domain::error::{Error, Result};
 use crate::domain::ids::InboxId;
 use crate::domain::page::List;
 use crate::domain::people::identity;
-use crate::domain::policy::Access;
+use crate::domain::policy::{Access, SendRight};
 use crate::domain::text;
 use crate::graphql::connection::connection;
 use crate::graphql::context::{call, session};
@@ -21,6 +21,7 @@ use crate::graphql::message::pins::Pin;
 use crate::graphql::people::identity::Identity;
 use crate::graphql::people::users::User;
 use crate::graphql::scalars::{DateTime, Json};
+use crate::service::LastMessages;
 
 pub struct Conversation(pub Access);
 
@@ -30,7 +31,7 @@ impl Conversation {
     }
 
     /// Whom it is named after for this viewer; `None` for a group.
-    async fn face(&self, ctx: &Context<'_>) -> Result<Option<identity::Identity>> {
+    async fn namesake(&self, ctx: &Context<'_>) -> Result<Option<identity::Identity>> {
         let Some(subject) = self.0.titled_by() else { return Ok(None) };
         session(ctx)?.identity(&subject).await.map(Some)
     }
@@ -38,7 +39,7 @@ impl Conversation {
 
 async fn sendable(ctx: &Context<'_>, access: &Access) -> Result<Vec<Identity<'static>>> {
     let session = session(ctx)?;
-    let names = session.load(access.clone()).await?.unwrap_or_default();
+    let SendRight::As(names) = session.load(access.clone()).await? else { return Ok(Vec::new()) };
     Ok(try_join_all(names.iter().map(|name| session.identity(name))).await?.into_iter().map(Into::into).collect())
 }
 
@@ -60,12 +61,15 @@ impl Conversation {
     /// What a list shows this viewer: the other person in a DM, a group's title, the inbox for the requester of an
     /// inquiry and the requester for everyone else.
     async fn title(&self, ctx: &Context<'_>) -> Result<String> {
-        Ok(self.face(ctx).await?.map_or_else(|| self.row().title.clone().unwrap_or_default(), |face| face.name))
+        Ok(self
+            .namesake(ctx)
+            .await?
+            .map_or_else(|| self.row().title.clone().unwrap_or_default(), |namesake| namesake.name))
     }
 
     async fn avatar_url(&self, ctx: &Context<'_>) -> Nullable<String> {
         let own = || self.row().avatar_url.clone();
-        nullable(async { Ok(self.face(ctx).await?.map_or_else(own, |face| face.avatar_url)) }).await
+        nullable(async { Ok(self.namesake(ctx).await?.map_or_else(own, |namesake| namesake.avatar_url)) }).await
     }
 
     async fn metadata(&self) -> Option<Json> {
@@ -119,7 +123,13 @@ impl Conversation {
 
     /// Why `sendableIdentities` is empty; null when it is not.
     async fn send_refusal(&self, ctx: &Context<'_>) -> Nullable<SendRefusal> {
-        nullable(async { Ok(session(ctx)?.load(self.0.clone()).await?.err().map(Into::into)) }).await
+        nullable(async {
+            Ok(match session(ctx)?.load(self.0.clone()).await? {
+                SendRight::As(_) => None,
+                SendRight::Refused(refusal) => Some(refusal.into()),
+            })
+        })
+        .await
     }
 
     async fn pin(&self) -> Option<Pin<'_>> {
@@ -201,9 +211,12 @@ impl ConversationQuery {
         let ((service, caller), filter) = (call(ctx)?, filter.unwrap_or_default().checked()?);
         let page = List::Conversations.request(first, after.as_deref())?;
         let nodes = [ctx.look_ahead().field("nodes"), ctx.look_ahead().field("edges").field("node")];
-        let with_last_messages = nodes.iter().any(|node| node.field("lastMessage").exists());
-        let page = service.conversations(caller.require_user()?, &filter, &page, with_last_messages).await?;
-        Ok(ConversationConnection::new(page.map(Conversation), |item| List::Conversations.cursor(&item.row().place())))
+        let selected = nodes.iter().any(|node| node.field("lastMessage").exists());
+        let last_messages = if selected { LastMessages::Preload } else { LastMessages::Skip };
+        let page = service.conversations(caller.require_user()?, &filter, &page, last_messages).await?;
+        Ok(ConversationConnection::new(page.map(Conversation), |item| {
+            List::Conversations.cursor(&item.row().list_position())
+        }))
     }
 
     /// The names under which the viewer may write here now. Empty when they may read but not write.

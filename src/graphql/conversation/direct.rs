@@ -59,7 +59,7 @@ impl DirectMutation {
     #[graphql(guard = "Write(Callers::Users)")]
     async fn set_blocked(&self, ctx: &Context<'_>, input: SetBlockedInput) -> Result<SetBlockedPayload> {
         let (service, caller) = call(ctx)?;
-        service.set_blocked(caller, &UserId::parse("userId", &input.user_id)?, input.blocked).await?;
+        service.set_blocked(caller, &UserId::parse("userId", &input.user_id)?, input.blocked.into()).await?;
         Ok(SetBlockedPayload { viewer: Viewer })
     }
 }

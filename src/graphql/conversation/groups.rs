@@ -6,6 +6,7 @@ use super::conversations::Conversation;
 use crate::domain::conversation::group::{GroupUpdate, NewGroup};
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
+use crate::domain::outcome::Saved;
 use crate::graphql::context::{call, conversation_id};
 use crate::graphql::enums::MemberRole;
 use crate::graphql::guards::{Callers, Write};
@@ -74,7 +75,7 @@ impl GroupMutation {
             avatar_url: input.avatar_url,
             metadata: metadata(input.metadata)?,
         };
-        let (access, created) = service.create_group(caller, new).await?;
+        let Saved { value: access, is_new: created } = service.create_group(caller, new).await?;
         Ok(CreateGroupPayload { conversation: Conversation(access), created })
     }
 

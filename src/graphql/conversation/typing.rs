@@ -43,12 +43,11 @@ pub struct TypingMutation;
 #[Object]
 impl TypingMutation {
     /// Tells the others that the viewer is typing. Nothing is stored.
-    #[graphql(guard = "Write(Callers::Any)")]
+    #[graphql(guard = "Write(Callers::Any).and(MayRead(&input.conversation_id))")]
     async fn send_typing(&self, ctx: &Context<'_>, input: SendTypingInput) -> Result<SendTypingPayload> {
-        let (service, caller) = call(ctx)?;
-        // Not the operation's memo: an earlier field of this mutation may have changed the answer.
-        let access = service.access(caller, context::conversation_id(&input.conversation_id)?).await?;
-        service.send_typing(&access, acting_as(input.acting_as)?.as_ref()).await?;
+        let session = session(ctx)?;
+        let access = session.access(&input.conversation_id).await?;
+        session.service().send_typing(&access, acting_as(input.acting_as)?.as_ref()).await?;
         Ok(SendTypingPayload { repeat_after_ms: REPEAT_AFTER_MS })
     }
 }

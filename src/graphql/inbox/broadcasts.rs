@@ -5,7 +5,8 @@ use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use super::inboxes::Inbox;
 use crate::domain::error::Result;
 use crate::domain::ids::{InboxId, UserId};
-use crate::domain::inbox::broadcast::{self, BroadcastRequest};
+use crate::domain::inbox::broadcast;
+use crate::domain::inbox::broadcasting::BroadcastRequest;
 use crate::domain::page::List;
 use crate::graphql::connection::connection;
 use crate::graphql::context::{call, session};
@@ -29,7 +30,7 @@ impl Broadcast {
 
     /// Null for the backend.
     async fn sender(&self) -> Option<Sender<'_>> {
-        self.0.sender.as_ref().map(Sender)
+        self.0.sender.user().map(Sender)
     }
 
     /// Less those who had opted out or were inactive when it was queued.
@@ -118,8 +119,8 @@ impl BroadcastMutation {
             input.content.into_content()?,
             listed.transpose()?,
         )?;
-        let (broadcast, replayed) = service.broadcast(caller, request).await?;
-        Ok(BroadcastPayload { broadcast: Broadcast(broadcast), replayed })
+        let queued = service.broadcast(caller, request).await?;
+        Ok(BroadcastPayload { broadcast: Broadcast(queued.value), replayed: !queued.is_new })
     }
 
     /// Stops or resumes an inbox's broadcasts to the viewer. Its replies still arrive.
@@ -130,6 +131,8 @@ impl BroadcastMutation {
         input: SetBroadcastOptOutInput,
     ) -> Result<SetBroadcastOptOutPayload> {
         let ((service, caller), inbox) = (call(ctx)?, InboxId::parse("inboxId", &input.inbox_id)?);
-        Ok(SetBroadcastOptOutPayload { inbox: service.set_opt_out(caller, &inbox, input.opted_out).await?.into() })
+        Ok(SetBroadcastOptOutPayload {
+            inbox: service.set_opt_out(caller, &inbox, input.opted_out.into()).await?.into(),
+        })
     }
 }

@@ -4,13 +4,14 @@ use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
-use crate::domain::inbox::log::{self, Note};
+use crate::domain::inbox::log;
+use crate::domain::inbox::logging::Note;
 use crate::domain::page::{List, Span};
 use crate::graphql::connection::connection;
 use crate::graphql::context::{call, conversation_id, session};
 use crate::graphql::conversation::conversations::Conversation;
 use crate::graphql::enums::{InquiryStatus, LogEntryKind};
-use crate::graphql::guards::{Callers, MayRead, Nullable, Write, guarded, nullable};
+use crate::graphql::guards::{Callers, MayHandle, Nullable, Write, guarded, nullable};
 use crate::graphql::payload::payloads;
 use crate::graphql::people::identity::Sender;
 use crate::graphql::people::users::User;
@@ -30,7 +31,7 @@ impl LogEntry {
 
     /// Null for the backend, and for what the server did by itself.
     async fn actor(&self) -> Option<Sender<'_>> {
-        self.0.actor.as_ref().map(Sender)
+        self.0.actor.user().map(Sender)
     }
 
     /// The conversation's last message at the time, to place the entry among the messages.
@@ -77,7 +78,7 @@ impl HandlingQuery {
         last: Option<i32>,
         before: Option<String>,
     ) -> Nullable<LogEntryConnection> {
-        guarded(ctx, MayRead(&conversation_id), async {
+        guarded(ctx, MayHandle(&conversation_id), async {
             let session = session(ctx)?;
             let (after, before) =
                 (List::Log.key("after", after.as_deref())?, List::Log.key("before", before.as_deref())?);
@@ -138,7 +139,7 @@ impl HandlingMutation {
     async fn set_escalated(&self, ctx: &Context<'_>, input: SetEscalatedInput) -> Result<SetEscalatedPayload> {
         let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
         Ok(SetEscalatedPayload {
-            conversation: Conversation(service.set_escalated(caller, id, input.escalated).await?),
+            conversation: Conversation(service.set_escalated(caller, id, input.escalated.into()).await?),
         })
     }
 
@@ -146,8 +147,7 @@ impl HandlingMutation {
     #[graphql(guard = "Write(Callers::Any)")]
     async fn add_note(&self, ctx: &Context<'_>, input: AddNoteInput) -> Result<AddNotePayload> {
         let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
-        let (entry, replayed) =
-            service.add_note(caller, id, Note::new(id, caller, &input.client_note_id, &input.body)?).await?;
-        Ok(AddNotePayload { entry: LogEntry(entry), replayed })
+        let note = service.add_note(caller, id, Note::new(id, caller, &input.client_note_id, &input.body)?).await?;
+        Ok(AddNotePayload { entry: LogEntry(note.value), replayed: !note.is_new })
     }
 }

@@ -35,7 +35,8 @@ impl Inbox {
 
     /// `None`, with no error, for a caller who may not work it.
     async fn access(&self, ctx: &Context<'_>) -> Result<Option<InboxAccess>> {
-        Ok(session(ctx)?.inbox_access_now(&self.0).await?.ok())
+        let session = session(ctx)?;
+        Ok(InboxAccess::judge(session.caller()?, &self.0, session.roles_in(&self.0).await?).ok())
     }
 }
 

@@ -6,11 +6,14 @@ use super::inboxes::Inbox;
 use crate::domain::conversation::reading::Receipt;
 use crate::domain::error::Result;
 use crate::domain::ids::{InboxId, UserId};
-use crate::domain::inbox::inquiry::{self, InquiryDetails};
+use crate::domain::inbox::inquiry;
+use crate::domain::inbox::opening::InquiryDetails;
 use crate::domain::message::content::Draft;
-use crate::domain::page::List;
+use crate::domain::outcome::Saved;
+use crate::domain::page::{self, List};
 use crate::domain::policy::Access;
 use crate::domain::text;
+use crate::domain::visibility::Visibility;
 use crate::graphql::context::{call, conversation_id, session};
 use crate::graphql::conversation::conversations::{Conversation, ConversationConnection};
 use crate::graphql::conversation::reading::ReadReceipt;
@@ -73,7 +76,7 @@ impl Inquiry<'_> {
 
     /// Null except to staff and the backend. The assignee is notified of the requester's messages.
     async fn assignee(&self, ctx: &Context<'_>) -> Nullable<User> {
-        let id = self.row.assignee_id.as_ref().filter(|_| self.access.sees_staff())?;
+        let id = self.row.assignee_id.as_ref().filter(|_| self.access.sees(Visibility::Staff))?;
         nullable(async { User::load(ctx, id).await.map(Some) }).await
     }
 
@@ -132,12 +135,13 @@ impl InquiryQuery {
                 Some(id) => Queue::of(&session.inbox_access(id).await?),
                 None => session.service().own_queue(session.user_id()?).await?,
             };
-            let order = order.map(inquiry::InquiryOrder::from).unwrap_or_default();
+            let order = order.map(page::InquiryOrder::from).unwrap_or_default();
             let (filter, page) =
                 (filter.unwrap_or_default().checked()?, List::Inquiries(order).request(first, after.as_deref())?);
             let page = session.service().inquiries(&queue, &filter, order, &page).await?;
-            let cursor =
-                move |item: &Conversation| List::Inquiries(order).cursor(&item.0.inquiry().map(|row| order.place(row)));
+            let cursor = move |item: &Conversation| {
+                List::Inquiries(order).cursor(&item.0.inquiry().map(|row| row.list_position(order)))
+            };
             Ok(ConversationConnection::new(page.map(Conversation), cursor))
         })
         .await
@@ -232,7 +236,7 @@ impl InquiryMutation {
             subject: input.subject.into(),
             metadata: metadata_patch(input.metadata)?,
         };
-        let (access, created) = service.ensure_inquiry(caller, details).await?;
+        let Saved { value: access, is_new: created } = service.ensure_inquiry(caller, details).await?;
         Ok(EnsureInquiryPayload { conversation: Conversation(access), created })
     }
 }

@@ -9,9 +9,8 @@ use super::stickers::Sticker;
 use crate::clock::now;
 use crate::domain::error::Result;
 use crate::domain::limits;
-use crate::domain::message::SeenMessage;
 use crate::domain::page::{self, List, Span};
-use crate::domain::policy::Access;
+use crate::domain::policy::{Access, SeenMessage, SendRight};
 use crate::graphql::connection::connection;
 use crate::graphql::context::session;
 use crate::graphql::guards::{MayRead, Nullable, guarded};
@@ -138,7 +137,7 @@ impl Message {
     async fn viewer_can_edit(&self, ctx: &Context<'_>) -> Result<bool> {
         let access = if self.0.viewer_is_sender() { self.access(ctx).await? } else { None };
         match access.filter(|access| self.0.is_editable_by(access)) {
-            Some(access) => Ok(session(ctx)?.load(access).await?.is_ok()),
+            Some(access) => Ok(matches!(session(ctx)?.load(access).await?, SendRight::As(_))),
             None => Ok(false),
         }
     }

@@ -4,9 +4,8 @@ use async_graphql::{Context, ID, InputObject, Object};
 
 use super::messages::Message;
 use crate::domain::error::{Error, Result};
-use crate::domain::message::pin;
 use crate::domain::policy::Access;
-use crate::domain::text;
+use crate::domain::{conversation, text};
 use crate::graphql::context::{call, conversation_id, session};
 use crate::graphql::conversation::conversations::Conversation;
 use crate::graphql::guards::{Callers, Write};
@@ -14,7 +13,7 @@ use crate::graphql::payload::payloads;
 use crate::graphql::people::identity::{Identity, IdentityInput, acting_as};
 use crate::graphql::scalars::DateTime;
 
-pub struct Pin<'a>(pub &'a pin::Pin, pub &'a Access);
+pub struct Pin<'a>(pub &'a conversation::Pin, pub &'a Access);
 
 #[Object]
 impl Pin<'_> {

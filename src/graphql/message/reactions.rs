@@ -6,14 +6,15 @@ use futures_util::future::try_join_all;
 use super::messages::Message;
 use crate::domain::error::Result;
 use crate::domain::ids::MessageId;
+use crate::domain::message;
 use crate::domain::message::emoji;
-use crate::domain::message::reaction::{self, REACTORS_SHOWN, React};
+use crate::domain::message::reaction::{REACTORS_SHOWN, React};
 use crate::graphql::context::{call, session};
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::payload::payloads;
 use crate::graphql::people::identity::{Identity, IdentityInput, acting_as};
 
-pub struct Reaction<'a>(pub &'a reaction::Reaction, pub &'a Message);
+pub struct Reaction<'a>(pub &'a message::Reaction, pub &'a Message);
 
 #[Object]
 impl Reaction<'_> {

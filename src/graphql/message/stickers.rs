@@ -120,7 +120,7 @@ impl StickerMutation {
     ) -> Result<SetStickerSetEnabledPayload> {
         let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
         let set = StickerSetId::parse("stickerSetId", &input.sticker_set_id)?;
-        let sets = service.choose_sticker_set(caller, id, set, input.enabled).await?;
+        let sets = service.choose_sticker_set(caller, id, set, input.enabled.into()).await?;
         Ok(SetStickerSetEnabledPayload { sticker_sets: sets.into_iter().map(StickerSet).collect() })
     }
 }

@@ -5,6 +5,7 @@ use async_graphql::{Context, InputObject, Object};
 use crate::clock::now;
 use crate::domain::error::Result;
 use crate::domain::notify::device::{self, Device};
+use crate::domain::outcome::Removal;
 use crate::graphql::context::call;
 use crate::graphql::enums::PushProvider;
 use crate::graphql::guards::{Callers, Write};
@@ -51,7 +52,7 @@ impl DeviceMutation {
             sandbox: input.sandbox.unwrap_or(false),
             registered_at: now(),
         };
-        Ok(RegisterDevicePayload { created: service.register_device(device).await? })
+        Ok(RegisterDevicePayload { created: service.register_device(device).await?.is_new })
     }
 
     /// Stops pushes to one of the viewer's devices, as on signing out.
@@ -62,6 +63,8 @@ impl DeviceMutation {
         input: UnregisterDeviceInput,
     ) -> Result<UnregisterDevicePayload> {
         let (service, caller) = call(ctx)?;
-        Ok(UnregisterDevicePayload { removed: service.unregister_device(caller, &input.token).await? })
+        Ok(UnregisterDevicePayload {
+            removed: service.unregister_device(caller, &input.token).await? == Removal::Removed,
+        })
     }
 }

@@ -3,7 +3,7 @@
 use async_graphql::{Context, ID, InputObject, Object};
 
 use crate::domain::error::Result;
-use crate::domain::notify::notification::{self, NotificationId};
+use crate::domain::notify::notification::{self, NotificationFilter, NotificationId};
 use crate::domain::page::List;
 use crate::domain::policy::Access;
 use crate::graphql::connection::connection;
@@ -65,7 +65,9 @@ impl NotificationQuery {
         after: Option<String>,
     ) -> Result<NotificationConnection> {
         let ((service, caller), page) = (call(ctx)?, List::Notifications.request(first, after.as_deref())?);
-        let page = service.notifications(caller, unread_only.unwrap_or(false), &page).await?;
+        let page = service
+            .notifications(caller, NotificationFilter { unread_only: unread_only.unwrap_or(false) }, &page)
+            .await?;
         let cursor =
             |Notification(row, _): &Notification| List::Notifications.cursor(&(row.created_at, row.conversation_id));
         Ok(NotificationConnection::new(page.map(|(row, access)| Notification(row, access)), cursor))

@@ -5,6 +5,7 @@ use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use crate::domain::error::Result;
 use crate::domain::ids::{UserId, WebhookId};
 use crate::domain::notify::webhook;
+use crate::domain::outcome::Removal;
 use crate::graphql::context::{call, session};
 use crate::graphql::enums::WebhookEvent;
 use crate::graphql::guards::{Callers, Nullable, Write, nullable};
@@ -108,7 +109,7 @@ impl WebhookMutation {
     #[graphql(guard = "Write(Callers::Backend)")]
     async fn delete_webhook(&self, ctx: &Context<'_>, input: DeleteWebhookInput) -> Result<DeleteWebhookPayload> {
         let ((service, caller), id) = (call(ctx)?, WebhookId::parse("id", &input.id)?);
-        Ok(DeleteWebhookPayload { deleted: service.delete_webhook(caller, &id).await? })
+        Ok(DeleteWebhookPayload { deleted: service.delete_webhook(caller, &id).await? == Removal::Removed })
     }
 
     /// Backend only. Queues the deliveries that ran out of attempts again.

@@ -15,11 +15,10 @@ use crate::graphql::enums::DirectMessagePolicy;
 use crate::graphql::guards::{Callers, Nullable, Write, guarded};
 use crate::graphql::inbox::inboxes::{Inbox, InboxConnection};
 use crate::graphql::loaders::BadgesOf;
-use crate::graphql::payload::payloads;
 use crate::graphql::scalars::{DateTime, Json, metadata_patch};
 use crate::service::Badges;
 
-pub struct User(Arc<user::User>);
+pub struct User(pub Arc<user::User>);
 
 impl User {
     pub async fn load(ctx: &Context<'_>, id: &UserId) -> Result<Self> {
@@ -180,27 +179,11 @@ struct UpsertUsersPayload {
     users: Vec<User>,
 }
 
-#[derive(InputObject)]
-struct EraseUserInput {
-    user_id: ID,
-}
-
-payloads!(EraseUserPayload => user: User);
-
 #[derive(Default)]
 pub struct UserMutation;
 
 #[Object]
 impl UserMutation {
-    /// Backend only. Deactivates the user at once and for good, then removes in the background what they wrote and
-    /// uploaded in their own name, with their name wherever it was kept, their reactions, inquiry subjects, avatar,
-    /// metadata and devices. Their messages become tombstones; their official replies and notes stay, as the inbox's.
-    #[graphql(guard = "Write(Callers::Backend)")]
-    async fn erase_user(&self, ctx: &Context<'_>, input: EraseUserInput) -> Result<EraseUserPayload> {
-        let ((service, caller), id) = (call(ctx)?, UserId::parse("userId", &input.user_id)?);
-        Ok(EraseUserPayload { user: User(service.erase_user(caller, &id).await?.into()) })
-    }
-
     /// Backend only. All or nothing.
     #[graphql(guard = "Write(Callers::Backend)")]
     async fn upsert_users(&self, ctx: &Context<'_>, input: UpsertUsersInput) -> Result<UpsertUsersPayload> {

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::slice::from_ref;
 use std::sync::Arc;
 
 use crate::domain::conversation::{ConversationFilter, ConversationKind, Participant, direct, reading};
@@ -11,10 +10,11 @@ use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::limits;
 use crate::domain::notify::notification::NotificationLevel;
 use crate::domain::page::{ListPosition, Page, PageRequest};
-use crate::domain::people::identity::{Caller, Subject};
+use crate::domain::people::identity::Caller;
 use crate::domain::people::user::People;
-use crate::domain::policy::{Access, ReadPermit, SendRefusal};
-use crate::service::Service;
+use crate::domain::policy::{Access, Acquaintance, ReadPermit, SendRight};
+use crate::domain::write::scope::Scope;
+use crate::service::{LastMessages, Service};
 
 /// Asks for those of a conversation's participants who have a receipt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,15 +47,15 @@ impl Service {
         user: &UserId,
         filter: &ConversationFilter,
         page: &PageRequest<ListPosition>,
-        with_last_messages: bool,
+        last_messages: LastMessages,
     ) -> Result<Page<Access>> {
-        let mut facts = self.store.conversations_of(user, filter, page, with_last_messages).await?;
-        facts.sort_by_key(|facts| Reverse(facts.conversation.place()));
+        let mut facts = self.store.conversations_of(user, filter, page, last_messages).await?;
+        facts.sort_by_key(|facts| Reverse(facts.conversation.list_position()));
         Ok(page.page(facts).filter_map(|facts| Access::judge(facts).ok()))
     }
 
-    /// The names under which each of these callers may write now.
-    pub async fn sendable_names(&self, accesses: &[Access]) -> Result<Vec<Result<Vec<Subject>, SendRefusal>>> {
+    /// Whether each of these callers may write now, and under which names.
+    pub async fn send_rights(&self, accesses: &[Access]) -> Result<Vec<SendRight>> {
         let parties =
             accesses.iter().flat_map(|access| access.counterpart().into_iter().chain(access.caller().user_id()));
         let ids = Vec::from_iter(parties.cloned().collect::<HashSet<UserId>>());
@@ -63,13 +63,14 @@ impl Service {
         let directs: Vec<_> = directs.filter_map(|direct| direct.unique_key).collect();
         let (users, blocks, senders) =
             tokio::try_join!(self.store.users(&ids), self.store.blocks_on(&ids), self.store.senders_in(&directs))?;
-        let users = users.into_iter().map(|user| (user.id.clone(), user)).collect();
-        let people = People { users, blocks: blocks.into_iter().collect() };
-        let names = |access: &Access| {
+        let mut people = People::default();
+        people.load(users, blocks);
+        let right = |access: &Access| {
             let other = access.conversation().unique_key.zip(access.counterpart().cloned());
-            access.sendable_names(&people, other.is_some_and(|other| senders.contains(&other)))
+            let has_written = other.is_some_and(|other| senders.contains(&other));
+            access.send_right(&people, if has_written { Acquaintance::HasWritten } else { Acquaintance::Stranger })
         };
-        Ok(accesses.iter().map(names).collect())
+        Ok(accesses.iter().map(right).collect())
     }
 
     pub async fn members(&self, pages: &[(ReadPermit, PageRequest<UserId>)]) -> Result<Vec<Page<Participant>>> {
@@ -85,14 +86,27 @@ impl Service {
 
     pub async fn open_direct(&self, caller: &Caller, other: &UserId) -> Result<Access> {
         let user = caller.require_user()?;
-        let mut write = self.writer.begin_as(caller, from_ref(other)).await?;
-        direct::require_other(user, other, &write.people)?;
-        if let Some(state) = write.room_with(direct::unique_key(user, other)).await? {
-            return state.access(caller);
-        }
-        ConversationKind::Direct.require_startable(&self.rules.users_may_open)?;
-        let state = direct::open(write.new_conversation_id(), user, other, &write.people, write.effects.tick())?;
-        write.commit_room(state, caller).await
+        let unique_key = direct::unique_key(user, other);
+        self.writer
+            .run(Scope::of(caller).users([other]).conversation_keyed(Some(unique_key)), |set| {
+                direct::require_other(user, other, &set.people)?;
+                if let Some(state) = set.conversations.keyed(unique_key) {
+                    return state.access(caller);
+                }
+                ConversationKind::Direct.require_startable(&self.rules.users_may_open)?;
+                let state = direct::open(ConversationId(set.new_id()), user, other, &set.people, set.effects.tick())?;
+                set.conversations.add(state, caller)
+            })
+            .await
+    }
+
+    pub async fn mark_read(&self, caller: &Caller, id: ConversationId, sequence: i32) -> Result<Access> {
+        let (scope, caller) = (Scope::of(caller).read_position(id, sequence), caller.clone());
+        self.batcher
+            .run(scope, move |set| {
+                reading::mark_read(set.conversations.get_mut(id)?, &set.people, &caller, sequence, &mut set.effects)
+            })
+            .await
     }
 
     pub async fn set_notification_level(
@@ -101,6 +115,10 @@ impl Service {
         id: ConversationId,
         level: NotificationLevel,
     ) -> Result<Access> {
-        self.writer.in_room(caller, id, |state, _, effects| reading::set_level(state, caller, level, effects)).await
+        self.writer
+            .run_in_conversation(caller, id, |state, people, effects| {
+                reading::set_level(state, people, caller, level, effects)
+            })
+            .await
     }
 }

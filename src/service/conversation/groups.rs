@@ -4,34 +4,42 @@ use std::collections::HashSet;
 use std::slice::from_ref;
 
 use crate::domain::conversation::group::{self, GroupUpdate, Invitees, NewGroup};
-use crate::domain::conversation::state::ConversationState;
 use crate::domain::conversation::{ConversationKind, MemberRole, direct};
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, UserId};
+use crate::domain::outcome::Saved;
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::Access;
+use crate::domain::write::scope::Scope;
 use crate::service::Service;
 use crate::service::write::writer::Write;
 
 impl Service {
-    /// Also returns whether the group is new.
-    pub async fn create_group(&self, caller: &Caller, new: NewGroup) -> Result<(Access, bool)> {
+    pub async fn create_group(&self, caller: &Caller, new: NewGroup) -> Result<Saved<Access>> {
         let new = new.checked(caller)?;
-        let mut write = self.writer.begin_as(caller, &new.member_ids).await?;
-        if let Some(state) = write.room_with(new.unique_key(caller)).await? {
-            return Ok((state.access(caller)?, false));
+        let unique_key = new.unique_key(caller);
+        let mut write =
+            self.writer.begin(Scope::of(caller).users(&new.member_ids).conversation_keyed(Some(unique_key))).await?;
+        if let Some(state) = write.set.conversations.keyed(unique_key) {
+            return state.access(caller).map(Saved::existing);
         }
         if *caller != Caller::Backend {
             ConversationKind::Group.require_startable(&self.rules.users_may_open)?;
         }
-        let id = write.new_conversation_id();
-        let invitees = Invitees { known_by: known_by(&write, caller, &new.member_ids).await?, people: &write.people };
-        let state = group::create(id, caller, new, &invitees, &mut write.effects)?;
-        Ok((write.commit_room(state, caller).await?, true))
+        let id = ConversationId(write.set.new_id());
+        let invitees =
+            Invitees { known_by: known_by(&write, caller, &new.member_ids).await?, people: &write.set.people };
+        let state = group::create(id, caller, new, &invitees, &mut write.set.effects)?;
+        let access = write.set.conversations.add(state, caller)?;
+        write.commit().await.map(|()| Saved::new(access))
     }
 
     pub async fn update_group(&self, caller: &Caller, id: ConversationId, update: GroupUpdate) -> Result<Access> {
-        self.writer.in_room(caller, id, |state, _, effects| group::update(state, caller, update, effects)).await
+        self.writer
+            .run_in_conversation(caller, id, |state, people, effects| {
+                group::update(state, people, caller, update, effects)
+            })
+            .await
     }
 
     pub async fn set_group_member(
@@ -41,10 +49,13 @@ impl Service {
         user: &UserId,
         role: MemberRole,
     ) -> Result<Access> {
-        let (mut write, mut state) = self.begin_among_members(caller, id, user).await?;
-        let invitees = Invitees { known_by: known_by(&write, caller, from_ref(user)).await?, people: &write.people };
-        group::set_member(&mut state, caller, user, role, &invitees, &mut write.effects)?;
-        write.commit_room(state, caller).await
+        let mut write = self.writer.begin(Scope::of(caller).users([user]).conversation_with_members(id)).await?;
+        let invitees =
+            Invitees { known_by: known_by(&write, caller, from_ref(user)).await?, people: &write.set.people };
+        let state = write.set.conversations.get_mut(id)?;
+        group::set_member(state, caller, user, role, &invitees, &mut write.set.effects)?;
+        let access = state.access(caller)?;
+        write.commit().await.map(|()| access)
     }
 
     /// `None` when the caller has just left.
@@ -54,24 +65,13 @@ impl Service {
         id: ConversationId,
         user: &UserId,
     ) -> Result<Option<Access>> {
-        let (mut write, mut state) = self.begin_among_members(caller, id, user).await?;
-        group::remove_member(&mut state, &write.people, caller, user, &mut write.effects)?;
-        write.commit(&[&state]).await?;
-        Ok(state.access(caller).ok())
-    }
-
-    /// Any of the members may inherit the group, so all of them are looked up.
-    async fn begin_among_members(
-        &self,
-        caller: &Caller,
-        id: ConversationId,
-        user: &UserId,
-    ) -> Result<(Write, ConversationState)> {
-        let mut write = self.writer.begin_as(caller, from_ref(user)).await?;
-        let state = write.state(id).await?;
-        state.access(caller)?;
-        write.load_people(state.readers().collect()).await?;
-        Ok((write, state))
+        self.writer
+            .run(Scope::of(caller).users([user]).conversation_with_members(id), |set| {
+                let state = set.conversations.get_mut(id)?;
+                group::remove_member(state, &set.people, caller, user, &mut set.effects)?;
+                Ok(state.access(caller).ok())
+            })
+            .await
     }
 }
 

@@ -1,4 +1,4 @@
-//! Typing. It takes no turn among the writes.
+//! Typing. Nothing is stored, so it is no write and takes no lock.
 
 use std::slice::from_ref;
 use std::sync::Arc;
@@ -10,15 +10,16 @@ use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::people::identity::Subject;
 use crate::domain::policy::{self, Access};
+use crate::domain::visibility::Visibility;
 use crate::live::{self, Interest, Notice};
 use crate::service::Service;
 use crate::service::feed::Feed;
 
 impl Service {
     pub async fn send_typing(&self, access: &Access, acting_as: Option<&Subject>) -> Result<()> {
-        let names = self.sendable_names(from_ref(access)).await?.pop().ok_or_else(Error::internal)??;
-        let (conversation_id, user_id) = (access.conversation().id, access.caller().user_id().cloned());
-        let typing = Typing { conversation_id, user_id, voice: policy::choose_name(names, acting_as)? };
+        let names = self.send_rights(from_ref(access)).await?.pop().ok_or_else(Error::internal)?.require()?;
+        let (conversation_id, caller) = (access.conversation().id, access.caller().clone());
+        let typing = Typing { conversation_id, caller, acting_as: policy::choose_name(names, acting_as)? };
         live::spread_typing(&self.store, &self.hub, typing).await
     }
 
@@ -32,10 +33,14 @@ impl Service {
         Ok(stream::unfold((feed, user.clone()), move |(feed, user)| async move {
             loop {
                 if let Notice::Typing(typing) = feed.next().await?
-                    && typing.user_id.as_ref() != Some(&user)
+                    && !typing.caller.is(&user)
                 {
-                    let sees_staff = typing.is_official() && feed.access_now(id).await?.sees_staff();
-                    return Some((typing.typist(sees_staff), (feed, user)));
+                    // The watcher's access is looked up only where it makes a difference.
+                    let clearance = match typing.acting_as.author_visibility() {
+                        Visibility::Everyone => Visibility::Everyone,
+                        _ => feed.access_now(id).await?.clearance(),
+                    };
+                    return Some((typing.typist(clearance), (feed, user)));
                 }
             }
         }))

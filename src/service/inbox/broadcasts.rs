@@ -1,66 +1,56 @@
 //! Queueing a broadcast, and delivering it in chunks between which other writes pass.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::slice::from_ref;
 
-use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
-use crate::domain::event::Event;
 use crate::domain::ids::{BroadcastId, InboxId, UserId};
 use crate::domain::inbox::Inbox;
-use crate::domain::inbox::broadcast::{Broadcast, BroadcastRequest};
+use crate::domain::inbox::broadcast::Broadcast;
+use crate::domain::inbox::broadcasting::BroadcastRequest;
+use crate::domain::job::NextStep;
+use crate::domain::outcome::{Saved, Switch};
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::InboxAccess;
+use crate::domain::write::scope::Scope;
+use crate::domain::write::working_set::WorkingSet;
 use crate::service::Service;
 
 const CHUNK: u64 = 200;
 
 impl Service {
-    /// Also returns whether an earlier request had queued it.
-    pub async fn broadcast(&self, caller: &Caller, request: BroadcastRequest) -> Result<(Broadcast, bool)> {
-        let mut write = self.writer.begin_as(caller, &[]).await?;
-        let inboxes = write.tx.staffed_inboxes(from_ref(&request.inbox_id)).await?;
-        let inbox = &inboxes.get(&request.inbox_id)?.inbox;
-        let access = InboxAccess::judge(caller, inbox, |id| inboxes.role(id, caller.user_id()?))?;
-        let sources = write.sources(&[&request.content], &[]).await?;
+    pub async fn broadcast(&self, caller: &Caller, request: BroadcastRequest) -> Result<Saved<Broadcast>> {
+        let mut write = self.writer.begin(Scope::of(caller).inbox(&request.inbox_id).content(&request.content)).await?;
+        let access = InboxAccess::judge_among(caller, &request.inbox_id, &write.set.inboxes)?;
         if let Some(earlier) = write.tx.broadcast_requested(request.request_key(caller)).await? {
-            return request.require_retry_of(&earlier, caller, &sources, write.effects.now()).map(|()| (earlier, true));
+            request.require_retry_of(&earlier, caller, &write.set.sources, write.set.effects.now())?;
+            return Ok(Saved::existing(earlier));
         }
         access.require_manager()?;
-        let id = BroadcastId(write.tx.new_id(write.effects.now()));
-        let manager = caller.user_id().map(|user| write.people.get(user)).transpose()?;
-        let mut broadcast = request.queue(id, inbox, manager, &sources, &mut write.effects)?;
+        let mut broadcast = request.queue(&mut write.set, caller)?;
         broadcast.recipient_count = write.tx.list_recipients(&broadcast, request.requester_ids.as_ref()).await?;
         write.tx.save_broadcasts(vec![&broadcast]).await?;
-        write.commit(&[]).await?;
-        self.writer.bells.broadcast.notify_one();
-        Ok((broadcast, false))
+        write.commit().await.map(|()| Saved::new(broadcast))
     }
 
     /// A recipient leaves the list in the transaction that stores their message, so a crash can neither skip nor repeat one.
-    pub(in crate::service) async fn continue_broadcast(&self) -> Result<bool> {
-        if self.store.oldest_unfinished_broadcast().await?.is_none() {
-            return Ok(false);
-        }
-        let mut write = self.writer.begin().await?;
-        let Some(mut broadcast) = write.tx.oldest_unfinished_broadcast().await? else { return Ok(false) };
+    pub(in crate::service) async fn continue_broadcasts(&self) -> Result<NextStep> {
+        let mut write = self.writer.begin(Scope::default()).await?;
+        let Some(mut broadcast) = write.tx.oldest_unfinished_broadcast().await? else { return Ok(NextStep::Never) };
         let taken = write.tx.take_recipients(&broadcast, CHUNK).await?;
-        let ids: Vec<_> = taken.iter().flatten().copied().collect();
-        let mut states: Vec<ConversationState> = write.states(&ids).await?.into_values().collect();
-        write
-            .load_people(states.iter().flat_map(ConversationState::parties).chain(&broadcast.sender_id).collect())
-            .await?;
-        let sources = write.sources(&[&broadcast.draft().content], &ids).await?;
-        states.iter_mut().for_each(|state| broadcast.deliver(state, &write.people, &sources, &mut write.effects));
+        let inquiries = || taken.iter().flatten().copied();
+        let scope = Scope::default().conversations(inquiries()).inbox(&broadcast.inbox_id);
+        write.load(&scope.users(&broadcast.sender_id).content(&broadcast.draft().content)).await?;
+        let WorkingSet { conversations, people, inboxes, sources, effects, .. } = &mut write.set;
+        for id in inquiries() {
+            broadcast.deliver(conversations.get_mut(id)?, people, sources, effects);
+        }
         if (taken.len() as u64) < CHUNK {
-            broadcast.finish(&mut write.effects);
-            let inboxes = write.tx.staffed_inboxes(from_ref(&broadcast.inbox_id)).await?;
-            let staff: BTreeSet<&UserId> = inboxes.0.values().flat_map(|staffed| staffed.staff.keys()).collect();
-            write.effects.events.push(Event::Resync { users: staff.into_iter().cloned().collect() });
+            broadcast.finish(&inboxes.with_supervisor(&broadcast.inbox_id), effects);
         }
         write.tx.save_broadcasts(vec![&broadcast]).await?;
-        write.commit(&states.iter().collect::<Vec<_>>()).await.map(|()| true)
+        write.commit().await.map(|()| NextStep::Now)
     }
 
     pub async fn broadcasts(&self, access: &InboxAccess, page: &PageRequest<BroadcastId>) -> Result<Page<Broadcast>> {
@@ -71,10 +61,10 @@ impl Service {
         self.store.opt_outs(pairs).await
     }
 
-    pub async fn set_opt_out(&self, caller: &Caller, id: &InboxId, opted_out: bool) -> Result<Inbox> {
-        let mut write = self.writer.begin_as(caller, &[]).await?;
+    pub async fn set_opt_out(&self, caller: &Caller, id: &InboxId, opted_out: Switch) -> Result<Inbox> {
+        let write = self.writer.begin(Scope::of(caller)).await?;
         let inbox = write.tx.inboxes(from_ref(id)).await?.pop().ok_or_else(|| Error::not_found("inbox"))?;
         write.tx.set_opt_out(id, caller.require_user()?, opted_out).await?;
-        write.commit(&[]).await.map(|()| inbox)
+        write.commit().await.map(|()| inbox)
     }
 }

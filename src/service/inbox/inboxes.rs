@@ -1,17 +1,18 @@
 //! Inboxes and their staff.
 
 use std::collections::HashMap;
-use std::slice::from_ref;
 use std::sync::Arc;
 
 use crate::domain::error::{About, Result};
-use crate::domain::ids::{InboxId, UserId};
+use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::staffing::{StaffChange, Staffing};
-use crate::domain::inbox::{Inbox, InboxKind, InboxRole, InboxUpdate, IntakeMode, Staff, StaffedInbox, StaffedInboxes};
+use crate::domain::inbox::{Inbox, InboxKind, InboxRole, InboxUpdate, IntakeMode, Staff, StaffedInbox};
 use crate::domain::limits;
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::InboxAccess;
+use crate::domain::write::scope::Scope;
+use crate::domain::write::working_set::WorkingSet;
 use crate::service::write::writer::Write;
 use crate::service::{Service, StatusCounts};
 
@@ -43,20 +44,26 @@ impl Service {
     pub async fn upsert_inbox(&self, caller: &Caller, update: InboxUpdate, staff: Option<Staff>) -> Result<Inbox> {
         caller.require_backend()?;
         limits::at_most("members", staff.as_ref().map_or(0, Staff::len), limits::INBOX_MEMBERS)?;
-        let members: Vec<UserId> = staff.iter().flat_map(Staff::keys).cloned().collect();
-        let write = self.writer.begin_as(caller, &members).await?;
         let supervisor_id = update.supervisor_id.clone().flatten();
-        let ids: Vec<InboxId> = [update.id.clone()].into_iter().chain(supervisor_id.clone()).collect();
-        let inboxes = write.tx.staffed_inboxes(&ids).await?;
-        let stored = inboxes.get(&update.id).ok();
-        let supervisor = supervisor_id.and_then(|id| inboxes.get(&id).ok());
-        let inbox = update.apply(stored.map(|staffed| &staffed.inbox), supervisor.map(|staffed| &staffed.inbox))?;
-        members.iter().try_for_each(|member| write.people.get(member).map(drop).about(member))?;
-        let staff = staff.or_else(|| stored.map(|staffed| staffed.staff.clone())).unwrap_or_default();
-        restaff(write, &inboxes, &inbox, staff).await.map(|()| inbox)
+        let scope = Scope::of(caller).users(staff.iter().flat_map(Staff::keys)).inbox(&update.id);
+        self.writer
+            .run(supervisor_id.iter().fold(scope, Scope::inbox), |set| {
+                let stored = set.inboxes.get(&update.id).ok();
+                let supervisor = supervisor_id.as_ref().and_then(|id| set.inboxes.get(id).ok());
+                let inbox =
+                    update.apply(stored.map(|staffed| &staffed.inbox), supervisor.map(|staffed| &staffed.inbox))?;
+                staff
+                    .iter()
+                    .flat_map(Staff::keys)
+                    .try_for_each(|member| set.people.get(member).map(drop).about(member))?;
+                let staff = staff.or_else(|| stored.map(|staffed| staffed.staff.clone())).unwrap_or_default();
+                set.inboxes.put(inbox.clone(), staff);
+                Ok(inbox)
+            })
+            .await
     }
 
-    /// No role removes the user.
+    /// With no `role`, it removes the user.
     pub async fn set_inbox_member(
         &self,
         caller: &Caller,
@@ -65,16 +72,19 @@ impl Service {
         role: Option<InboxRole>,
     ) -> Result<Inbox> {
         caller.require_backend()?;
-        let write = self.writer.begin_as(caller, from_ref(&user)).await?;
-        let inboxes = write.tx.staffed_inboxes(from_ref(id)).await?;
-        let StaffedInbox { inbox, mut staff } = StaffedInbox::clone(inboxes.get(id)?);
-        write.people.get(&user)?;
-        match role {
-            Some(role) => staff.insert(user, role),
-            None => staff.remove(&user),
-        };
-        limits::at_most("members", staff.len(), limits::INBOX_MEMBERS)?;
-        restaff(write, &inboxes, &inbox, staff).await.map(|()| inbox)
+        self.writer
+            .run(Scope::of(caller).users([&user]).inbox(id), |set| {
+                let StaffedInbox { inbox, mut staff } = StaffedInbox::clone(set.inboxes.get(id)?);
+                set.people.get(&user)?;
+                match role {
+                    Some(role) => staff.insert(user, role),
+                    None => staff.remove(&user),
+                };
+                limits::at_most("members", staff.len(), limits::INBOX_MEMBERS)?;
+                set.inboxes.put(inbox.clone(), staff);
+                Ok(inbox)
+            })
+            .await
     }
 
     pub async fn set_intake(
@@ -84,51 +94,49 @@ impl Service {
         intake: IntakeMode,
         url: Option<String>,
     ) -> Result<Inbox> {
-        let mut write = self.writer.begin_as(caller, &[]).await?;
-        let inboxes = write.tx.staffed_inboxes(from_ref(id)).await?;
-        let mut inbox = inboxes.get(id)?.inbox.clone();
-        InboxAccess::judge(caller, &inbox, |id| inboxes.role(id, caller.user_id()?))?.require_manager()?;
-        inbox.set_intake(intake, url)?;
-        write.tx.save_inbox(&inbox).await?;
-        write.commit(&[]).await.map(|()| inbox)
+        self.writer
+            .run(Scope::of(caller).inbox(id), |set| {
+                InboxAccess::judge_among(caller, id, &set.inboxes)?.require_manager()?;
+                let StaffedInbox { mut inbox, staff } = StaffedInbox::clone(set.inboxes.get(id)?);
+                inbox.set_intake(intake, url)?;
+                set.inboxes.put(inbox.clone(), staff);
+                Ok(inbox)
+            })
+            .await
     }
 }
 
-/// Stores an inbox with its new staff, and takes from everyone what they may no longer have.
-/// `inboxes` holds the inbox as it was, and its old and new supervisors.
-async fn restaff(mut write: Write, inboxes: &StaffedInboxes, inbox: &Inbox, staff: Staff) -> Result<()> {
-    let staff_of = |id: Option<&InboxId>| {
-        id.and_then(|id| inboxes.0.get(id)).map(|staffed| staffed.staff.clone()).unwrap_or_default()
-    };
-    let stored = inboxes.0.get(&inbox.id).map(|staffed| &staffed.inbox);
-    let former_team = stored.and_then(|stored| stored.supervisor_id.as_ref());
-    let before = Staffing { members: staff_of(Some(&inbox.id)), supervisors: staff_of(former_team) };
-    let after = Staffing { members: staff, supervisors: staff_of(inbox.supervisor_id.as_ref()) };
-    if stored != Some(inbox) {
-        write.tx.save_inbox(inbox).await?;
-    }
-    write.tx.save_staff(&inbox.id, &before.members, &after.members).await?;
-
-    let leaving: Vec<UserId> =
-        before.members.keys().filter(|user| !after.members.contains_key(user)).cloned().collect();
-    let supervised = match inbox.kind {
-        InboxKind::Team if !leaving.is_empty() => write.tx.supervised(&inbox.id, &leaving).await?,
-        _ => Default::default(),
-    };
-    let mut change = StaffChange::new(&inbox.id, &before, &after, &supervised);
-    let mut affected = match former_team.filter(|team| inbox.supervisor_id.as_ref() != Some(team)) {
-        Some(team) => {
-            // Also those who are on the new team too, and so lose nothing but rows of the old one's queue.
-            change.resync.extend(before.supervisors.keys().cloned());
-            write.tx.escalated_from(&inbox.id, team).await?
+impl Write {
+    /// Part of every commit: takes from former staff what they may no longer have. Returns the inquiries whose
+    /// assignment or escalation may have to end.
+    pub(in crate::service) async fn save_inboxes(&mut self) -> Result<Vec<ConversationId>> {
+        let (WorkingSet { inboxes, effects, .. }, tx) = (&mut self.set, &self.tx);
+        let mut affected = Vec::new();
+        for (before, after) in inboxes.0.changes().collect::<Vec<_>>() {
+            tx.save_inbox(before.map(Arc::as_ref), after).await?;
+            let inbox = &after.inbox;
+            let (earlier, now) =
+                (before.map(|before| Staffing::of(before, inboxes)).unwrap_or_default(), Staffing::of(after, inboxes));
+            let leaving: Vec<UserId> =
+                earlier.members.keys().filter(|user| !now.members.contains_key(user)).cloned().collect();
+            let supervised = match inbox.kind {
+                InboxKind::Team if !leaving.is_empty() => tx.supervised(&inbox.id, &leaving).await?,
+                _ => Default::default(),
+            };
+            let mut change = StaffChange::new(&inbox.id, &earlier, &now, &supervised);
+            let former_team = before.and_then(|before| before.inbox.supervisor_id.as_ref());
+            if let Some(team) = former_team.filter(|team| inbox.supervisor_id.as_ref() != Some(team)) {
+                // Also those who are on the new team too, and so lose nothing but rows of the old one's queue.
+                change.resync.extend(earlier.supervisors.into_keys());
+                affected.extend(tx.escalated_from(&inbox.id, team).await?);
+            }
+            if !change.lost.is_empty() {
+                let losers: Vec<UserId> = change.lost.keys().cloned().collect();
+                tx.forget_staff_notifications(&losers).await?;
+                affected.extend(tx.assigned_to(&losers).await?);
+            }
+            effects.events.extend(change.events());
         }
-        None => Vec::new(),
-    };
-    if !change.lost.is_empty() {
-        let losers: Vec<UserId> = change.lost.keys().cloned().collect();
-        write.tx.forget_staff_notifications(&losers).await?;
-        affected.extend(write.tx.assigned_to(&losers).await?);
+        Ok(affected)
     }
-    write.effects.events.extend(change.events());
-    write.commit_handover(affected).await
 }

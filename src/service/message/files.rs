@@ -1,13 +1,12 @@
-//! Storing uploads, serving attachments, and sweeping away what nothing carries.
+//! Storing uploads, and serving attachments.
 
 use std::io::{Read, Seek, Write as _};
 use std::ops::Range;
 use std::path::PathBuf;
-use std::slice::from_ref;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::Stream;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
@@ -17,6 +16,7 @@ use crate::domain::error::{Code, Error, Result};
 use crate::domain::ids::FileKey;
 use crate::domain::message::attachment::{self, AttachmentId, File, Thumbnail, Upload};
 use crate::domain::people::identity::Caller;
+use crate::domain::write::scope::Scope;
 use crate::media::{self, Rendered};
 use crate::service::Service;
 use crate::service::write::writer::detached;
@@ -24,11 +24,9 @@ use crate::store::{Db, Objects, Part};
 
 const IMAGES_AT_ONCE: usize = 2;
 const STORED_AT_ONCE: usize = 4;
-const SWEPT_PER_STEP: u64 = 100;
-const SWEPT_AT_ONCE: usize = 10;
 
 pub struct Files {
-    objects: Objects,
+    pub(super) objects: Objects,
     spool_folder: PathBuf,
     image_turns: Semaphore,
     storing_turns: Semaphore,
@@ -44,7 +42,8 @@ impl Files {
         }
     }
 
-    /// An image, or a clip's tags, is loaded whole for this, and is back in its spool file before the next one's turn.
+    /// Describes the file, erases its location and makes its thumbnail. An image is held in memory for that, so only a
+    /// few are examined at once, and each is back in its spool file before the next one's turn.
     async fn examine(&self, name: String, spooled: Spooled) -> Result<(File, tokio::fs::File, Option<Rendered>)> {
         let Spooled { file: source, size, hash, kind } = spooled;
         let key = FileKey(uuid::Uuid::new_v4().simple().to_string().into());
@@ -107,22 +106,23 @@ impl Service {
     async fn keep(&self, caller: &Caller, name: String, spooled: Spooled) -> Result<File> {
         let (file, source, thumbnail) = self.files.examine(name, spooled).await?;
         let mut upload = Upload::begin(caller, file, now());
-        let mut write = self.writer.begin_as(caller, &[]).await?;
+        let mut write = self.writer.begin(Scope::of(caller)).await?;
         require_upload_allowance(&write.tx, caller).await?;
-        write.tx.save_uploads(from_ref(&upload)).await?;
-        write.commit(&[]).await?;
+        write.set.sources.uploads.put(upload.key.clone(), upload.clone());
+        write.commit().await?;
 
         let stored = timeout(attachment::STORING_WITHIN * 3 / 4, self.files.put(&upload.key, source, thumbnail)).await;
-        let mut write = self.writer.begin().await?;
-        write.load_people(caller.user_id().into_iter().collect()).await?;
-        let outcome = stored.unwrap_or_else(|_| Err(Error::unavailable())).and_then(|()| write.people.admit(caller));
+        // Not in the caller's name: if they have been deactivated meanwhile, the file must still be discarded.
+        let mut write = self.writer.begin(Scope::default().users(caller.user_id())).await?;
+        let outcome =
+            stored.unwrap_or_else(|_| Err(Error::unavailable())).and_then(|()| write.set.people.admit(caller));
         match outcome {
             Ok(()) => upload.finish(now()),
             Err(_) => upload.discard(),
         }
-        write.tx.save_uploads(from_ref(&upload)).await?;
-        write.commit(&[]).await?;
-        outcome.inspect_err(|_| self.writer.bells.sweep.notify_one()).map(|()| upload.file)
+        write.set.sources.uploads.put(upload.key.clone(), upload.clone());
+        write.commit().await?;
+        outcome.map(|()| upload.file)
     }
 
     /// Goes the way of a query for the message, so that a file is exactly as private as that.
@@ -144,31 +144,5 @@ impl Service {
         range: Range<u64>,
     ) -> Result<impl Stream<Item = std::io::Result<Bytes>> + Send + use<>> {
         self.files.objects.get(&file.key, part, range).await
-    }
-
-    /// Marks, under the write lock, before it deletes: from then on no send can take the upload.
-    pub(in crate::service) async fn sweep(&self) -> Result<bool> {
-        if self.store.uploads_due(now(), 1).await?.is_empty() {
-            return Ok(false);
-        }
-        let mut write = self.writer.begin().await?;
-        let mut due = write.tx.uploads_due(now(), SWEPT_PER_STEP).await?;
-        due.iter_mut().for_each(Upload::discard);
-        write.tx.save_uploads(&due).await?;
-        write.commit(&[]).await?;
-        if self.store.is_being_backed_up()? {
-            return Ok(false);
-        }
-        let delete = async |upload: Upload| self.files.objects.delete(&upload.key).await.is_ok();
-        let deleted: Vec<bool> = stream::iter(due.clone()).map(delete).buffered(SWEPT_AT_ONCE).collect().await;
-        let (gone, stuck): (Vec<_>, Vec<_>) = due.iter().zip(deleted).partition(|(_, deleted)| *deleted);
-        let mut write = self.writer.begin().await?;
-        write.tx.delete_uploads(gone.iter().map(|(upload, _)| &upload.key).collect()).await?;
-        // Read again, since another node may have deleted some meanwhile.
-        let mut stuck = write.tx.uploads(stuck.iter().map(|(upload, _)| &upload.key).collect()).await?;
-        stuck.iter_mut().for_each(|upload| upload.put_off(now()));
-        write.tx.save_uploads(&stuck).await?;
-        write.commit(&[]).await?;
-        if gone.is_empty() && !stuck.is_empty() { Err(Error::unavailable()) } else { Ok(true) }
     }
 }

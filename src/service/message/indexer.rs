@@ -1,17 +1,36 @@
 //! Keeps the search index up with the change log, so that a send does none of that work.
 
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, MessageId};
+use crate::domain::outcome::Progress;
 use crate::service::Service;
 use crate::store::LoggedCommits;
 
+/// No commit wakes the indexer, so that many messages share each step.
+const REST: Duration = Duration::from_millis(500);
 const COMMITS_PER_STEP: u64 = 200;
 /// On SQLite, sends wait while a step is being saved.
 const MESSAGES_PER_STEP: usize = 500;
 
 impl Service {
-    /// Returns whether there is more to do. Any node may run it: of two that take the same step, one is turned away.
-    pub(in crate::service) async fn index(&self) -> Result<bool> {
+    /// Runs until it is dropped. It is no job, since leasing one twice a second would be a write on an idle server.
+    pub(in crate::service) async fn keep_indexing(self: Arc<Self>) {
+        loop {
+            // A failure has been logged where it happened.
+            if AssertUnwindSafe(self.index()).catch_unwind().await.ok() != Some(Ok(Progress::MoreToDo)) {
+                tokio::time::sleep(REST).await;
+            }
+        }
+    }
+
+    /// Any node may run it: of two that take the same step, one is turned away.
+    async fn index(&self) -> Result<Progress> {
         let from = self.store.search_progress().await?;
         let (mut to, mut ids) = (from.clone(), Vec::new());
         let commits = match self.store.commits_after(from.n, COMMITS_PER_STEP).await? {
@@ -36,14 +55,13 @@ impl Service {
             entries.extend(older);
         }
         if to == from {
-            return Ok(false);
+            return Ok(Progress::CaughtUp);
         }
-        let mut tx = self.store.begin_housekeeping().await?;
-        if tx.advance_search(&from, &to).await? {
-            tx.save_entries(entries).await?;
-            tx.commit().await?;
-        }
-        Ok(to.rebuilt_to.is_some() || ids.len() >= MESSAGES_PER_STEP || commits.len() as u64 == COMMITS_PER_STEP)
+        let tx = self.store.begin_housekeeping().await?;
+        tx.advance_search(&from, &to, entries).await?;
+        tx.commit().await?;
+        let cut_short = ids.len() >= MESSAGES_PER_STEP || commits.len() as u64 == COMMITS_PER_STEP;
+        Ok(if cut_short || to.rebuilt_to.is_some() { Progress::MoreToDo } else { Progress::CaughtUp })
     }
 
     /// Returns once the index reflects everything that has been committed so far.

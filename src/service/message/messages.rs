@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use crate::domain::error::Result;
 use crate::domain::limits;
-use crate::domain::message::{Message, SeenMessage};
+use crate::domain::message::Message;
 use crate::domain::page::{Page, Span};
-use crate::domain::policy::{Access, ReadPermit};
+use crate::domain::policy::{Access, ReadPermit, SeenMessage};
 use crate::service::Service;
 
 pub struct MessageChanges {
@@ -17,7 +17,8 @@ pub struct MessageChanges {
 }
 
 impl Service {
-    /// A message that has changed since the access was judged may have changed after a removal, so then it is judged again.
+    /// Judges the access again if a message is newer than it: the caller may have been removed in between, and must not
+    /// see a change made after that.
     pub async fn recheck_access(&self, access: &Access, messages: &[Arc<Message>]) -> Result<()> {
         let conversation = access.conversation();
         if messages.iter().any(|message| message.revision > conversation.revision) {

@@ -5,5 +5,7 @@ pub mod indexer;
 pub mod messages;
 pub mod revising;
 pub mod search;
+pub mod sending;
 pub mod spool;
 pub mod stickers;
+pub mod sweep;

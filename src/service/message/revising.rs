@@ -1,39 +1,62 @@
 //! Changes to messages that have been sent, and the pin.
 
-use std::sync::Arc;
-
-use crate::domain::conversation::state::ConversationState;
-use crate::domain::error::{Error, Result};
-use crate::domain::ids::{ConversationId, MessageId, UserId};
+use crate::domain::error::Result;
+use crate::domain::ids::{ConversationId, MessageId};
+use crate::domain::message::pin::{self, PinTarget};
 use crate::domain::message::reaction::{self, React};
 use crate::domain::message::revise::{self, Edit};
-use crate::domain::message::{Message, SeenMessage, pin};
 use crate::domain::people::identity::{Caller, Subject};
-use crate::domain::policy::Access;
+use crate::domain::policy::{Access, SeenMessage};
+use crate::domain::write::scope::Scope;
 use crate::service::Service;
 use crate::service::write::writer::Write;
 
+fn scope_of(caller: &Caller, id: MessageId) -> Scope {
+    Scope::of(caller).conversation(id.conversation_id).messages([id])
+}
+
 impl Service {
     pub async fn edit_message(&self, caller: &Caller, id: MessageId, edit: Edit) -> Result<SeenMessage> {
-        let named: Vec<UserId> = edit.mentions.iter().flatten().filter_map(Subject::user_id).cloned().collect();
-        let (mut write, mut state, message) = self.begin_on(caller, id, &named).await?;
-        revise::edit(&mut state, &write.people, caller, &message, edit, &mut write.effects)?;
-        write.commit_message(state, caller, message).await
+        let scope = scope_of(caller, id).users(edit.mentions.iter().flatten().filter_map(Subject::user_id));
+        self.writer
+            .run(scope, |set| {
+                let (message, state) =
+                    (set.readable_message(caller, id)?, set.conversations.get_mut(id.conversation_id)?);
+                revise::edit(state, &set.people, caller, &message, edit, &mut set.effects)?;
+                set.seen_message(caller, id)
+            })
+            .await
     }
 
     pub async fn delete_message(&self, caller: &Caller, id: MessageId) -> Result<SeenMessage> {
-        let (mut write, mut state, message) = self.begin_on(caller, id, &[]).await?;
-        let from_it_on = id.sequence..=state.conversation.last_sequence;
-        let ends_inquiry = state.inquiry.is_some()
-            && write.tx.last_undeleted(id.conversation_id, from_it_on, 1).await?.iter().any(|last| last.id() == id);
-        revise::delete(&mut state, &write.people, caller, &message, ends_inquiry, &mut write.effects)?;
-        write.commit_message(state, caller, message).await
+        let mut write = self.writer.begin(scope_of(caller, id)).await?;
+        let Write { set, tx, .. } = &mut write;
+        let (message, state) = (set.readable_message(caller, id)?, set.conversations.get_mut(id.conversation_id)?);
+        let last_undeleted = match state.inquiry {
+            Some(_) => tx.last_undeleted(id.conversation_id, id.sequence..=state.conversation.last_sequence, 1).await?,
+            None => Vec::new(),
+        };
+        revise::delete(
+            state,
+            &set.people,
+            caller,
+            &message,
+            last_undeleted.first().map(|last| last.sequence),
+            &mut set.effects,
+        )?;
+        let tombstone = set.seen_message(caller, id)?;
+        write.commit().await.map(|()| tombstone)
     }
 
     pub async fn react(&self, caller: &Caller, id: MessageId, react: React) -> Result<SeenMessage> {
-        let (mut write, mut state, message) = self.begin_on(caller, id, &[]).await?;
-        reaction::react(&mut state, &write.people, caller, &message, react, &mut write.effects)?;
-        write.commit_message(state, caller, message).await
+        self.writer
+            .run(scope_of(caller, id), |set| {
+                let (message, state) =
+                    (set.readable_message(caller, id)?, set.conversations.get_mut(id.conversation_id)?);
+                reaction::react(state, &set.people, caller, &message, react, &mut set.effects)?;
+                set.seen_message(caller, id)
+            })
+            .await
     }
 
     /// `message_id` is `None` to unpin.
@@ -44,58 +67,19 @@ impl Service {
         message_id: Option<&str>,
         acting_as: Option<&Subject>,
     ) -> Result<Access> {
-        let (mut write, state) = self.begin_in(caller, id, &[]).await?;
-        let mut state = state.ok_or_else(|| Error::not_found("conversation"))?;
-        let named = write.tx.messages(message_id.and_then(MessageId::recognise).as_slice()).await?.pop();
-        pin::set(
-            &mut state,
-            &write.people,
-            caller,
-            message_id.map(|_| named.as_deref()),
-            acting_as,
-            &mut write.effects,
-        )?;
-        write.commit_room(state, caller).await
-    }
-
-    /// The room is there only if the caller may read it, and comes with the people that the right to write depends on.
-    async fn begin_in(
-        &self,
-        caller: &Caller,
-        id: ConversationId,
-        others: &[UserId],
-    ) -> Result<(Write, Option<ConversationState>)> {
-        let mut write = self.writer.begin().await?;
-        let state = write.states(&[id]).await?.remove(&id).filter(|state| state.access(caller).is_ok());
-        write
-            .load_people(
-                state.iter().flat_map(ConversationState::parties).chain(caller.user_id()).chain(others).collect(),
-            )
-            .await?;
-        write.people.admit(caller).map(|()| (write, state))
-    }
-
-    async fn begin_on(
-        &self,
-        caller: &Caller,
-        id: MessageId,
-        others: &[UserId],
-    ) -> Result<(Write, ConversationState, Arc<Message>)> {
-        let (write, state) = self.begin_in(caller, id.conversation_id, others).await?;
-        let (state, message) = state.zip(write.tx.message(id).await?).ok_or_else(|| Error::not_found("message"))?;
-        Ok((write, state, message))
-    }
-}
-
-impl Write {
-    /// Returns the message as the write leaves it.
-    async fn commit_message(
-        self,
-        state: ConversationState,
-        caller: &Caller,
-        message: Arc<Message>,
-    ) -> Result<SeenMessage> {
-        let message = self.effects.messages.get(&message.id()).cloned().unwrap_or(message);
-        Ok(self.commit_room(state, caller).await?.see(message))
+        let named = message_id.and_then(MessageId::recognise);
+        self.writer
+            .run(Scope::of(caller).conversation(id).messages(named), |set| {
+                let message = named.and_then(|named| set.message(named));
+                let target = match (message_id, &message) {
+                    (None, _) => PinTarget::Nothing,
+                    (Some(_), Some(message)) => PinTarget::Message(message),
+                    (Some(_), None) => PinTarget::Unknown,
+                };
+                let state = set.conversations.get_mut(id)?;
+                pin::set(state, &set.people, caller, target, acting_as, &mut set.effects)?;
+                state.access(caller)
+            })
+            .await
     }
 }

@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use crate::domain::error::Result;
+use crate::domain::message::Message;
 use crate::domain::message::search::{self, Scope, Terms, Token};
-use crate::domain::message::{Message, SeenMessage};
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
-use crate::domain::policy::Access;
+use crate::domain::policy::{Access, SeenMessage};
 use crate::service::Service;
 
 /// The index also offers messages that turn out not to match. After this many looks, a page goes out short.

@@ -7,7 +7,7 @@ use aws_lc_rs::digest::{Context, SHA256};
 use tokio::io::{AsyncSeekExt, AsyncWriteExt};
 
 use crate::domain::error::{Error, Result};
-use crate::domain::message::attachment::FileRules;
+use crate::domain::message::attachment::{FileRules, FileType};
 use crate::media::{self, Kind};
 
 /// The file has no name on disk, so it goes with this value and even with a crash.
@@ -36,7 +36,7 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> std::io::Result<
 }
 
 fn require_kind(rules: &FileRules, kind: Kind) -> Result<()> {
-    let require = |content_type| rules.require_type(content_type, kind.is_executable());
+    let require = |content_type| rules.require_type(FileType { content_type, executable: kind.is_executable() });
     require(kind.former_type()).or_else(|_| require(kind.content_type()))
 }
 

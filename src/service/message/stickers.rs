@@ -1,11 +1,13 @@
 //! Sticker sets.
 
 use crate::domain::error::{Error, Result};
-use crate::domain::event::ChangeReason;
 use crate::domain::ids::{ConversationId, StickerSetId};
 use crate::domain::message::sticker::StickerSet;
+use crate::domain::outcome::Switch;
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::Access;
+use crate::domain::visibility::Visibility;
+use crate::domain::write::scope::Scope;
 use crate::service::Service;
 
 impl Service {
@@ -17,11 +19,11 @@ impl Service {
     pub async fn upsert_sticker_set(&self, caller: &Caller, set: StickerSet) -> Result<StickerSet> {
         caller.require_backend()?;
         set.check()?;
-        let mut write = self.writer.begin().await?;
+        let write = self.writer.begin(Scope::of(caller)).await?;
         let ids = set.stickers.iter().map(|sticker| &sticker.id).collect();
         set.require_unique(&write.tx.catalogue(Some(ids), &[]).await?.sets)?;
         write.tx.save_sticker_set(set.clone()).await?;
-        write.commit(&[]).await.map(|()| set)
+        write.commit().await.map(|()| set)
     }
 
     /// Returns the sets that may now be used there.
@@ -30,20 +32,21 @@ impl Service {
         caller: &Caller,
         id: ConversationId,
         set: StickerSetId,
-        enabled: bool,
+        enabled: Switch,
     ) -> Result<Vec<StickerSet>> {
-        let mut write = self.writer.begin_as(caller, &[]).await?;
-        let state = write.state(id).await?;
-        state.access(caller)?.require_sticker_chooser()?;
+        let mut write = self.writer.begin(Scope::of(caller).conversation(id)).await?;
+        let state = write.set.conversations.get(id)?;
+        let access = state.access(caller)?;
+        access.require_sticker_chooser()?;
         let mut catalogue = write.tx.catalogue(None, &[id]).await?;
         if !catalogue.sets.iter().any(|known| known.id == set) {
             return Err(Error::not_found("sticker set"));
         }
-        if catalogue.enabled_in(id).any(|usable| usable.id == set) != enabled {
-            write.effects.announce(state.event(ChangeReason::Updated, caller, write.effects.now()));
+        if Switch::from(catalogue.enabled_in(id).any(|usable| usable.id == set)) != enabled {
+            state.announce_update(Visibility::Everyone, &access.actor(&write.set.people)?, &mut write.set.effects);
         }
-        catalogue.choices.insert((id, set.clone()), enabled);
+        catalogue.choices.insert((id, set.clone()), enabled == Switch::On);
         write.tx.choose_sticker_set(id, set, enabled).await?;
-        write.commit(&[]).await.map(|()| catalogue.enabled_in(id).cloned().collect())
+        write.commit().await.map(|()| catalogue.enabled_in(id).cloned().collect())
     }
 }

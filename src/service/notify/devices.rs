@@ -3,27 +3,29 @@
 use crate::domain::error::Result;
 use crate::domain::limits;
 use crate::domain::notify::device::{self, Device};
+use crate::domain::outcome::{Removal, Saved};
 use crate::domain::people::identity::Caller;
+use crate::domain::write::scope::Scope;
 use crate::service::Service;
 
 impl Service {
-    /// Returns whether it is new to its user.
-    pub async fn register_device(&self, device: Device) -> Result<bool> {
+    /// It counts as new if it was not this user's before.
+    pub async fn register_device(&self, device: Device) -> Result<Saved<()>> {
         self.pushers.admit(&device).await?;
-        let mut write = self.writer.begin_as(&Caller::User(device.user_id.clone()), &[]).await?;
+        let write = self.writer.begin(Scope::of(&Caller::User(device.user_id.clone()))).await?;
         let mut others = write.tx.devices_of(&[&device.user_id]).await?;
-        let created = others.extract_if(.., |other| other.key == device.key).count() == 0;
+        let is_new = others.extract_if(.., |other| other.key == device.key).count() == 0;
         write.tx.delete_devices(others.get(limits::DEVICES - 1..).unwrap_or_default()).await?;
         write.tx.save_device(&device).await?;
-        write.commit(&[]).await.map(|()| created)
+        write.commit().await.map(|()| Saved { value: (), is_new })
     }
 
-    /// Returns whether it was the caller's.
-    pub async fn unregister_device(&self, caller: &Caller, token: &str) -> Result<bool> {
+    /// Someone else's device is left alone, as if it were not there.
+    pub async fn unregister_device(&self, caller: &Caller, token: &str) -> Result<Removal> {
         let (user, key) = (caller.require_user()?, device::key_of(token)?);
-        let mut write = self.writer.begin_as(caller, &[]).await?;
+        let write = self.writer.begin(Scope::of(caller)).await?;
         let own = write.tx.device(key).await?.filter(|device| device.user_id == *user);
         write.tx.delete_devices(own.as_slice()).await?;
-        write.commit(&[]).await.map(|()| own.is_some())
+        write.commit().await.map(|()| own.map_or(Removal::NothingThere, |_| Removal::Removed))
     }
 }

@@ -2,4 +2,5 @@
 
 pub mod devices;
 pub mod notifications;
+pub mod pruning;
 pub mod webhooks;

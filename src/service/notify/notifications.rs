@@ -1,30 +1,32 @@
 //! The notification list.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::Result;
 use crate::domain::event::Event;
-use crate::domain::ids::MessageId;
+use crate::domain::ids::{ConversationId, MessageId};
 use crate::domain::limits;
-use crate::domain::notify::notification::{self, Notification, NotificationId, NotificationKind};
+use crate::domain::notify::notification::{Notification, NotificationFilter, NotificationId, NotificationKind};
+use crate::domain::notify::notifying;
 use crate::domain::page::{ListPosition, Page, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::Access;
+use crate::domain::write::scope::Scope;
+use crate::domain::write::working_set::WorkingSet;
 use crate::service::Service;
 use crate::service::write::writer::Write;
 
-/// How many messages of blocked senders a notification passes over, so that a deletion holds the lock only briefly.
+/// How far back a notification whose message was deleted looks for another, so that the lock is held only briefly.
 const FALLBACKS: u64 = 100;
 
 impl Service {
     pub async fn notifications(
         &self,
         caller: &Caller,
-        unread_only: bool,
+        filter: NotificationFilter,
         page: &PageRequest<ListPosition>,
     ) -> Result<Page<(Notification, Access)>> {
-        let page = page.page(self.store.notifications(caller.require_user()?, unread_only, page).await?);
+        let page = page.page(self.store.notifications(caller.require_user()?, filter, page).await?);
         let pair = |notification: &Notification| (notification.conversation_id, caller.clone());
         let accesses = self.accesses(&Vec::from_iter(page.items.iter().map(pair).collect::<HashSet<_>>())).await?;
         // A removal deletes its notifications. This covers one that came between the two reads.
@@ -36,49 +38,48 @@ impl Service {
     pub async fn mark_notifications_read(&self, caller: &Caller, ids: Option<&[NotificationId]>) -> Result<()> {
         let user = caller.require_user()?;
         limits::at_most("ids", ids.map_or(0, <[_]>::len), limits::NOTIFICATION_IDS)?;
-        let mut write = self.writer.begin_as(caller, &[]).await?;
-        if write.tx.mark_notifications(user, ids).await? {
-            write.effects.events.push(Event::NotificationsRead { user: user.clone() });
+        let mut write = self.writer.begin(Scope::of(caller)).await?;
+        if write.tx.mark_notifications(user, ids).await? > 0 {
+            write.set.effects.events.push(Event::NotificationsRead { user: user.clone() });
         }
-        write.commit(&[]).await
+        write.commit().await
     }
 }
 
 impl Write {
-    /// Brings the notifications into line with the effects. The messages have been saved.
-    pub(in crate::service) async fn save_notifications(&mut self, states: &[&ConversationState]) -> Result<()> {
-        self.tx.end_notifications(&self.effects.ended).await?;
-        for state in states {
-            self.retract_notifications(state).await?;
+    /// Part of every commit, once its messages have been saved.
+    pub(in crate::service) async fn save_notifications(&mut self) -> Result<()> {
+        self.tx.end_notifications(&self.set.effects.ended_notifications).await?;
+        for id in BTreeSet::from_iter(self.set.effects.retracted.iter().map(|id| id.conversation_id)) {
+            self.retract_notifications(id).await?;
         }
-        let cleared = self.tx.mark_notifications_seen(&self.effects.looked).await?;
-        self.effects.events.extend(cleared.into_iter().map(|user| Event::NotificationsRead { user }));
-        self.tx.save_notifications(self.effects.notifications.values().collect()).await
+        let cleared = self.tx.mark_notifications_seen(&self.set.effects.opened_by_staff).await?;
+        self.set.effects.events.extend(cleared.into_iter().map(|user| Event::NotificationsRead { user }));
+        self.tx.save_notifications(self.set.effects.notifications.values().collect()).await
     }
 
-    async fn retract_notifications(&mut self, state: &ConversationState) -> Result<()> {
-        let conversation_id = state.conversation.id;
-        let retracted = self.effects.retracted.iter().filter(|id| id.conversation_id == conversation_id);
+    /// Moves or deletes the notifications of messages that were deleted, or that no longer mention their user.
+    async fn retract_notifications(&mut self, conversation_id: ConversationId) -> Result<()> {
+        let WorkingSet { conversations, effects, .. } = &self.set;
+        let retracted = effects.retracted.iter().filter(|id| id.conversation_id == conversation_id);
         let sequences: Vec<i32> = retracted.map(|id| id.sequence).collect();
-        if sequences.is_empty() {
-            return Ok(());
-        }
-        let mut orphans = self.tx.notifications_about(conversation_id, state.readers().collect(), &sequences).await?;
+        let readers = conversations.get(conversation_id)?.readers().collect();
+        let mut orphans = self.tx.notifications_about(conversation_id, readers, &sequences).await?;
         orphans.retain(|told| {
             let message =
-                told.sequence.and_then(|sequence| self.effects.messages.get(&MessageId { conversation_id, sequence }));
-            message.is_some_and(|message| !told.kind.stands_for(&told.user_id, &message.extras))
+                told.sequence.and_then(|sequence| effects.messages.get(&MessageId { conversation_id, sequence }));
+            message.is_some_and(|message| !told.kind.still_applies(&told.user_id, &message.extras))
         });
         let movable = orphans.iter().filter(|orphan| orphan.kind == NotificationKind::Message);
         let earlier = match movable.filter_map(|orphan| orphan.sequence).max() {
             Some(newest) => self.tx.last_undeleted(conversation_id, 1..=newest, FALLBACKS).await?,
             None => Vec::new(),
         };
-        let senders = earlier.iter().filter_map(|message| message.sender.as_ref()).map(|sender| &sender.user_id);
-        self.load_people(senders.collect()).await?;
-        let (moved, gone) = notification::fall_back(state, &self.people, orphans, &earlier);
+        self.load(&Scope::default().users(earlier.iter().filter_map(|message| message.sender.user_id()))).await?;
+        let state = self.set.conversations.get(conversation_id)?;
+        let (moved, gone) = notifying::fall_back(state, &self.set.people, orphans, &earlier);
         let losers: HashSet<_> = gone.iter().map(|told| &told.user_id).collect();
-        for event in &mut self.effects.events {
+        for event in &mut self.set.effects.events {
             if let Event::Conversation(event) = event
                 && event.conversation_id == conversation_id
             {

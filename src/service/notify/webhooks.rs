@@ -7,8 +7,10 @@ use crate::domain::error::{Error, Result};
 use crate::domain::ids::{UserId, WebhookId};
 use crate::domain::notify::outbox::Lane;
 use crate::domain::notify::webhook::{SECRET_PREFIX, Webhook, WebhookEvent};
+use crate::domain::outcome::Removal;
 use crate::domain::people::identity::Caller;
 use crate::domain::text;
+use crate::domain::write::scope::Scope;
 use crate::service::{Backlog, Service};
 
 fn new_secret() -> Result<String> {
@@ -24,7 +26,7 @@ impl Service {
     }
 
     pub async fn backlogs(&self, ids: &[WebhookId]) -> Result<Vec<Backlog>> {
-        self.store.backlogs(&ids.iter().map(Lane::of_webhook).collect::<Vec<_>>()).await
+        self.store.backlogs(&ids.iter().cloned().map(Lane::Webhook).collect::<Vec<_>>()).await
     }
 
     pub async fn upsert_webhook(
@@ -37,9 +39,9 @@ impl Service {
     ) -> Result<Webhook> {
         caller.require_backend()?;
         text::web_url("url", &url)?;
-        let mut write = self.writer.begin_as(caller, bot_id.as_slice()).await?;
+        let write = self.writer.begin(Scope::of(caller).users(&bot_id)).await?;
         if let Some(bot) = &bot_id
-            && !write.people.get(bot)?.bot
+            && !write.set.people.get(bot)?.bot
         {
             return Err(Error::invalid("botId", "name a user who was created as a bot"));
         }
@@ -52,22 +54,21 @@ impl Service {
             webhook.events.extend((!webhook.events.contains(event)).then_some(*event));
         }
         write.tx.save_webhook(&webhook).await?;
-        write.commit(&[]).await.map(|()| webhook)
+        write.commit().await.map(|()| webhook)
     }
 
-    /// Returns whether there was one.
-    pub async fn delete_webhook(&self, caller: &Caller, id: &WebhookId) -> Result<bool> {
+    pub async fn delete_webhook(&self, caller: &Caller, id: &WebhookId) -> Result<Removal> {
         caller.require_backend()?;
-        let mut write = self.writer.begin().await?;
+        let write = self.writer.begin(Scope::of(caller)).await?;
         let deleted = write.tx.delete_webhook(id).await?;
-        write.commit(&[]).await.map(|()| deleted)
+        write.commit().await.map(|()| deleted)
     }
 
     pub async fn retry_webhook(&self, caller: &Caller, id: &WebhookId) -> Result<Webhook> {
         caller.require_backend()?;
-        let mut write = self.writer.begin().await?;
+        let write = self.writer.begin(Scope::of(caller)).await?;
         let webhook = write.tx.webhook(id).await?.ok_or_else(|| Error::not_found("webhook"))?;
-        write.tx.requeue_failed(&Lane::of_webhook(id), write.effects.now()).await?;
-        write.commit(&[]).await.map(|()| webhook)
+        write.tx.requeue_failed(&Lane::Webhook(id.clone()), write.set.effects.now()).await?;
+        write.commit().await.map(|()| webhook)
     }
 }

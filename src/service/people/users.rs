@@ -1,16 +1,19 @@
 //! Users, their settings and their blocks.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::domain::conversation::direct;
 use crate::domain::error::{About, Code, Result};
 use crate::domain::event::Event;
-use crate::domain::ids::UserId;
+use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::limits;
+use crate::domain::outcome::Switch;
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::people::user::{DirectMessagePolicy, Profile, User, UserUpdate};
+use crate::domain::write::scope::Scope;
+use crate::domain::write::working_set::WorkingSet;
 use crate::service::write::writer::Write;
 use crate::service::{Badges, Service};
 
@@ -23,62 +26,63 @@ impl Service {
     pub async fn sign_in(&self, profile: &Profile, stored: Option<&User>) -> Result<()> {
         match stored {
             Some(user) if profile.update(stored).is_none() => user.require_active(),
-            Some(user) => match self.save_profile(profile).await {
+            _ => match (self.save_profile(profile).await, stored) {
                 // A newer name can wait, so that people can still read while the disk is full.
-                Err(error) if error.code == Code::Unavailable => user.require_active(),
-                saved => saved?,
+                (Err(error), Some(user)) if error.code == Code::Unavailable => user.require_active(),
+                (saved, _) => saved?.require_active(),
             },
-            None => self.save_profile(profile).await?,
         }
     }
 
-    /// The outer result is the write's, and the inner one says whether the user is active.
-    async fn save_profile(&self, profile: &Profile) -> Result<Result<()>> {
-        let mut write = self.writer.begin().await?;
-        let stored = write.tx.users(std::slice::from_ref(&profile.id)).await?.pop();
-        write.tx.save_users(profile.update(stored.as_ref()).iter().collect()).await?;
-        write.commit(&[]).await?;
-        Ok(stored.map_or(Ok(()), |user| user.require_active()))
+    async fn save_profile(&self, profile: &Profile) -> Result<User> {
+        self.writer
+            .run(Scope::default().users([&profile.id]), |set| {
+                if let Some(user) = profile.update(set.people.users.get(&profile.id)) {
+                    set.people.put(user);
+                }
+                set.people.get(&profile.id).cloned()
+            })
+            .await
     }
 
     pub async fn upsert_users(&self, caller: &Caller, updates: Vec<UserUpdate>) -> Result<Vec<User>> {
         caller.require_backend()?;
         limits::at_most("users", updates.len(), limits::USERS_PER_UPSERT)?;
         let ids: Vec<UserId> = updates.iter().map(|update| update.id.clone()).collect();
-        let mut write = self.writer.begin_as(caller, &ids).await?;
-        let mut users = BTreeMap::new();
-        for update in updates {
-            let new = |_| User { bot: update.bot.unwrap_or(false), ..User::new(update.id.clone()) };
-            let stored = || write.people.get(&update.id).cloned().unwrap_or_else(new);
-            let user = users.entry(update.id.clone()).or_insert_with(stored);
-            user.apply(update).about(&user.id)?;
-        }
-        let changed: Vec<&User> = users.values().filter(|user| write.people.get(&user.id) != Ok(user)).collect();
-        write.tx.save_users(changed.clone()).await?;
-        write.commit_users(&changed).await?;
-        Ok(ids.iter().filter_map(|id| users.get(id).cloned()).collect())
+        self.writer
+            .run(Scope::of(caller).users(&ids), |set| {
+                for update in updates {
+                    let new = |_| User { bot: update.bot.unwrap_or(false), ..User::new(update.id.clone()) };
+                    let mut user = set.people.get(&update.id).cloned().unwrap_or_else(new);
+                    user.apply(update).about(&user.id)?;
+                    set.people.put(user);
+                }
+                ids.iter().map(|id| set.people.get(id).cloned()).collect()
+            })
+            .await
     }
 
-    pub async fn set_direct_policy(&self, caller: &Caller, direct_policy: DirectMessagePolicy) -> Result<()> {
-        let mut write = self.writer.begin_as(caller, &[]).await?;
-        let user = User { direct_policy, ..write.people.get(caller.require_user()?)?.clone() };
-        write.tx.save_users(vec![&user]).await?;
-        write.commit(&[]).await
-    }
-
-    pub async fn set_blocked(&self, caller: &Caller, other: &UserId, blocked: bool) -> Result<()> {
+    pub async fn set_direct_policy(&self, caller: &Caller, policy: DirectMessagePolicy) -> Result<()> {
         let user = caller.require_user()?;
-        let mut write = self.writer.begin_as(caller, std::slice::from_ref(other)).await?;
-        direct::require_other(user, other, &write.people)?;
-        if write.people.blocks(user, other) == blocked {
+        self.writer.run(Scope::of(caller), |set| set.people.get_mut(user).map(|user| user.direct_policy = policy)).await
+    }
+
+    pub async fn set_blocked(&self, caller: &Caller, other: &UserId, blocked: Switch) -> Result<()> {
+        let user = caller.require_user()?;
+        let unique_key = direct::unique_key(user, other);
+        let mut write =
+            self.writer.begin(Scope::of(caller).users([other]).conversation_keyed(Some(unique_key))).await?;
+        let WorkingSet { conversations, people, effects, .. } = &mut write.set;
+        direct::require_other(user, other, people)?;
+        if Switch::from(people.blocks(user, other)) == blocked {
             return Ok(());
         }
         write.tx.set_blocked(user, other, blocked).await?;
-        // An event to the other person would tell them the moment of the block.
-        if let Some(state) = write.room_with(direct::unique_key(user, other)).await? {
-            write.effects.announce(state.private_update(caller, write.effects.now()));
+        // For the blocker alone: an event to the other person would tell them the moment of the block.
+        if let Some(state) = conversations.keyed(unique_key) {
+            effects.announce(state.private_update(&state.access(caller)?.actor(people)?, effects.now()));
         }
-        write.commit(&[]).await
+        write.commit().await
     }
 
     pub async fn blocked_users(&self, user: &UserId, page: &PageRequest<UserId>) -> Result<Page<User>> {
@@ -91,14 +95,18 @@ impl Service {
 }
 
 impl Write {
-    /// Commits users who have been saved, with all that follows for those who were deactivated or brought back.
-    pub async fn commit_users(mut self, saved: &[&User]) -> Result<()> {
-        let switched = saved.iter().filter(|user| self.people.get(&user.id).is_ok_and(|old| old.active != user.active));
-        let ids: Vec<UserId> = switched.clone().map(|user| user.id.clone()).collect();
-        let deactivated: Vec<UserId> = switched.filter(|user| !user.active).map(|user| user.id.clone()).collect();
-        let mut affected = self.tx.assigned_to(&deactivated).await?;
-        affected.extend(self.tx.ownerless_groups_of(&ids).await?);
-        self.effects.events.extend(deactivated.into_iter().map(|user| Event::Deactivated { user }));
-        self.commit_handover(affected).await
+    /// Part of every commit. Returns the conversations that may have lost an assignee or an active owner, because
+    /// someone was deactivated, or that can now have an owner again, because someone was brought back.
+    pub(in crate::service) async fn save_users(&mut self) -> Result<Vec<ConversationId>> {
+        let changes: Vec<_> = self.set.people.users.changes().collect();
+        self.tx.save_users(changes.iter().map(|(_, user)| *user).collect()).await?;
+        let switched =
+            changes.iter().filter(|(before, user)| before.is_some_and(|before| before.active != user.active));
+        let ids: Vec<UserId> = switched.clone().map(|(_, user)| user.id.clone()).collect();
+        let deactivated: Vec<UserId> =
+            switched.filter(|(_, user)| !user.active).map(|(_, user)| user.id.clone()).collect();
+        let affected = [self.tx.assigned_to(&deactivated).await?, self.tx.ownerless_groups_of(&ids).await?].concat();
+        self.set.effects.events.extend(deactivated.into_iter().map(|user| Event::Deactivated { user }));
+        Ok(affected)
     }
 }

@@ -1,5 +1,7 @@
-//! What every write works with.
+//! The write path: take the lock, load a scope, decide in memory, save what changed, and announce it.
 
 pub mod batch;
+mod commit;
+mod load;
 pub mod throttle;
 pub mod writer;

@@ -1,8 +1,8 @@
 //! The facts that the access policy needs, for conversations named by id or found by a member's list.
 
 use dengon_entity::{conversation, inbox, inbox_member, inquiry, message, participant};
-use sea_orm::JoinType;
 use sea_orm::sea_query::{Expr, ExprTrait, IntoIden, Order, Query, SelectStatement, TableRef};
+use sea_orm::{ColumnTrait, JoinType};
 
 use crate::domain::conversation::{Conversation, ConversationFilter, ConversationKind, Participant};
 use crate::domain::error::Result;
@@ -12,10 +12,19 @@ use crate::domain::inbox::inquiry::Inquiry;
 use crate::domain::page::{ListPosition, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::{AccessFacts, StaffPosition};
+use crate::store::cells::Cells;
+use crate::store::cells::FromCells;
 use crate::store::database::db::Db;
-use crate::store::message::messages::{read_shown, shown_columns};
-use crate::store::record::{Cells, Record, Stored};
-use crate::store::select::{KEYS, col, is, key, keys, keyset, literal};
+use crate::store::message::shown::{read_shown, shown_columns};
+use crate::store::select::{KEYS, col, key, keys, keyset, literal};
+use crate::store::values::Stored;
+
+/// Whether a list of conversations loads their last messages in its own statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LastMessages {
+    Preload,
+    Skip,
+}
 
 impl Db {
     /// Facts for each pair whose conversation exists.
@@ -23,7 +32,7 @@ impl Db {
         if pairs.is_empty() {
             return Ok(Vec::new());
         }
-        self.facts_from(keys(pairs.iter().map(|(id, caller)| [id.value(), caller.user_id().cloned().value()]))).await
+        self.facts_from(keys(pairs.iter().map(|(id, caller)| [id.value(), caller.value()]))).await
     }
 
     /// Facts for the conversations that `page` selects as `column1`, in no particular order.
@@ -32,7 +41,7 @@ impl Db {
         mut page: SelectStatement,
         caller: &Caller,
     ) -> Result<Vec<AccessFacts>> {
-        page.expr_as(Expr::val(caller.user_id().cloned().value()), "column2");
+        page.expr_as(Expr::val(caller.value()), "column2");
         self.facts_from(TableRef::SubQuery(page.into(), KEYS.into_iden())).await
     }
 
@@ -57,7 +66,7 @@ impl Db {
             select.exprs([cell(inbox_member::Column::InboxId), cell(inbox_member::Column::Role)]);
             select.join_as(JoinType::LeftJoin, inbox_member::Entity, position, held);
         }
-        self.rows(&select, read_facts).await
+        self.by_position(&select, read_facts).await
     }
 
     /// A page of the user's own list, in no particular order. It is the most frequent read, so it joins no more than it must.
@@ -66,9 +75,10 @@ impl Db {
         user: &UserId,
         filter: &ConversationFilter,
         page: &PageRequest<ListPosition>,
-        with_last_messages: bool,
+        last_messages: LastMessages,
     ) -> Result<Vec<AccessFacts>> {
         let (mut select, caller) = (self.own_list(user, filter, page), Caller::User(user.clone()));
+        let with_last_messages = last_messages == LastMessages::Preload;
         if with_last_messages {
             let last = col(message::Column::ConversationId)
                 .eq(col(conversation::Column::Id))
@@ -76,7 +86,7 @@ impl Db {
             select.exprs(shown_columns()).left_join(message::Entity, last);
         }
         let read = |cells: &mut Cells| {
-            let (conversation, own) = (Conversation::read(cells)?, Some(Participant::read(cells)?));
+            let (conversation, own) = (Conversation::from_cells(cells)?, Some(Participant::from_cells(cells)?));
             let last_message = (with_last_messages && conversation.last_sequence > 0)
                 .then(|| read_shown(conversation.id, cells))
                 .transpose()?;
@@ -89,8 +99,9 @@ impl Db {
                 positions: Vec::new(),
             })
         };
-        let mut rows = self.rows(&select, read).await?;
-        // A requester's right to read is in the row above, so the rest may be of a later moment.
+        let mut rows = self.by_position(&select, read).await?;
+        // Inquiries get the rest of their facts from a second statement. That cannot be stale in a way that matters,
+        // since a requester's right to read rests on the participant's row alone.
         let inquiries = rows.iter().filter(|row| row.conversation.kind == ConversationKind::Inquiry);
         for later in self.facts(&inquiries.map(|row| (row.conversation.id, caller.clone())).collect::<Vec<_>>()).await?
         {
@@ -113,13 +124,13 @@ impl Db {
             .exprs(Conversation::columns().chain(Participant::columns()))
             .from(participant::Entity)
             .inner_join(conversation::Entity, col(conversation::Column::Id).eq(id()))
-            .and_where(is(participant::Column::UserId, user))
+            .and_where(participant::Column::UserId.eq(user))
             .and_where(listed_at().is_not_null())
             .and_where_option(filter.unread_only.then(|| col(participant::Column::UnreadCount).gt(literal(0))))
             .and_where_option(filter.key.as_ref().map(|key| id().in_subquery(with_key(key))));
-        select.and_where_option(filter.kinds.as_ref().map(|kinds| self.among(col(conversation::Column::Kind), kinds)));
+        select.and_where_option(filter.kinds.as_ref().map(|kinds| self.among(conversation::Column::Kind, kinds)));
         if let Some(inbox) = &filter.inbox_id {
-            let addressed = is(inquiry::Column::InboxId, inbox).and(is(inquiry::Column::RequesterId, user));
+            let addressed = inquiry::Column::InboxId.eq(inbox).and(inquiry::Column::RequesterId.eq(user));
             select.inner_join(inquiry::Entity, col(inquiry::Column::ConversationId).eq(id()).and(addressed));
         }
         keyset(&mut select, [listed_at(), id()], Order::Desc, page.after, page.limit());
@@ -139,8 +150,8 @@ fn read_facts(cells: &mut Cells) -> Result<AccessFacts> {
         Ok(held.map(|(inbox_id, role)| StaffPosition { inbox_id, role }))
     };
     Ok(AccessFacts {
-        caller: cells.next::<Option<UserId>>()?.map_or(Caller::Backend, Caller::User),
-        conversation: Conversation::read(cells)?,
+        caller: cells.next()?,
+        conversation: Conversation::from_cells(cells)?,
         inquiry: cells.joined()?,
         own: cells.joined()?,
         positions: [position(cells)?, position(cells)?].into_iter().flatten().collect(),

@@ -1,4 +1,5 @@
 //! DMs and groups, and what conversations of every kind share: members, reading and typing.
 
 pub mod access;
+pub mod members;
 pub mod states;

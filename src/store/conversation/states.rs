@@ -2,51 +2,61 @@
 
 use std::collections::HashMap;
 
-use dengon_entity::{account, conversation, inquiry, participant};
-use sea_orm::sea_query::{Expr, ExprTrait, Order, Query};
+use dengon_entity::{conversation, inquiry, participant};
+use sea_orm::sea_query::ExprTrait;
+use sea_orm::{EntityTrait, QueryFilter, QuerySelect};
 
 use crate::domain::conversation::state::ConversationState;
-use crate::domain::conversation::{Conversation, ConversationKind, MemberRole, Participant};
+use crate::domain::conversation::{Conversation, ConversationKind, Participant};
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
-use crate::domain::ids::{ConversationId, InboxId, UserId};
+use crate::domain::ids::{ConversationId, InboxId};
 use crate::domain::inbox::inquiry::Inquiry;
-use crate::domain::page::PageRequest;
-use crate::store::database::db::{Db, Tx};
-use crate::store::record::{Record, Stored};
-use crate::store::select::{col, is, literal};
+use crate::store::database::db::Db;
+use crate::store::database::tx::Tx;
+use crate::store::record::record;
+use crate::store::select::col;
+
+record!(Conversation in conversation {
+    id, kind, unique_key, key, title, avatar_url, metadata, peer_id, last_sequence, revision, deleted_count,
+    broadcast_count, pin, created_at, last_activity_at; creator = creator_id
+});
+record!(Participant in participant {
+    conversation_id, user_id, role, departed, joined_at, listed_at, last_read_sequence, read_at, unread_count,
+    has_sent, notification_level,
+});
 
 impl Db {
-    pub async fn conversation_with(&self, unique_key: Digest) -> Result<Option<ConversationId>> {
-        let select = Query::select()
-            .expr(col(conversation::Column::Id))
-            .from(conversation::Entity)
-            .and_where(is(conversation::Column::UniqueKey, &unique_key))
-            .take();
-        Ok(self.rows(&select, |cells| cells.next()).await?.pop())
+    pub async fn conversations_keyed(&self, unique_keys: &[Digest]) -> Result<Vec<ConversationId>> {
+        if unique_keys.is_empty() {
+            return Ok(Vec::new());
+        }
+        let keyed = conversation::Entity::find().filter(self.among(conversation::Column::UniqueKey, unique_keys));
+        Ok(keyed.select_only().column(conversation::Column::Id).into_tuple().all(self).await?)
     }
 
-    pub async fn states(&self, ids: &[ConversationId]) -> Result<HashMap<ConversationId, ConversationState>> {
-        let select = Conversation::select().and_where(self.among(col(conversation::Column::Id), ids)).take();
-        let conversations: Vec<Conversation> = self.records(&select).await?;
+    pub async fn conversation_states(
+        &self,
+        ids: &[ConversationId],
+    ) -> Result<HashMap<ConversationId, ConversationState>> {
+        let conversations: Vec<Conversation> =
+            self.records(conversation::Entity::find().filter(self.among(conversation::Column::Id, ids))).await?;
         let mut states: HashMap<_, _> =
             conversations.into_iter().map(|found| (found.id, ConversationState::new(found))).collect();
 
-        let present = col(participant::Column::Departed).not();
-        let select = Participant::select()
-            .and_where(self.among(col(participant::Column::ConversationId), ids).and(present))
-            .take();
-        for participant in self.records::<Participant>(&select).await? {
+        let present =
+            self.among(participant::Column::ConversationId, ids).and(col(participant::Column::Departed).not());
+        for participant in self.records::<Participant>(participant::Entity::find().filter(present)).await? {
             if let Some(state) = states.get_mut(&participant.conversation_id) {
                 state.participants.insert(participant.user_id.clone(), participant);
             }
         }
 
         if states.values().any(|state| state.conversation.kind == ConversationKind::Inquiry) {
-            let select = Inquiry::select().and_where(self.among(col(inquiry::Column::ConversationId), ids)).take();
-            let inquiries: Vec<Inquiry> = self.records(&select).await?;
-            let inboxes: Vec<InboxId> = inquiries.iter().map(|inquiry| inquiry.inbox_id.clone()).collect();
-            let inboxes = self.staffed_inboxes(&inboxes).await?;
+            let inquiries: Vec<Inquiry> =
+                self.records(inquiry::Entity::find().filter(self.among(inquiry::Column::ConversationId, ids))).await?;
+            let inbox_ids: Vec<InboxId> = inquiries.iter().map(|inquiry| inquiry.inbox_id.clone()).collect();
+            let inboxes = self.staffed_inboxes(&inbox_ids).await?;
             for inquiry in inquiries {
                 if let Some(state) = states.get_mut(&inquiry.conversation_id) {
                     state.inboxes = inboxes.with_supervisor(&inquiry.inbox_id);
@@ -56,76 +66,23 @@ impl Db {
         }
         Ok(states)
     }
-
-    /// The groups, made by users, that have any of these as a member and have no active owner.
-    pub async fn ownerless_groups_of(&self, users: &[UserId]) -> Result<Vec<ConversationId>> {
-        use participant::Column::{ConversationId, ListedAt, Role, UserId};
-        if users.is_empty() {
-            return Ok(Vec::new());
-        }
-        let active_owners = Query::select()
-            .expr(literal(1))
-            .from_as(participant::Entity, "owner")
-            .inner_join(account::Entity, col(account::Column::Id).equals(("owner", UserId)))
-            .and_where(Expr::col(("owner", ConversationId)).eq(col(conversation::Column::Id)))
-            .and_where(Expr::col(("owner", Role)).eq(MemberRole::Owner.value()).and(col(account::Column::Active)))
-            .take();
-        let select = Query::select()
-            .expr(col(ConversationId))
-            .from(participant::Entity)
-            .inner_join(conversation::Entity, col(conversation::Column::Id).eq(col(ConversationId)))
-            .and_where(self.among(col(UserId), users).and(col(ListedAt).is_not_null()))
-            .and_where(is(conversation::Column::Kind, &ConversationKind::Group))
-            .and_where(col(conversation::Column::CreatorId).is_not_null().and(Expr::exists(active_owners).not()))
-            .take();
-        self.rows(&select, |cells| cells.next()).await
-    }
-
-    /// For each request, a page of a conversation's members by id.
-    pub async fn members(&self, pages: &[(ConversationId, &PageRequest<UserId>)]) -> Result<Vec<Vec<Participant>>> {
-        let user = || col(participant::Column::UserId);
-        let query = |(id, page): &(ConversationId, &PageRequest<UserId>)| {
-            Participant::select()
-                .and_where(is(participant::Column::ConversationId, id))
-                .and_where(col(participant::Column::Role).is_not_null())
-                .and_where_option(page.after.as_ref().map(|after| user().gt(after.value())))
-                .order_by_expr(user(), Order::Asc)
-                .limit(page.limit())
-                .take()
-        };
-        let mut pages = self.each(pages.iter().map(query).collect(), Participant::read).await?;
-        pages.iter_mut().for_each(|members| members.sort_by(|a, b| a.user_id.cmp(&b.user_id)));
-        Ok(pages)
-    }
-
-    /// For each conversation, those who have a receipt: the furthest few, or all of them.
-    pub async fn readers(&self, wanted: &[(ConversationId, Option<usize>)]) -> Result<Vec<Vec<Participant>>> {
-        let query = |(id, furthest): &(ConversationId, Option<usize>)| {
-            let mut select = Participant::select();
-            select.and_where(is(participant::Column::ConversationId, id));
-            select.and_where(col(participant::Column::ReadAt).is_not_null());
-            if let Some(furthest) = furthest {
-                select.order_by_expr(col(participant::Column::LastReadSequence), Order::Desc);
-                select.order_by_expr(col(participant::Column::ReadAt), Order::Asc).limit(*furthest as u64);
-            }
-            select
-        };
-        self.each(wanted.iter().map(query).collect(), Participant::read).await
-    }
 }
 
 impl Tx {
-    /// Saves what differs between each room as it was loaded (`None` for a new one) and as it is now.
-    pub async fn save_states(&mut self, states: &[(Option<&ConversationState>, &ConversationState)]) -> Result<()> {
+    /// Saves what differs between each conversation as it was loaded (`None` for a new one) and as it is now.
+    pub async fn save_conversations(&self, changes: &[(Option<&ConversationState>, &ConversationState)]) -> Result<()> {
         let (mut conversations, mut inquiries, mut participants) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut have_read, mut have_left) = (Vec::new(), Vec::new());
-        for &(before, after) in states {
-            if before.is_none_or(|before| before.conversation != after.conversation) {
-                conversations.push(&after.conversation);
-            }
+        let (mut have_read, mut have_left, mut keys_changed) = (Vec::new(), Vec::new(), false);
+        for &(before, after) in changes {
+            // Every field is named, so that a new one does not compile until it is saved or passed over here.
+            let ConversationState { conversation, inquiry, participants: all, inboxes: _, uncounted: _ } = after;
+            let was = before.map(|before| &before.conversation);
+            conversations.extend((was != Some(conversation)).then_some(conversation));
+            keys_changed |=
+                was.is_some_and(|was| (was.unique_key, &was.key) != (conversation.unique_key, &conversation.key));
             let was = before.and_then(|before| before.inquiry.as_ref());
-            inquiries.extend(after.inquiry.iter().filter(|now| was != Some(now)).map(|now| (was, now)));
-            for now in after.participants.values() {
+            inquiries.extend(inquiry.iter().filter(|now| was != Some(now)).map(|now| (was, now)));
+            for now in all.values() {
                 let was = before.and_then(|before| before.participants.get(&now.user_id));
                 if was == Some(now) {
                     continue;
@@ -138,12 +95,10 @@ impl Tx {
                 }
             }
         }
-        use conversation::Column::{
-            AvatarUrl, BroadcastCount, DeletedCount, LastActivityAt, LastSequence, Metadata, Pin, Revision, Title,
-        };
-        let changeable =
-            vec![Title, AvatarUrl, Metadata, LastSequence, Revision, DeletedCount, BroadcastCount, Pin, LastActivityAt];
-        self.upsert_only(conversations, changeable).await?;
+        // Every send rewrites this row, and these two columns have an index each.
+        let unchanged: &[_] =
+            if keys_changed { &[] } else { &[conversation::Column::UniqueKey, conversation::Column::Key] };
+        self.upsert_except(conversations, unchanged).await?;
         self.save_inquiries(&inquiries).await?;
         self.upsert(participants).await?;
         self.mark_notifications_reached(&have_read).await?;

@@ -5,7 +5,6 @@ use std::io::{ErrorKind, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail};
 use sqlx::postgres::PgConnectOptions;
@@ -18,12 +17,11 @@ use super::pool::{self, Pool};
 use super::{dialect, migrate, postgres_url};
 
 pub const SQLITE_FILE: &str = "dengon.db";
-/// More than a new database needs.
+/// How much is written to try the disk: more than a new database needs.
 const TRIAL_BYTES: usize = 1 << 20;
 const SQLITE_READERS: u32 = 4;
 const POSTGRES_READERS: u32 = 8;
-/// For housekeeping, and for signals to other nodes.
-const POSTGRES_HELPERS: u32 = 3;
+const POSTGRES_HOUSEKEEPERS: u32 = 3;
 
 #[derive(Clone, Debug)]
 pub enum Location {
@@ -89,12 +87,13 @@ pub enum Purpose {
 /// The database. It reads through its [`Db`], and writes through [`Store::begin`].
 pub struct Store {
     reader: Db,
-    /// One connection, which so keeps every write's statements prepared.
-    pub(in crate::store) writer: Arc<Pool>,
-    pub(in crate::store) helper: Arc<Pool>,
-    /// SQLite's.
+    /// One connection, so that every write finds its statements prepared.
+    pub(in crate::store) writer: Db,
+    /// For housekeeping, leases and signals. On SQLite it is the writer's connection.
+    pub(in crate::store) housekeeper: Db,
+    /// The database's file, on SQLite.
     pub(in crate::store) file: Option<PathBuf>,
-    /// PostgreSQL's, for signals.
+    /// The channel for signals, on PostgreSQL.
     pub(in crate::store) channel: OnceCell<String>,
     _sole_server: Option<File>,
 }
@@ -129,8 +128,8 @@ impl Store {
                 let writer = Pool::local(writer);
                 Self {
                     reader: Db::over(Pool::local(reader)),
-                    helper: writer.clone(),
-                    writer,
+                    housekeeper: Db::over(writer.clone()),
+                    writer: Db::over(writer),
                     file,
                     channel: OnceCell::new(),
                     _sole_server: sole_server,
@@ -144,22 +143,22 @@ impl Store {
                 let reader = Db::over(Pool::remote(options.clone(), POSTGRES_READERS));
                 Self {
                     reader,
-                    helper: Pool::remote(options.clone(), POSTGRES_HELPERS),
-                    writer: Pool::remote(options.statement_cache_capacity(dialect::WRITER_STATEMENTS), 1),
+                    housekeeper: Db::over(Pool::remote(options.clone(), POSTGRES_HOUSEKEEPERS)),
+                    writer: Db::over(Pool::remote(options.statement_cache_capacity(dialect::WRITER_STATEMENTS), 1)),
                     file: None,
                     channel: OnceCell::new(),
                     _sole_server: None,
                 }
             }
         };
-        migrate::run(store.writer.get()).await?;
+        migrate::run(store.writer.pool.get()).await?;
         Ok(store)
     }
 
     /// On SQLite this folds the write-ahead log into the database file.
     pub async fn close(&self) {
-        for pool in [self.reader.pool.get(), self.writer.get(), self.helper.get()] {
-            if let Err(error) = pool.close_by_ref().await {
+        for db in [&self.reader, &self.writer, &self.housekeeper] {
+            if let Err(error) = db.pool.get().close_by_ref().await {
                 tracing::warn!(%error, "the database did not close cleanly");
             }
         }

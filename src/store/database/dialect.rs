@@ -2,13 +2,9 @@
 
 use std::time::Duration;
 
-use sea_orm::sea_query::extension::postgres::PgFunc;
-use sea_orm::sea_query::{Expr, ExprTrait, ValueType};
-use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Value};
+use sea_orm::sea_query::Expr;
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-
-use super::db::Db;
-use crate::store::record::Stored;
 
 /// A batch's statements differ with its size.
 pub const WRITER_STATEMENTS: usize = 400;
@@ -83,22 +79,4 @@ pub fn write_settings(backend: DbBackend) -> Vec<Expr> {
 pub fn padded<T: Clone>(mut items: Vec<T>, filler: T) -> Vec<T> {
     items.resize(items.len().next_power_of_two(), filler);
     items
-}
-
-impl Db {
-    /// `column IN (values)`, as a statement that can stay prepared.
-    pub(in crate::store) fn among<'a, T>(&self, column: Expr, values: impl IntoIterator<Item = &'a T>) -> Expr
-    where
-        T: Stored<Sql: ValueType> + 'a,
-    {
-        let values: Vec<Value> = values.into_iter().map(|value| value.to_sql().into()).collect();
-        match (self.backend(), values.as_slice()) {
-            (_, []) => Expr::Constant(false.into()),
-            (_, [only]) => column.eq(only.clone()),
-            (DbBackend::Postgres, _) => {
-                column.eq(PgFunc::any(Value::Array(T::Sql::array_type(), Some(Box::new(values)))))
-            }
-            (_, [.., last]) => column.is_in(padded(values.clone(), last.clone())),
-        }
-    }
 }

@@ -3,9 +3,11 @@
 pub mod connect;
 pub mod db;
 pub mod dialect;
+pub mod failure;
 pub mod migrate;
 pub mod pool;
 pub mod postgres_url;
 pub mod signals;
 pub mod snapshot;
 pub mod statement;
+pub mod tx;

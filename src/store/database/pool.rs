@@ -10,9 +10,6 @@ use sqlx::pool::PoolOptions;
 use sqlx::postgres::PgConnectOptions;
 use tokio::time::{Instant, timeout};
 
-use super::db::failure;
-use crate::domain::error::Result;
-
 /// Longer than a frozen node can keep the write lock.
 const DEADLINE: Duration = Duration::from_secs(8);
 const ACQUIRE: Duration = Duration::from_secs(4);
@@ -59,9 +56,9 @@ impl Pool {
         self.current.read().0.clone()
     }
 
-    /// Whoever gets an error from this must drop the transaction that it was part of.
-    pub async fn bounded<T>(&self, work: impl Future<Output = Result<T, DbErr>>) -> Result<T> {
-        let Some((server, connections)) = &self.remote else { return work.await.map_err(failure) };
+    /// Gives `work` a deadline. Whoever gets an error from this must drop the transaction that it was part of.
+    pub async fn bounded<T>(&self, work: impl Future<Output = Result<T, DbErr>>) -> Result<T, DbErr> {
+        let Some((server, connections)) = &self.remote else { return work.await };
         let outcome = timeout(DEADLINE, work).await.unwrap_or(Err(DbErr::ConnectionAcquire(ConnAcquireErr::Timeout)));
         if matches!(outcome, Err(DbErr::ConnectionAcquire(ConnAcquireErr::Timeout))) {
             // After a failover, connections can stay open and never answer, and the driver would keep them for good.
@@ -70,6 +67,6 @@ impl Pool {
                 *current = (options::<Postgres>(*connections).connect_lazy_with(server.clone()).into(), Instant::now());
             }
         }
-        outcome.map_err(failure)
+        outcome
     }
 }

@@ -7,7 +7,7 @@ use sqlx::postgres::PgListener;
 use tokio::time::timeout;
 
 use super::connect::Store;
-use super::db::{corrupt, failure};
+use super::failure::corrupt;
 use super::pool;
 use crate::domain::error::{Error, Result};
 
@@ -22,20 +22,16 @@ impl Listener {
 }
 
 fn driver_failure(error: sqlx::Error) -> Error {
-    failure(DbErr::Conn(sea_orm::RuntimeErr::SqlxError(error.into())))
+    DbErr::Conn(sea_orm::RuntimeErr::SqlxError(error.into())).into()
 }
 
 impl Store {
-    /// Whether other nodes can be writing to this database.
-    pub fn is_shared(&self) -> bool {
-        self.backend() == DbBackend::Postgres
-    }
-
     /// Named after a table, since all the schemas of a database share its channels.
     async fn channel(&self) -> Result<&str> {
         let name = self.channel.get_or_try_init(async || {
-            let select = Statement::from_string(self.backend(), "SELECT 'dengon_' || 'head'::regclass::oid");
-            self.raw_rows(select, |cells| cells.next()).await?.pop().ok_or_else(|| corrupt("the channel has no name"))
+            let select = Statement::from_string(DbBackend::Postgres, "SELECT 'dengon_' || 'head'::regclass::oid");
+            let row = self.query_one_raw(select).await?.ok_or_else(|| corrupt("the channel has no name"))?;
+            Ok(row.try_get_by_index(0)?)
         });
         name.await.map(String::as_str)
     }
@@ -43,7 +39,7 @@ impl Store {
     /// For a shared database only, as is [`Self::signal`]. `None` where listening cannot work.
     pub async fn listen(&self) -> Result<Option<Listener>> {
         // A pool of its own, so that a listener that is given up holds nothing that others need.
-        let server = self.writer.server().cloned().ok_or_else(Error::internal)?;
+        let server = self.writer.pool.server().cloned().ok_or_else(Error::internal)?;
         let own = pool::options(1).max_lifetime(None).idle_timeout(None).connect_lazy_with(server);
         let mut listener = PgListener::connect_with(&own).await.map_err(driver_failure)?;
         if !self.is_heard_by(&mut listener).await? {
@@ -73,7 +69,8 @@ impl Store {
 
     async fn notify(&self, channel: &str, payload: String) -> Result<()> {
         let sql = "SELECT pg_notify($1, $2)";
-        let notify = Statement::from_sql_and_values(self.backend(), sql, [channel.into(), payload.into()]);
-        self.helper.bounded(self.helper.get().execute_raw(notify)).await.map(drop)
+        let notify = Statement::from_sql_and_values(DbBackend::Postgres, sql, [channel.into(), payload.into()]);
+        self.housekeeper.execute_raw(notify).await?;
+        Ok(())
     }
 }

@@ -4,9 +4,9 @@ use std::fs::{self, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use dengon_entity::upload;
-use sea_orm::sea_query::Query;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, Sqlite};
 
@@ -15,7 +15,6 @@ use super::db::Db;
 use super::pool::{self, Pool};
 use crate::domain::error::{Error, Result};
 use crate::domain::message::attachment::File;
-use crate::store::select::col;
 
 pub struct Snapshot {
     pub files: Vec<File>,
@@ -43,10 +42,9 @@ impl Snapshot {
         fs::OpenOptions::new().write(true).open(copy)?.sync_all()?;
 
         let copied = Db::over(Pool::local(pool::options::<Sqlite>(1).connect_with(open(copy).read_only(true)).await?));
-        let mut ready = Query::select();
-        ready.expr(col(upload::Column::File)).from(upload::Entity).and_where(col(upload::Column::Ready));
-        let files =
-            copied.rows(&ready, |cells| cells.next()).await.map_err(|_| anyhow!("it holds no list of files"))?;
+        let ready =
+            upload::Entity::find().select_only().column(upload::Column::File).filter(upload::Column::Ready.into_expr());
+        let files = ready.into_tuple().all(&copied).await.context("it holds no list of files")?;
         copied.pool.get().close().await?;
         Ok(Self { files, _hold: hold })
     }

@@ -3,16 +3,21 @@
 use std::collections::{BTreeSet, HashSet};
 
 use dengon_entity::{account, broadcast, broadcast_opt_out, broadcast_recipient, inquiry};
-use sea_orm::sea_query::{Expr, ExprTrait, Func, OnConflict, Order, Query};
+use sea_orm::sea_query::{Expr, ExprTrait, Func, Query};
+use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{BroadcastId, ConversationId, InboxId, UserId};
 use crate::domain::inbox::broadcast::Broadcast;
+use crate::domain::outcome::Switch;
 use crate::domain::page::PageRequest;
-use crate::store::database::db::{Db, Tx, corrupt};
-use crate::store::record::{Record, Stored, record};
-use crate::store::select::{col, is, literal};
+use crate::store::database::db::Db;
+use crate::store::database::failure::corrupt;
+use crate::store::database::tx::Tx;
+use crate::store::record::record;
+use crate::store::select::{col, literal};
+use crate::store::values::Stored;
 
 struct OptOut {
     inbox_id: InboxId,
@@ -20,95 +25,99 @@ struct OptOut {
 }
 
 record!(OptOut in broadcast_opt_out { inbox_id, user_id });
+record!(Broadcast in broadcast {
+    id, inbox_id, request_key, fingerprint, client_id, acting_as, sender, sender_id, body, extras, sticker_id, metadata,
+    recipient_count, delivered_count, created_at, finished_at,
+});
 
 fn has_opted_out(inbox: &InboxId, user: Expr) -> Expr {
-    let row = is(broadcast_opt_out::Column::InboxId, inbox).and(col(broadcast_opt_out::Column::UserId).eq(user));
-    Expr::exists(Query::select().expr(literal(1)).from(broadcast_opt_out::Entity).and_where(row).take())
+    let row = broadcast_opt_out::Column::InboxId.eq(inbox).and(col(broadcast_opt_out::Column::UserId).eq(user));
+    Expr::exists(broadcast_opt_out::Entity::find().select_only().expr(literal(1)).filter(row).into_query())
 }
 
 impl Db {
     pub async fn broadcast_requested(&self, request_key: Digest) -> Result<Option<Broadcast>> {
-        Ok(self.records(Broadcast::select().and_where(is(broadcast::Column::RequestKey, &request_key))).await?.pop())
+        self.record(broadcast::Entity::find().filter(broadcast::Column::RequestKey.eq(&request_key))).await
     }
 
     pub async fn broadcasts(&self, inbox: &InboxId, page: &PageRequest<BroadcastId>) -> Result<Vec<Broadcast>> {
-        let mut select = Broadcast::select();
-        select.and_where(is(broadcast::Column::InboxId, inbox));
-        select.and_where_option(page.after.map(|after| col(broadcast::Column::Id).lt(after.value())));
-        self.records(select.order_by_expr(col(broadcast::Column::Id), Order::Desc).limit(page.limit())).await
+        let newest = broadcast::Entity::find()
+            .filter(broadcast::Column::InboxId.eq(inbox))
+            .apply_if(page.after, |all, after| all.filter(broadcast::Column::Id.lt(&after)))
+            .order_by_desc(broadcast::Column::Id);
+        self.records(newest.limit(page.limit())).await
+    }
+
+    pub async fn broadcasts_by(&self, sender: &UserId) -> Result<Vec<Broadcast>> {
+        self.records(broadcast::Entity::find().filter(broadcast::Column::SenderId.eq(sender))).await
     }
 
     pub async fn oldest_unfinished_broadcast(&self) -> Result<Option<Broadcast>> {
-        let mut select = Broadcast::select();
-        select
-            .and_where(col(broadcast::Column::FinishedAt).is_null())
-            .order_by_expr(col(broadcast::Column::Id), Order::Asc);
-        Ok(self.records(select.limit(1)).await?.pop())
+        let unfinished = broadcast::Entity::find().filter(broadcast::Column::FinishedAt.is_null());
+        self.record(unfinished.order_by_asc(broadcast::Column::Id)).await
     }
 
-    /// Those of the pairs that have opted out.
+    /// Those of the pairs that have opted out, and perhaps other pairs of the same inboxes and users.
     pub async fn opt_outs(&self, pairs: &[(InboxId, UserId)]) -> Result<HashSet<(InboxId, UserId)>> {
-        let mut select = OptOut::select();
-        select.and_where(self.among(col(broadcast_opt_out::Column::InboxId), pairs.iter().map(|(inbox, _)| inbox)));
-        select.and_where(self.among(col(broadcast_opt_out::Column::UserId), pairs.iter().map(|(_, user)| user)));
-        Ok(self.records::<OptOut>(&select).await?.into_iter().map(|row| (row.inbox_id, row.user_id)).collect())
+        let theirs = broadcast_opt_out::Entity::find()
+            .filter(self.among(broadcast_opt_out::Column::InboxId, pairs.iter().map(|(inbox, _)| inbox)))
+            .filter(self.among(broadcast_opt_out::Column::UserId, pairs.iter().map(|(_, user)| user)));
+        Ok(self.records::<OptOut>(theirs).await?.into_iter().map(|row| (row.inbox_id, row.user_id)).collect())
     }
 }
 
 impl Tx {
-    pub async fn save_broadcasts(&mut self, broadcasts: Vec<&Broadcast>) -> Result<()> {
+    pub async fn save_broadcasts(&self, broadcasts: Vec<&Broadcast>) -> Result<()> {
         self.upsert(broadcasts).await
     }
 
     /// Lists the inbox's active requesters who have not opted out, or `only` these of them. Returns how many.
-    pub async fn list_recipients(&mut self, broadcast: &Broadcast, only: Option<&BTreeSet<UserId>>) -> Result<i32> {
+    pub async fn list_recipients(&self, broadcast: &Broadcast, only: Option<&BTreeSet<UserId>>) -> Result<i32> {
         let requester = || col(inquiry::Column::RequesterId);
         let mut select = Query::select();
         select
             .distinct()
-            .exprs([Expr::val(broadcast.id.value()), requester()])
+            .exprs([Expr::val(&broadcast.id), requester()])
             .from(inquiry::Entity)
             .inner_join(account::Entity, col(account::Column::Id).eq(requester()).and(col(account::Column::Active)))
-            .and_where(is(inquiry::Column::InboxId, &broadcast.inbox_id))
-            .and_where_option(only.map(|only| self.among(requester(), only)))
+            .and_where(inquiry::Column::InboxId.eq(&broadcast.inbox_id))
+            .and_where_option(only.map(|only| self.among(inquiry::Column::RequesterId, only)))
             .and_where(has_opted_out(&broadcast.inbox_id, requester()).not());
         let mut insert = Query::insert();
         insert
             .into_table(broadcast_recipient::Entity)
             .columns([broadcast_recipient::Column::BroadcastId, broadcast_recipient::Column::UserId]);
-        Ok(self.run(insert.select_from(select).map_err(corrupt)?).await? as i32)
+        Ok(self.execute(insert.select_from(select).map_err(corrupt)?).await?.rows_affected() as i32)
     }
 
     /// Takes up to `limit` off the list. For each, their newest inquiry, or `None` if they have opted out since.
-    pub async fn take_recipients(&mut self, broadcast: &Broadcast, limit: u64) -> Result<Vec<Option<ConversationId>>> {
-        let (user, own) =
-            (|| col(broadcast_recipient::Column::UserId), is(broadcast_recipient::Column::BroadcastId, &broadcast.id));
-        let mut newest = Query::select();
-        newest.expr(Func::max(col(inquiry::Column::ConversationId))).from(inquiry::Entity);
-        newest
-            .and_where(is(inquiry::Column::InboxId, &broadcast.inbox_id))
-            .and_where(col(inquiry::Column::RequesterId).eq(user()));
-        let mut select = Query::select();
-        select
-            .expr(user())
-            .expr(newest)
-            .expr(has_opted_out(&broadcast.inbox_id, user()))
-            .from(broadcast_recipient::Entity);
-        select.and_where(own.clone()).order_by_expr(user(), Order::Asc).limit(limit);
-        let rows: Vec<(UserId, Option<ConversationId>, bool)> =
-            self.rows(&select, |cells| Ok((cells.next()?, cells.next()?, cells.next()?))).await?;
+    pub async fn take_recipients(&self, broadcast: &Broadcast, limit: u64) -> Result<Vec<Option<ConversationId>>> {
+        let (user, listed) =
+            (broadcast_recipient::Column::UserId, broadcast_recipient::Column::BroadcastId.eq(&broadcast.id));
+        let newest_inquiry = inquiry::Entity::find()
+            .select_only()
+            .expr(Func::max(col(inquiry::Column::ConversationId)))
+            .filter(inquiry::Column::InboxId.eq(&broadcast.inbox_id))
+            .filter(col(inquiry::Column::RequesterId).eq(col(user)));
+        let next = broadcast_recipient::Entity::find()
+            .select_only()
+            .column(user)
+            .expr(newest_inquiry.into_query())
+            .expr(has_opted_out(&broadcast.inbox_id, col(user)))
+            .filter(listed.clone())
+            .order_by_asc(user);
+        let rows: Vec<(UserId, Option<ConversationId>, bool)> = next.limit(limit).into_tuple().all(&self.db).await?;
         if let Some((last, ..)) = rows.last() {
-            self.delete(broadcast_recipient::Entity, own.and(user().lte(last.value()))).await?;
+            broadcast_recipient::Entity::delete_many().filter(listed.and(user.lte(last))).exec(&self.db).await?;
         }
         Ok(rows.into_iter().map(|(_, inquiry, opted_out)| inquiry.filter(|_| !opted_out)).collect())
     }
 
-    pub async fn set_opt_out(&mut self, inbox: &InboxId, user: &UserId, on: bool) -> Result<()> {
-        if on {
-            let row = OptOut { inbox_id: inbox.clone(), user_id: user.clone() };
-            return self.insert_or(vec![&row], Some(OnConflict::new().do_nothing().to_owned())).await;
+    pub async fn set_opt_out(&self, inbox: &InboxId, user: &UserId, opted_out: Switch) -> Result<()> {
+        if opted_out == Switch::On {
+            return self.insert_if_missing(&OptOut { inbox_id: inbox.clone(), user_id: user.clone() }).await;
         }
-        let row = is(broadcast_opt_out::Column::InboxId, inbox).and(is(broadcast_opt_out::Column::UserId, user));
-        self.delete(broadcast_opt_out::Entity, row).await.map(drop)
+        broadcast_opt_out::Entity::delete_by_id((inbox.to_sql(), user.to_sql())).exec(&self.db).await?;
+        Ok(())
     }
 }

@@ -3,53 +3,59 @@
 use std::ops::RangeInclusive;
 
 use dengon_entity::inquiry;
-use dengon_entity::log_entry::{self, Column};
-use sea_orm::sea_query::{ExprTrait, Order, Query};
+use dengon_entity::log_entry::{Column, Entity};
+use sea_orm::sea_query::ExprTrait;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::log::LogEntry;
 use crate::domain::time::Timestamp;
-use crate::store::database::db::{Db, Tx};
-use crate::store::record::{Record, Stored};
-use crate::store::select::{col, is};
+use crate::store::database::db::Db;
+use crate::store::database::tx::Tx;
+use crate::store::record::record;
+
+record!(LogEntry in log_entry {
+    conversation_id, position, kind, actor, actor_id, after_sequence, body, status, assignee_id, request_key, solved_in,
+    created_at,
+});
 
 impl Db {
     pub async fn log(&self, id: ConversationId, positions: RangeInclusive<i32>) -> Result<Vec<LogEntry>> {
-        let wanted =
-            is(Column::ConversationId, &id).and(col(Column::Position).between(*positions.start(), *positions.end()));
-        self.records(LogEntry::select().and_where(wanted).order_by_expr(col(Column::Position), Order::Asc)).await
+        let wanted = Column::ConversationId.eq(&id).and(Column::Position.between(*positions.start(), *positions.end()));
+        self.records(Entity::find().filter(wanted).order_by_asc(Column::Position)).await
     }
 
     pub async fn note_requested(&self, request_key: Digest) -> Result<Option<LogEntry>> {
-        Ok(self.records(LogEntry::select().and_where(is(Column::RequestKey, &request_key))).await?.pop())
+        self.record(Entity::find().filter(Column::RequestKey.eq(&request_key))).await
     }
 
     pub async fn entries_naming(&self, actor: &UserId, limit: u64) -> Result<Vec<LogEntry>> {
-        self.records(LogEntry::select().and_where(is(Column::ActorId, actor)).limit(limit)).await
+        self.records(Entity::find().filter(Column::ActorId.eq(actor)).limit(limit)).await
     }
 
     /// When each inquiry was opened, and when it was first answered.
     pub async fn opened_since(&self, inbox: &InboxId, start: Timestamp) -> Result<Vec<(Timestamp, Option<Timestamp>)>> {
-        let mut select = Query::select();
-        select.exprs([inquiry::Column::OpenedAt, inquiry::Column::FirstReplyAt].map(col)).from(inquiry::Entity);
-        select
-            .and_where(is(inquiry::Column::InboxId, inbox))
-            .and_where(col(inquiry::Column::OpenedAt).gte(start.value()));
-        self.rows(&select, |cells| Ok((cells.next()?, cells.next()?))).await
+        let opened = inquiry::Entity::find()
+            .filter(inquiry::Column::InboxId.eq(inbox))
+            .filter(inquiry::Column::OpenedAt.gte(&start));
+        Ok(opened
+            .select_only()
+            .columns([inquiry::Column::OpenedAt, inquiry::Column::FirstReplyAt])
+            .into_tuple()
+            .all(self)
+            .await?)
     }
 
     pub async fn solved_since(&self, inbox: &InboxId, start: Timestamp) -> Result<Vec<(Timestamp, ConversationId)>> {
-        let mut select = Query::select();
-        select.exprs([Column::CreatedAt, Column::ConversationId].map(col)).from(log_entry::Entity);
-        select.and_where(is(Column::SolvedIn, inbox)).and_where(col(Column::CreatedAt).gte(start.value()));
-        self.rows(&select, |cells| Ok((cells.next()?, cells.next()?))).await
+        let solved = Entity::find().filter(Column::SolvedIn.eq(inbox)).filter(Column::CreatedAt.gte(&start));
+        Ok(solved.select_only().columns([Column::CreatedAt, Column::ConversationId]).into_tuple().all(self).await?)
     }
 }
 
 impl Tx {
-    pub async fn save_log(&mut self, entries: &[LogEntry]) -> Result<()> {
+    pub async fn save_log(&self, entries: &[LogEntry]) -> Result<()> {
         self.upsert(entries.iter().collect()).await
     }
 }

@@ -2,5 +2,6 @@
 
 pub mod broadcasts;
 pub mod inboxes;
+pub mod inquiries;
 pub mod log;
 pub mod queue;

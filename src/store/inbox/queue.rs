@@ -1,22 +1,22 @@
 //! An inbox's queue of inquiries.
 //!
-//! Each inbox and status has its own run in an index. A page takes the head of each run and merges those, so it
-//! costs the same however many inquiries there are.
+//! In an index, the inquiries of one inbox in one status stand together and in order: a "run". A page takes the first
+//! few of each run and merges those, so it costs the same however many inquiries there are.
 
 use dengon_entity::{conversation, inquiry, participant};
 use sea_orm::sea_query::{Asterisk, Expr, ExprTrait, Func, Order, Query, SelectStatement, UnionType};
 use sea_orm::{ColumnTrait, EntityTrait};
 
 use crate::domain::error::Result;
-use crate::domain::ids::{ConversationId, InboxId, UserId};
-use crate::domain::inbox::inquiry::{InquiryFilter, InquiryOrder, InquiryStatus};
+use crate::domain::ids::{InboxId, UserId};
+use crate::domain::inbox::inquiry::{InquiryFilter, InquiryStatus};
 use crate::domain::limits;
-use crate::domain::page::{ListPosition, PageRequest};
+use crate::domain::page::{InquiryOrder, ListPosition, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::AccessFacts;
 use crate::store::conversation::access::with_key;
 use crate::store::database::db::Db;
-use crate::store::select::{col, is, keyset, literal, union};
+use crate::store::select::{col, keyset, literal, tuple, union};
 
 /// Past this many inboxes, several share one scan and a sort.
 const MAX_RUNS: usize = 8;
@@ -75,24 +75,8 @@ impl Db {
             Some(mut unread) => unread.expr(Func::count(Expr::col(Asterisk))).take(),
             None => Query::select().expr(Expr::val(0i64)).take(),
         };
-        let counts = self.each(scopes.iter().map(count).collect(), |cells| cells.next::<i64>()).await?;
+        let counts = self.each(scopes.iter().map(count).collect(), tuple::<i64>).await?;
         Ok(counts.into_iter().map(|rows| rows.into_iter().sum()).collect())
-    }
-
-    pub async fn escalated_from(&self, shop: &InboxId, team: &InboxId) -> Result<Vec<ConversationId>> {
-        self.inquiries_where(is(inquiry::Column::EscalatedTo, team).and(is(inquiry::Column::InboxId, shop))).await
-    }
-
-    pub async fn assigned_to(&self, users: &[UserId]) -> Result<Vec<ConversationId>> {
-        self.inquiries_where(self.among(col(inquiry::Column::AssigneeId), users)).await
-    }
-
-    async fn inquiries_where(&self, condition: Expr) -> Result<Vec<ConversationId>> {
-        self.rows(
-            Query::select().expr(col(inquiry::Column::ConversationId)).from(inquiry::Entity).and_where(condition),
-            |cells| cells.next(),
-        )
-        .await
     }
 
     /// The unread ones among the most recently active. It selects no columns yet.
@@ -100,7 +84,7 @@ impl Db {
         let recent = self.merged(scope, filter, InquiryOrder::LatestFirst, None, limits::COUNTED as u64)?;
         let mut own =
             of_recent(participant::Entity, participant::Column::ConversationId, col(participant::Column::UnreadCount));
-        own.and_where(is(participant::Column::UserId, user));
+        own.and_where(participant::Column::UserId.eq(user));
         let all = col(conversation::Column::LastSequence)
             .sub(col(conversation::Column::DeletedCount).add(col(conversation::Column::BroadcastCount)));
         let unread =
@@ -130,9 +114,9 @@ impl Db {
                 for statuses in statuses.chunks(if narrow { InquiryStatus::ALL.len() } else { 1 }) {
                     let mut run = matching(filter);
                     run.expr_as(id(), "id").expr_as(col(place), "place");
-                    run.and_where(self.among(col(column), inboxes));
+                    run.and_where(self.among(column, inboxes));
                     if statuses != InquiryStatus::ALL {
-                        run.and_where(self.among(col(inquiry::Column::Status), statuses));
+                        run.and_where(self.among(inquiry::Column::Status, statuses));
                     }
                     keyset(&mut run, [col(place), id()], direction.clone(), after, limit);
                     runs.push(run);
@@ -163,9 +147,9 @@ fn matching(filter: &InquiryFilter) -> SelectStatement {
         .from(inquiry::Entity)
         .and_where(col(inquiry::Column::ActiveAt).is_not_null())
         .and_where_option(filter.escalated_only.then(|| col(inquiry::Column::EscalatedTo).is_not_null()))
-        .and_where_option(filter.requester_id.as_ref().map(|user| is(inquiry::Column::RequesterId, user)))
+        .and_where_option(filter.requester_id.as_ref().map(|user| inquiry::Column::RequesterId.eq(user)))
         .and_where_option(filter.key.as_ref().map(keyed))
-        .and_where_option(filter.assignee_id.as_ref().map(|user| is(inquiry::Column::AssigneeId, user)))
+        .and_where_option(filter.assignee_id.as_ref().map(|user| inquiry::Column::AssigneeId.eq(user)))
         .and_where_option(filter.unassigned_only.then(|| col(inquiry::Column::AssigneeId).is_null()))
         .take()
 }

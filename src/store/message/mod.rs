@@ -3,5 +3,6 @@
 pub mod messages;
 pub mod objects;
 pub mod search;
+pub mod shown;
 pub mod stickers;
 pub mod uploads;

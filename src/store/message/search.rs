@@ -2,18 +2,23 @@
 
 use dengon_entity::{conversation, inquiry, message, participant, search_progress};
 use sea_orm::sea_query::{Expr, ExprTrait, Order, Query, SelectStatement};
-use sea_orm::{DbBackend, Statement, Value};
+use sea_orm::{ColumnTrait, ConnectionTrait, DbBackend, EntityTrait, QueryFilter, QuerySelect, Statement, Value};
 
 use super::messages;
 use crate::domain::conversation::ConversationKind;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
 use crate::domain::message::search::{Entry, Scope, Token};
-use crate::store::database::db::{Db, HousekeepingTx, corrupt};
-use crate::store::record::{Cells, Record, Stored, record, to_json};
-use crate::store::select::{KEYS_PER_STATEMENT, col, is};
+use crate::domain::time::Timestamp;
+use crate::store::database::db::Db;
+use crate::store::database::failure::corrupt;
+use crate::store::database::tx::HousekeepingTx;
+use crate::store::record::record;
+use crate::store::select::{KEYS_PER_STATEMENT, col, tuple};
+use crate::store::values::{Stored, to_json};
 
-/// GIN knows no order, so it finds every match before any is returned. For a common term, the newest of these do instead.
+/// PostgreSQL's index knows no order, so it would find every match of a common term before returning any. A search
+/// therefore first scans this many of the newest entries, which often fill its page.
 const RECENT: i64 = 2_000;
 
 /// How far the index has come.
@@ -32,7 +37,11 @@ fn joined(tokens: &[Token], separator: &str) -> String {
     tokens.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
 }
 
-/// Selects what [`read_entry`] reads, from `select`'s messages.
+/// What [`with_entries`] selects.
+type EntryRow =
+    (ConversationId, i32, Timestamp, String, Option<UserId>, Option<UserId>, Option<UserId>, Option<InboxId>);
+
+/// Selects an [`EntryRow`] for each of `select`'s messages.
 fn with_entries(select: &mut SelectStatement) -> &mut SelectStatement {
     let id = || col(message::Column::ConversationId);
     select
@@ -51,19 +60,16 @@ fn with_entries(select: &mut SelectStatement) -> &mut SelectStatement {
         .left_join(inquiry::Entity, col(inquiry::Column::ConversationId).eq(id()))
 }
 
-fn read_entry(cells: &mut Cells) -> Result<Entry> {
-    let id = MessageId { conversation_id: cells.next()?, sequence: cells.next()? };
-    let (created_at, body): (_, String) = (cells.next()?, cells.next()?);
-    let [creator, peer, requester]: [Option<UserId>; 3] = [cells.next()?, cells.next()?, cells.next()?];
+fn entry((conversation_id, sequence, created_at, body, creator, peer, requester, inbox): EntryRow) -> Entry {
+    // A group has a creator too, but its members change, so its messages are filed under none of them.
     let members = [creator.filter(|_| peer.is_some()), peer, requester].into_iter().flatten().map(Scope::Member);
-    Ok(Entry::new(id, created_at, &body, members.chain(cells.next::<Option<InboxId>>()?.map(Scope::Inbox))))
+    Entry::new(MessageId { conversation_id, sequence }, created_at, &body, members.chain(inbox.map(Scope::Inbox)))
 }
 
 impl Db {
     pub async fn search_progress(&self) -> Result<SearchProgress> {
-        self.records(&SearchProgress::select())
+        self.record(search_progress::Entity::find())
             .await?
-            .pop()
             .ok_or_else(|| corrupt("the search index has no progress row"))
     }
 
@@ -71,7 +77,7 @@ impl Db {
     pub async fn entries(&self, ids: &[MessageId]) -> Result<Vec<Entry>> {
         let mut entries = Vec::with_capacity(ids.len());
         for ids in ids.chunks(KEYS_PER_STATEMENT) {
-            entries.extend(self.rows(with_entries(&mut messages::by_id(ids)), read_entry).await?);
+            entries.extend(self.tuples(with_entries(&mut messages::by_id(ids))).await?.into_iter().map(entry));
         }
         Ok(entries)
     }
@@ -86,29 +92,25 @@ impl Db {
         for column in id() {
             select.order_by_expr(column, Order::Asc);
         }
-        self.rows(with_entries(&mut select), read_entry).await
+        Ok(self.tuples(with_entries(&mut select)).await?.into_iter().map(entry).collect())
     }
 
     /// The conversations that are in a scope only for now: a user's groups, and what is escalated to a team.
     pub async fn conversations_now_in(&self, scope: &Scope) -> Result<Vec<ConversationId>> {
-        let mut select = Query::select();
         match scope {
-            Scope::Conversation(_) => return Ok(Vec::new()),
-            Scope::Inbox(team) => select
-                .expr(col(inquiry::Column::ConversationId))
-                .from(inquiry::Entity)
-                .and_where(is(inquiry::Column::EscalatedTo, team).and(col(inquiry::Column::ActiveAt).is_not_null())),
-            Scope::Member(user) => select
-                .expr(col(conversation::Column::Id))
-                .from(participant::Entity)
-                .inner_join(
-                    conversation::Entity,
-                    col(conversation::Column::Id).eq(col(participant::Column::ConversationId)),
-                )
-                .and_where(is(participant::Column::UserId, user).and(col(participant::Column::ListedAt).is_not_null()))
-                .and_where(is(conversation::Column::Kind, &ConversationKind::Group)),
-        };
-        self.rows(&select, |cells| cells.next()).await
+            Scope::Conversation(_) => Ok(Vec::new()),
+            Scope::Inbox(team) => {
+                self.inquiries_where(inquiry::Column::EscalatedTo.eq(team).and(inquiry::Column::ActiveAt.is_not_null()))
+                    .await
+            }
+            Scope::Member(user) => {
+                let groups = participant::Entity::find()
+                    .inner_join(conversation::Entity)
+                    .filter(participant::Column::UserId.eq(user).and(participant::Column::ListedAt.is_not_null()))
+                    .filter(conversation::Column::Kind.eq(&ConversationKind::Group));
+                Ok(groups.select_only().column(conversation::Column::Id).into_tuple().all(self).await?)
+            }
+        }
     }
 
     /// The messages below a rank that have `all` of some tokens and `any` of others, newest first, each with its rank.
@@ -120,12 +122,12 @@ impl Db {
         limit: usize,
     ) -> Result<Vec<(i64, MessageId)>> {
         let run = async |sql: &str, values: Vec<Value>| {
-            let read = |cells: &mut Cells| {
-                Ok((cells.next()?, MessageId { conversation_id: cells.next()?, sequence: cells.next()? }))
-            };
-            self.raw_rows(Statement::from_sql_and_values(self.backend(), sql, values), read).await
+            let rows =
+                self.query_all_raw(Statement::from_sql_and_values(self.get_database_backend(), sql, values)).await?;
+            let candidate = |(rank, conversation_id, sequence)| (rank, MessageId { conversation_id, sequence });
+            rows.iter().map(|row| tuple(row).map(candidate)).collect::<Result<Vec<_>>>()
         };
-        if self.backend() != DbBackend::Postgres {
+        if self.get_database_backend() != DbBackend::Postgres {
             let sql = "SELECT rowid, conversation_id, sequence FROM search WHERE search MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ?";
             let query = format!("{} AND ({})", joined(all, " AND "), joined(any, " OR "));
             return run(sql, vec![query.into(), below.into(), (limit as i64).into()]).await;
@@ -147,22 +149,25 @@ impl Db {
 }
 
 impl HousekeepingTx {
-    /// Returns false if another node has moved the index on meanwhile. It holds them off from here.
-    pub async fn advance_search(&mut self, from: &SearchProgress, to: &SearchProgress) -> Result<bool> {
+    /// Saves the entries and the progress that they make, unless another node has moved the index on from `from`.
+    pub async fn advance_search(&self, from: &SearchProgress, to: &SearchProgress, entries: Vec<Entry>) -> Result<()> {
         use search_progress::Column::{Id, N, RebuiltTo};
-        let mut update = Query::update();
-        update.table(search_progress::Entity).value(N, to.n).value(RebuiltTo, to.rebuilt_to.value());
-        update.and_where(is(Id, &from.id)).and_where(is(N, &from.n));
-        update.and_where(from.rebuilt_to.map_or(col(RebuiltTo).is_null(), |last| is(RebuiltTo, &last)));
-        Ok(self.0.run(&update).await? > 0)
+        // First, since the lock on this row keeps the other nodes from saving the same entries.
+        let advance = search_progress::Entity::update_many()
+            .col_expr(N, Expr::val(to.n))
+            .col_expr(RebuiltTo, Expr::val(to.rebuilt_to.value()))
+            .filter(Id.eq(from.id).and(N.eq(from.n)))
+            .filter(from.rebuilt_to.map_or(RebuiltTo.is_null(), |last| RebuiltTo.eq(&last)));
+        if advance.exec(&self.db).await?.rows_affected > 0 { self.save_entries(entries).await } else { Ok(()) }
     }
 
-    pub async fn save_entries(&mut self, mut entries: Vec<Entry>) -> Result<()> {
+    async fn save_entries(&self, mut entries: Vec<Entry>) -> Result<()> {
         // FTS5 writes a new segment whenever the ranks stop rising.
         entries.sort_by_key(|entry| (entry.rank, entry.id));
         entries.dedup_by_key(|entry| entry.id);
         let (gone, kept): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.tokens.is_empty());
-        let (delete, save) = if self.0.backend() == DbBackend::Postgres {
+        let backend = self.db.get_database_backend();
+        let (delete, save) = if backend == DbBackend::Postgres {
             (
                 "DELETE FROM search USING jsonb_array_elements($1::jsonb) e
                 WHERE id = (e->>0)::bigint AND conversation_id = (e->>1)::bigint",
@@ -183,9 +188,7 @@ impl HousekeepingTx {
                 .iter()
                 .map(|entry| (entry.rank, entry.id.conversation_id, entry.id.sequence, tokens(entry)))
                 .collect();
-            self.0
-                .raw_rows(Statement::from_sql_and_values(self.0.backend(), sql, [to_json(&rows).into()]), |_| Ok(()))
-                .await?;
+            self.db.execute_raw(Statement::from_sql_and_values(backend, sql, [to_json(&rows).into()])).await?;
         }
         Ok(())
     }

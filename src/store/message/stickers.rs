@@ -1,14 +1,15 @@
 //! Sticker sets, and each conversation's choice among them.
 
 use dengon_entity::{sticker, sticker_choice, sticker_set};
-use sea_orm::sea_query::Order;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QueryTrait};
 
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, StickerId, StickerSetId};
 use crate::domain::message::sticker::{Catalogue, Sticker, StickerSet};
-use crate::store::database::db::{Db, Tx};
-use crate::store::record::{Record, record};
-use crate::store::select::{col, is};
+use crate::domain::outcome::Switch;
+use crate::store::database::db::Db;
+use crate::store::database::tx::Tx;
+use crate::store::record::record;
 
 struct SetRow {
     id: StickerSetId,
@@ -44,16 +45,14 @@ impl Db {
         if only.as_ref().is_some_and(Vec::is_empty) {
             return Ok(Catalogue::default());
         }
-        let (mut stickers, mut sets) = (StickerRow::select(), SetRow::select());
-        stickers.and_where_option(only.clone().map(|ids| self.among(col(sticker::Column::Id), ids)));
-        let stickers: Vec<StickerRow> =
-            self.records(stickers.order_by_expr(col(sticker::Column::Position), Order::Asc)).await?;
-        sets.and_where_option(
-            only.map(|_| self.among(col(sticker_set::Column::Id), stickers.iter().map(|row| &row.set_id))),
-        );
-        let sets: Vec<SetRow> = self.records(sets.order_by_expr(col(sticker_set::Column::Id), Order::Asc)).await?;
-        let chosen = self.among(col(sticker_choice::Column::ConversationId), conversations);
-        let choices: Vec<Choice> = self.records(Choice::select().and_where(chosen)).await?;
+        let stickers =
+            sticker::Entity::find().apply_if(only.clone(), |all, ids| all.filter(self.among(sticker::Column::Id, ids)));
+        let stickers: Vec<StickerRow> = self.records(stickers.order_by_asc(sticker::Column::Position)).await?;
+        let theirs = only.map(|_| self.among(sticker_set::Column::Id, stickers.iter().map(|row| &row.set_id)));
+        let sets = sticker_set::Entity::find().apply_if(theirs, QueryFilter::filter);
+        let sets: Vec<SetRow> = self.records(sets.order_by_asc(sticker_set::Column::Id)).await?;
+        let chosen = self.among(sticker_choice::Column::ConversationId, conversations);
+        let choices: Vec<Choice> = self.records(sticker_choice::Entity::find().filter(chosen)).await?;
 
         let sticker = |row: &StickerRow| Sticker {
             id: row.id.clone(),
@@ -72,9 +71,9 @@ impl Db {
 }
 
 impl Tx {
-    pub async fn save_sticker_set(&mut self, set: StickerSet) -> Result<()> {
+    pub async fn save_sticker_set(&self, set: StickerSet) -> Result<()> {
         let StickerSet { id: set_id, name, enabled_by_default, stickers } = set;
-        self.delete(sticker::Entity, is(sticker::Column::SetId, &set_id)).await?;
+        sticker::Entity::delete_many().filter(sticker::Column::SetId.eq(&set_id)).exec(&self.db).await?;
         let row = |(position, Sticker { id, image_url, alt_text })| StickerRow {
             id,
             set_id: set_id.clone(),
@@ -88,11 +87,11 @@ impl Tx {
     }
 
     pub async fn choose_sticker_set(
-        &mut self,
+        &self,
         conversation_id: ConversationId,
         set_id: StickerSetId,
-        enabled: bool,
+        enabled: Switch,
     ) -> Result<()> {
-        self.upsert(vec![&Choice { conversation_id, set_id, enabled }]).await
+        self.upsert(vec![&Choice { conversation_id, set_id, enabled: enabled == Switch::On }]).await
     }
 }

@@ -1,45 +1,48 @@
 //! The rows that account for stored files.
 
 use dengon_entity::upload::{Column, Entity};
-use sea_orm::sea_query::{Asterisk, Expr, ExprTrait, Func, Order, Query};
+use sea_orm::{ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use crate::domain::error::Result;
 use crate::domain::ids::{FileKey, UserId};
 use crate::domain::message::attachment::Upload;
 use crate::domain::time::Timestamp;
-use crate::store::database::db::{Db, Tx};
-use crate::store::record::{Record, Stored};
-use crate::store::select::{col, is};
+use crate::store::database::db::Db;
+use crate::store::database::tx::Tx;
+use crate::store::record::record;
+
+record!(Upload in upload { key, file, ready, uses, sweep_at; owner = owner_id });
 
 impl Db {
-    pub async fn uploads(&self, keys: Vec<&FileKey>) -> Result<Vec<Upload>> {
+    pub async fn uploads(&self, keys: &[FileKey]) -> Result<Vec<Upload>> {
         if keys.is_empty() {
             return Ok(Vec::new());
         }
-        self.records(Upload::select().and_where(self.among(col(Column::Key), keys))).await
+        self.records(Entity::find().filter(self.among(Column::Key, keys))).await
     }
 
     pub async fn unsent_uploads(&self, user: &UserId, now: Timestamp) -> Result<usize> {
-        let unsent = is(Column::OwnerId, user).and(col(Column::SweepAt).gt(now.value()));
-        let count = Query::select().expr(Func::count(Expr::col(Asterisk))).from(Entity).and_where(unsent).take();
-        Ok(self.rows(&count, |cells| cells.next::<i64>()).await?.pop().unwrap_or(0) as usize)
+        Ok(Entity::find().filter(Column::OwnerId.eq(user)).filter(Column::SweepAt.gt(&now)).count(self).await? as usize)
+    }
+
+    /// Those of a user's that nothing carries, whether or not they are being swept already.
+    pub async fn uncarried_uploads(&self, owner: &UserId) -> Result<Vec<Upload>> {
+        self.records(Entity::find().filter(Column::OwnerId.eq(owner)).filter(Column::SweepAt.is_not_null())).await
     }
 
     /// The longest due first.
     pub async fn uploads_due(&self, now: Timestamp, limit: u64) -> Result<Vec<Upload>> {
-        let mut due = Upload::select();
-        due.and_where(col(Column::SweepAt).lte(now.value())).order_by_expr(col(Column::SweepAt), Order::Asc);
-        self.records(due.limit(limit)).await
+        self.records(Entity::find().filter(Column::SweepAt.lte(&now)).order_by_asc(Column::SweepAt).limit(limit)).await
     }
 }
 
 impl Tx {
-    pub async fn save_uploads(&mut self, uploads: &[Upload]) -> Result<()> {
-        self.upsert(uploads.iter().collect()).await
+    pub async fn save_uploads(&self, uploads: Vec<&Upload>) -> Result<()> {
+        self.upsert(uploads).await
     }
 
-    pub async fn delete_uploads(&mut self, keys: Vec<&FileKey>) -> Result<()> {
-        let rows = self.among(col(Column::Key), keys);
-        self.delete(Entity, rows).await.map(drop)
+    pub async fn delete_uploads(&self, keys: &[FileKey]) -> Result<()> {
+        Entity::delete_many().filter(self.among(Column::Key, keys)).exec(&self.db).await?;
+        Ok(())
     }
 }

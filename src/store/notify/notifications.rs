@@ -4,34 +4,40 @@ use std::collections::BTreeSet;
 
 use dengon_entity::{inbox, inbox_member, inquiry, notification};
 use sea_orm::sea_query::{Expr, ExprTrait, Order, Query, UnionType, UpdateStatement};
+use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryTrait};
 
 use crate::domain::conversation::Participant;
 use crate::domain::error::Result;
 use crate::domain::ids::{self, UserId};
-use crate::domain::notify::notification::{Notification, NotificationId, NotificationKind};
+use crate::domain::notify::notification::{Notification, NotificationFilter, NotificationId, NotificationKind};
 use crate::domain::page::{ListPosition, PageRequest};
-use crate::store::database::db::{Db, Tx};
-use crate::store::record::{Record, Stored};
-use crate::store::select::{col, is, key, keys, keyset, literal, union};
+use crate::store::database::db::Db;
+use crate::store::database::tx::Tx;
+use crate::store::record::{Record, record};
+use crate::store::select::{col, key, keys, keyset, literal, union};
+use crate::store::values::Stored;
 use notification::Column::{ConversationId, CreatedAt, Kind, Read, Sequence, UserId as User};
 
+record!(Notification in notification { user_id, conversation_id, kind, inbox_id, sequence, read, created_at });
+
 impl Db {
-    /// Newest first. The read and the unread are two runs of one index.
+    /// Newest first. The index holds the read and the unread apart, so a page merges the first few of each.
     pub async fn notifications(
         &self,
         user: &UserId,
-        unread_only: bool,
+        filter: NotificationFilter,
         page: &PageRequest<ListPosition>,
     ) -> Result<Vec<Notification>> {
         let run = |read: bool| {
-            let mut run = Notification::select().and_where(is(User, user).and(col(Read).eq(literal(read)))).take();
+            let mut run =
+                notification::Entity::find().filter(User.eq(user).and(col(Read).eq(literal(read)))).into_query();
             keyset(&mut run, [col(CreatedAt), col(ConversationId)], Order::Desc, page.after, page.limit());
             run
         };
-        let runs = [false].into_iter().chain((!unread_only).then_some(true)).map(run);
+        let runs = [false].into_iter().chain((!filter.unread_only).then_some(true)).map(run);
         let Some(mut select) = union(UnionType::All, runs) else { return Ok(Vec::new()) };
         keyset(&mut select, [Expr::col(CreatedAt), Expr::col(ConversationId)], Order::Desc, None, page.limit());
-        self.records(&select).await
+        self.query_all(&select).await?.iter().map(Notification::from_row).collect()
     }
 
     /// What these readers of a conversation have been told of some of its messages.
@@ -41,8 +47,8 @@ impl Db {
         readers: Vec<&UserId>,
         sequences: &[i32],
     ) -> Result<Vec<Notification>> {
-        let theirs = self.among(col(User), readers).and(is(ConversationId, &conversation));
-        self.records(Notification::select().and_where(theirs).and_where(self.among(col(Sequence), sequences))).await
+        let theirs = self.among(User, readers).and(ConversationId.eq(&conversation));
+        self.records(notification::Entity::find().filter(theirs).filter(self.among(Sequence, sequences))).await
     }
 }
 
@@ -51,63 +57,65 @@ fn mark_read() -> UpdateStatement {
 }
 
 impl Tx {
-    pub async fn save_notifications(&mut self, notifications: Vec<&Notification>) -> Result<()> {
+    pub async fn save_notifications(&self, notifications: Vec<&Notification>) -> Result<()> {
         self.upsert(notifications).await
     }
 
-    pub async fn delete_notifications(&mut self, notifications: &[Notification]) -> Result<()> {
+    pub async fn delete_notifications(&self, notifications: &[Notification]) -> Result<()> {
         for (conversation, kind) in BTreeSet::from_iter(notifications.iter().map(|one| (one.conversation_id, one.kind)))
         {
             let alike = notifications.iter().filter(|one| (one.conversation_id, one.kind) == (conversation, kind));
-            let theirs = self.among(col(User), alike.map(|one| &one.user_id));
-            self.delete(notification::Entity, theirs.and(is(ConversationId, &conversation)).and(is(Kind, &kind)))
+            let theirs = self.among(User, alike.map(|one| &one.user_id));
+            notification::Entity::delete_many()
+                .filter(theirs.and(ConversationId.eq(&conversation)).and(Kind.eq(&kind)))
+                .exec(&self.db)
                 .await?;
         }
         Ok(())
     }
 
     /// Removes everyone's notifications of these assignments and escalations.
-    pub async fn end_notifications(&mut self, ended: &BTreeSet<(ids::ConversationId, NotificationKind)>) -> Result<()> {
+    pub async fn end_notifications(&self, ended: &BTreeSet<(ids::ConversationId, NotificationKind)>) -> Result<()> {
         for kind in BTreeSet::from_iter(ended.iter().map(|(_, kind)| kind)) {
             let inquiries = ended.iter().filter(|(_, other)| other == kind).map(|(inquiry, _)| inquiry);
-            let about = self.among(col(ConversationId), inquiries).and(col(Sequence).is_null());
-            self.delete(notification::Entity, about.and(is(Kind, kind))).await?;
+            let about = self.among(ConversationId, inquiries).and(col(Sequence).is_null());
+            notification::Entity::delete_many().filter(about.and(Kind.eq(kind))).exec(&self.db).await?;
         }
         Ok(())
     }
 
     /// Marks each user's notifications without a message in one inquiry. Returns the users who had any unread.
     pub async fn mark_notifications_seen(
-        &mut self,
-        looked: &BTreeSet<(UserId, ids::ConversationId)>,
+        &self,
+        opened: &BTreeSet<(UserId, ids::ConversationId)>,
     ) -> Result<BTreeSet<UserId>> {
-        if looked.is_empty() {
+        if opened.is_empty() {
             return Ok(BTreeSet::new());
         }
         let mut update = mark_read();
-        update.from(keys(looked.iter().map(|(user, inquiry)| [user.value(), inquiry.value()])));
+        update.from(keys(opened.iter().map(|(user, inquiry)| [user.value(), inquiry.value()])));
         update.and_where(col(User).eq(key(1))).and_where(col(ConversationId).eq(key(2)));
         update.and_where(col(Sequence).is_null()).and_where(col(Read).is_not(literal(true)));
-        Ok(self.rows(update.returning_col(User), |cells| cells.next()).await?.into_iter().collect())
+        Ok(self.tuples(update.returning_col(User)).await?.into_iter().collect())
     }
 
-    /// Marks these of the user's notifications, or all of them. Returns whether any was unread.
-    pub async fn mark_notifications(&mut self, user: &UserId, ids: Option<&[NotificationId]>) -> Result<bool> {
+    /// Marks these of the user's notifications, or all of them. Returns how many were unread.
+    pub async fn mark_notifications(&self, user: &UserId, ids: Option<&[NotificationId]>) -> Result<u64> {
         let mut update = mark_read();
-        update.and_where(is(User, user)).and_where(col(Read).eq(literal(false)));
+        update.and_where(User.eq(user)).and_where(col(Read).eq(literal(false)));
         match ids {
-            Some([]) => return Ok(false),
+            Some([]) => return Ok(0),
             Some(ids) => {
                 update.from(keys(ids.iter().map(|id| [id.conversation_id.value(), id.created_at.value()])));
                 update.and_where(col(ConversationId).eq(key(1))).and_where(col(CreatedAt).eq(key(2)));
             }
             None => {}
         }
-        Ok(self.run(&update).await? > 0)
+        Ok(self.execute(&update).await?.rows_affected())
     }
 
     /// Marks the notifications whose messages these people have now read.
-    pub(in crate::store) async fn mark_notifications_reached(&mut self, readers: &[&Participant]) -> Result<()> {
+    pub(in crate::store) async fn mark_notifications_reached(&self, readers: &[&Participant]) -> Result<()> {
         if readers.is_empty() {
             return Ok(());
         }
@@ -117,20 +125,21 @@ impl Tx {
         update.and_where(col(User).eq(key(1))).and_where(col(ConversationId).eq(key(2)));
         // Not `= false`, which invites a walk through all of the user's unread notifications.
         update.and_where(col(Sequence).lte(key(3))).and_where(col(Read).is_not(literal(true)));
-        self.run(&update).await.map(drop)
+        self.execute(&update).await?;
+        Ok(())
     }
 
-    pub(in crate::store) async fn forget_notifications_of(&mut self, leavers: &[&Participant]) -> Result<()> {
+    pub(in crate::store) async fn forget_notifications_of(&self, leavers: &[&Participant]) -> Result<()> {
         for leaver in leavers {
-            let theirs = is(User, &leaver.user_id).and(is(ConversationId, &leaver.conversation_id));
-            self.delete(notification::Entity, theirs).await?;
+            let theirs = User.eq(&leaver.user_id).and(ConversationId.eq(&leaver.conversation_id));
+            notification::Entity::delete_many().filter(theirs).exec(&self.db).await?;
         }
         Ok(())
     }
 
     /// Removes what these users were told as staff of an inbox, or of the shops under it, that they now staff by no
     /// route. What they were told as a requester stays.
-    pub async fn forget_staff_notifications(&mut self, users: &[UserId]) -> Result<()> {
+    pub async fn forget_staff_notifications(&self, users: &[UserId]) -> Result<()> {
         let about = col(notification::Column::InboxId);
         let positions = Query::select()
             .expr(literal(1))
@@ -149,9 +158,11 @@ impl Tx {
             .and_where(col(inquiry::Column::RequesterId).eq(col(User)))
             .and_where(col(Sequence).is_not_null())
             .take();
-        let mut delete = Query::delete();
-        delete.from_table(notification::Entity).and_where(self.among(col(User), users)).and_where(about.is_not_null());
-        delete.and_where(Expr::exists(positions).not()).and_where(Expr::exists(own).not());
-        self.run(&delete).await.map(drop)
+        notification::Entity::delete_many()
+            .filter(self.among(User, users).and(about.is_not_null()))
+            .filter(Expr::exists(positions).not().and(Expr::exists(own).not()))
+            .exec(&self.db)
+            .await?;
+        Ok(())
     }
 }

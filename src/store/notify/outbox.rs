@@ -1,15 +1,53 @@
 //! The outbox's rows. A worker leases one by moving its time ahead, so a dead node's rows simply fall due again.
 
-use dengon_entity::outbox::{Column, Entity};
-use sea_orm::sea_query::{Asterisk, Expr, ExprTrait, Func, Order, Query};
+use dengon_entity::outbox::{ActiveModel, Column, Entity, Model};
+use sea_orm::sea_query::{Asterisk, Expr, ExprTrait, Func};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Set};
 
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
-use crate::domain::notify::outbox::{Delivery, Lane};
+use crate::domain::notify::outbox::{Delivery, Lane, Target};
 use crate::domain::time::Timestamp;
-use crate::store::database::db::{Db, HousekeepingTx, Tx};
-use crate::store::record::{Record, Stored};
-use crate::store::select::{col, is};
+use crate::store::database::db::Db;
+use crate::store::database::failure::corrupt;
+use crate::store::database::tx::{HousekeepingTx, Tx};
+use crate::store::record::Record;
+use crate::store::select::{col, tuple};
+use crate::store::values::Stored;
+
+/// By hand, since the target takes two columns.
+impl Record for Delivery {
+    type Entity = Entity;
+
+    fn from_model(Model { id, lane, device, news, attempts, since, due_at }: Model) -> Result<Self> {
+        let target = match (Lane::from_sql(lane)?, Stored::from_sql(device)?) {
+            (Lane::Webhook(webhook), _) => Target::Webhook(webhook),
+            (Lane::Push(provider), Some(device)) => Target::Device(provider, device),
+            (Lane::Push(_), None) => return Err(corrupt("a push names no device")),
+        };
+        Ok(Self {
+            id,
+            target,
+            topic: Stored::from_sql(news)?,
+            attempts,
+            since: Timestamp(since),
+            due_at: due_at.map(Timestamp),
+        })
+    }
+
+    fn to_model(&self) -> ActiveModel {
+        let Self { id, target, topic, attempts, since, due_at } = self;
+        ActiveModel {
+            id: Set(*id),
+            lane: Set(target.lane().to_sql()),
+            device: Set(target.device().to_sql()),
+            news: Set(topic.to_sql()),
+            attempts: Set(*attempts),
+            since: Set(since.to_sql()),
+            due_at: Set(due_at.to_sql()),
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Backlog {
@@ -25,86 +63,88 @@ impl Db {
         busy: &[Digest],
         now: Timestamp,
     ) -> Result<Vec<Delivery>> {
-        let free = col(Column::Device).is_null().or(self.among(col(Column::Device), busy).not());
-        let due = |(lane, free): &(Lane, usize)| {
-            let mut due = Delivery::select();
-            due.and_where(is(Column::Lane, lane))
-                .and_where(col(Column::DueAt).lte(now.value()))
-                .and_where(free.clone());
-            due.order_by_expr(col(Column::DueAt), Order::Asc)
-                .order_by_expr(col(Column::Id), Order::Asc)
-                // Rounded down, so that few distinct statements need preparing.
-                .limit(free.checked_ilog2().map_or(0, |bits| 1 << bits))
-                .take()
+        let not_busy = Column::Device.is_null().or(self.among(Column::Device, busy).not());
+        let due = |(lane, wanted): &(Lane, usize)| {
+            Entity::find()
+                .filter(Column::Lane.eq(lane))
+                .filter(Column::DueAt.lte(&now))
+                .filter(not_busy.clone())
+                .order_by_asc(Column::DueAt)
+                .order_by_asc(Column::Id)
+                // Rounded down to a power of two, so that few distinct statements need preparing.
+                .limit(wanted.checked_ilog2().map_or(0, |bits| 1 << bits))
+                .into_query()
         };
-        Ok(self.each(lanes.iter().map(due).collect(), Delivery::read).await?.concat())
+        Ok(self.each(lanes.iter().map(due).collect(), Delivery::from_row).await?.concat())
     }
 
     /// How many deliveries are still to be made, and since when the oldest has been.
     pub async fn outbox_depth(&self) -> Result<(i64, Option<Timestamp>)> {
-        let mut select = Query::select();
-        select
-            .expr(Func::count(Expr::col(Asterisk)))
-            .expr(Func::min(col(Column::Since)))
-            .from(Entity)
-            .and_where(col(Column::DueAt).is_not_null());
-        Ok(self.rows(&select, |cells| Ok((cells.next()?, cells.next()?))).await?.pop().unwrap_or_default())
+        let pending = Entity::find().filter(Column::DueAt.is_not_null()).select_only();
+        let depth = pending.expr(Func::count(Expr::col(Asterisk))).expr(Func::min(col(Column::Since)));
+        Ok(depth.into_tuple().one(self).await?.unwrap_or_default())
     }
 
     pub async fn backlogs(&self, lanes: &[Lane]) -> Result<Vec<Backlog>> {
-        let count = |lane| {
-            let mut count = Query::select();
-            count
+        let count = |lane: &Lane| {
+            Entity::find()
+                .select_only()
                 .expr_as(Func::count(col(Column::DueAt)), "pending")
-                .expr_as(Func::count(Expr::col(Asterisk)), "total");
-            count.from(Entity).and_where(is(Column::Lane, lane)).take()
+                .expr_as(Func::count(Expr::col(Asterisk)), "total")
+                .filter(Column::Lane.eq(lane))
+                .into_query()
         };
-        let counts =
-            self.each(lanes.iter().map(count).collect(), |cells| Ok((cells.next()?, cells.next::<i64>()?))).await?;
+        let counts = self.each(lanes.iter().map(count).collect(), tuple::<(i64, i64)>).await?;
         Ok(counts.concat().into_iter().map(|(pending, total)| Backlog { pending, failed: total - pending }).collect())
     }
 }
 
 impl Tx {
-    pub async fn queue_deliveries(&mut self, deliveries: &[Delivery]) -> Result<()> {
+    pub async fn queue_deliveries(&self, deliveries: &[Delivery]) -> Result<()> {
         self.insert(deliveries.iter().collect()).await
     }
 
-    pub async fn requeue_failed(&mut self, lane: &Lane, now: Timestamp) -> Result<()> {
+    pub async fn requeue_failed(&self, lane: &Lane, now: Timestamp) -> Result<()> {
         self.lock_outbox().await?;
-        let mut update = Query::update();
-        update
-            .table(Entity)
-            .value(Column::Attempts, 0)
-            .value(Column::Since, now.value())
-            .value(Column::DueAt, now.value());
-        self.run(update.and_where(is(Column::Lane, lane)).and_where(col(Column::DueAt).is_null())).await.map(drop)
+        Entity::update_many()
+            .col_expr(Column::Attempts, Expr::val(0))
+            .col_expr(Column::Since, Expr::val(&now))
+            .col_expr(Column::DueAt, Expr::val(&now))
+            .filter(Column::Lane.eq(lane).and(Column::DueAt.is_null()))
+            .exec(&self.db)
+            .await?;
+        Ok(())
     }
 }
 
 impl HousekeepingTx {
     /// Returns the ids of those that no other node has taken meanwhile.
-    pub async fn lease(&mut self, ids: &[i64], now: Timestamp, until: Timestamp) -> Result<Vec<i64>> {
-        let mut update = Query::update();
-        update.table(Entity).value(Column::DueAt, until.value()).returning_col(Column::Id);
-        update.and_where(self.0.among(col(Column::Id), ids)).and_where(col(Column::DueAt).lte(now.value()));
-        self.0.rows(&update, |cells| cells.next()).await
+    pub async fn lease(&self, ids: &[i64], now: Timestamp, until: Timestamp) -> Result<Vec<i64>> {
+        let still_due = self.db.among(Column::Id, ids).and(Column::DueAt.lte(&now));
+        let take = Entity::update_many().col_expr(Column::DueAt, Expr::val(&until)).filter(still_due);
+        self.db.tuples(take.into_query().returning_col(Column::Id)).await
     }
 
-    pub async fn drop_deliveries(&mut self, ids: &[i64]) -> Result<()> {
-        self.0.delete(Entity, self.0.among(col(Column::Id), ids)).await.map(drop)
+    pub async fn drop_deliveries(&self, ids: &[i64]) -> Result<()> {
+        Entity::delete_many().filter(self.db.among(Column::Id, ids)).exec(&self.db).await?;
+        Ok(())
     }
 
     /// An update, so that it cannot bring back a row that has been dropped meanwhile.
-    pub async fn reschedule(&mut self, delivery: &Delivery) -> Result<()> {
-        let mut update = Query::update();
-        update.table(Entity).value(Column::Attempts, delivery.attempts).value(Column::DueAt, delivery.due_at.value());
-        self.0.run(update.and_where(is(Column::Id, &delivery.id))).await.map(drop)
+    pub async fn reschedule(&self, delivery: &Delivery) -> Result<()> {
+        Entity::update_many()
+            .col_expr(Column::Attempts, Expr::val(delivery.attempts))
+            .col_expr(Column::DueAt, Expr::val(delivery.due_at.value()))
+            .filter(Column::Id.eq(delivery.id))
+            .exec(&self.db)
+            .await?;
+        Ok(())
     }
 
     /// Whatever is this old has long since run out of attempts, or is for a provider that is no longer set up.
-    pub async fn prune_deliveries(&mut self, before: Timestamp) -> Result<()> {
-        let abandoned = col(Column::DueAt).is_null().or(col(Column::Device).is_not_null());
-        self.0.delete(Entity, col(Column::Since).lt(before.value()).and(abandoned)).await.map(drop)
+    pub async fn prune_deliveries(&self, before: Timestamp) -> Result<()> {
+        let abandoned = Column::DueAt.is_null().or(Column::Device.is_not_null());
+        Entity::delete_many().filter(Column::Since.lt(&before).and(abandoned)).exec(&self.db).await?;
+        Ok(())
     }
 }

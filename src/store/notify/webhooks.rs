@@ -1,49 +1,61 @@
 //! Webhooks.
 
-use dengon_entity::{head, outbox, webhook};
-use sea_orm::sea_query::{Order, Query};
+use dengon_entity::webhook::{Column, Entity};
+use dengon_entity::{head, outbox};
+use sea_orm::sea_query::Expr;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
 use crate::domain::error::Result;
 use crate::domain::ids::WebhookId;
 use crate::domain::notify::outbox::Lane;
 use crate::domain::notify::webhook::Webhook;
-use crate::store::database::db::{Db, HousekeepingTx, Tx};
-use crate::store::record::Record;
-use crate::store::select::{col, is};
+use crate::domain::outcome::Removal;
+use crate::store::database::db::Db;
+use crate::store::database::tx::{HousekeepingTx, Tx};
+use crate::store::record::record;
+use crate::store::values::Stored;
+
+record!(Webhook in webhook { id, url, events, bot_id, secret, last_error });
 
 impl Db {
     pub async fn webhooks(&self) -> Result<Vec<Webhook>> {
-        self.records(Webhook::select().order_by_expr(col(webhook::Column::Id), Order::Asc)).await
+        self.records(Entity::find().order_by_asc(Column::Id)).await
     }
 
     pub async fn webhook(&self, id: &WebhookId) -> Result<Option<Webhook>> {
-        Ok(self.records(Webhook::select().and_where(is(webhook::Column::Id, id))).await?.pop())
+        self.record(Entity::find_by_id(id.to_sql())).await
     }
 }
 
 impl Tx {
     /// Runs no statement while there has never been one.
     pub async fn webhooks_to_tell(&self) -> Result<Vec<Webhook>> {
-        if self.has_webhooks { self.webhooks().await } else { Ok(Vec::new()) }
+        if self.head.has_webhooks { self.webhooks().await } else { Ok(Vec::new()) }
     }
 
-    pub async fn save_webhook(&mut self, webhook: &Webhook) -> Result<()> {
-        self.run(Query::update().table(head::Entity).value(head::Column::HasWebhooks, true)).await?;
+    pub async fn save_webhook(&self, webhook: &Webhook) -> Result<()> {
+        self.set_in_head(head::Column::HasWebhooks, true.into()).await?;
         self.upsert(vec![webhook]).await
     }
 
-    /// Returns whether there was one.
-    pub async fn delete_webhook(&mut self, id: &WebhookId) -> Result<bool> {
+    pub async fn delete_webhook(&self, id: &WebhookId) -> Result<Removal> {
         self.lock_outbox().await?;
-        self.delete(outbox::Entity, is(outbox::Column::Lane, &Lane::of_webhook(id))).await?;
-        Ok(self.delete(webhook::Entity, is(webhook::Column::Id, id)).await? > 0)
+        outbox::Entity::delete_many()
+            .filter(outbox::Column::Lane.eq(&Lane::Webhook(id.clone())))
+            .exec(&self.db)
+            .await?;
+        let deleted = Entity::delete_by_id(id.to_sql()).exec(&self.db).await?;
+        Ok(if deleted.rows_affected > 0 { Removal::Removed } else { Removal::NothingThere })
     }
 }
 
 impl HousekeepingTx {
-    pub async fn note_webhook_error(&mut self, id: &WebhookId, error: &str) -> Result<()> {
-        let mut update = Query::update();
-        update.table(webhook::Entity).value(webhook::Column::LastError, error).and_where(is(webhook::Column::Id, id));
-        self.0.run(&update).await.map(drop)
+    pub async fn note_webhook_error(&self, id: &WebhookId, error: &str) -> Result<()> {
+        Entity::update_many()
+            .col_expr(Column::LastError, Expr::val(error))
+            .filter(Column::Id.eq(id))
+            .exec(&self.db)
+            .await?;
+        Ok(())
     }
 }

@@ -3,17 +3,21 @@
 use std::collections::HashSet;
 
 use dengon_entity::{account, block, conversation, notification, participant};
-use sea_orm::sea_query::{Asterisk, Expr, ExprTrait, Func, OnConflict, Order, Query, SelectStatement};
+use sea_orm::sea_query::{Asterisk, Expr, ExprTrait, Func, Order, Query, SelectStatement};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
 use crate::domain::limits;
+use crate::domain::outcome::Switch;
 use crate::domain::page::PageRequest;
 use crate::domain::people::user::User;
-use crate::store::database::db::{Db, Tx};
-use crate::store::record::{Cells, Record, Stored, record};
-use crate::store::select::{KEYS_PER_STATEMENT, col, is, literal};
+use crate::store::database::db::Db;
+use crate::store::database::tx::Tx;
+use crate::store::record::record;
+use crate::store::select::{KEYS_PER_STATEMENT, col, literal, tuple};
+use crate::store::values::Stored;
 
 struct Block {
     blocker_id: UserId,
@@ -21,6 +25,10 @@ struct Block {
 }
 
 record!(Block in block { blocker_id, blocked_id });
+record!(User in account {
+    id, name, avatar_url, active, bot, metadata, direct_policy, name_from_backend, avatar_from_backend,
+    profile_issued_at, erased, erased_at,
+});
 
 /// Each is counted over at most [`limits::COUNTED`] rows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,7 +43,7 @@ impl Db {
         let mut users = Vec::with_capacity(ids.len());
         for ids in ids.chunks(KEYS_PER_STATEMENT) {
             users.extend(
-                self.records::<User>(User::select().and_where(self.among(col(account::Column::Id), ids))).await?,
+                self.records::<User>(account::Entity::find().filter(self.among(account::Column::Id, ids))).await?,
             );
         }
         Ok(users)
@@ -45,53 +53,54 @@ impl Db {
     pub async fn blocks_on(&self, ids: &[UserId]) -> Result<Vec<(UserId, UserId)>> {
         let mut blocks = Vec::new();
         for ids in ids.chunks(KEYS_PER_STATEMENT) {
-            let select = Block::select().and_where(self.among(col(block::Column::BlockedId), ids)).take();
-            blocks.extend(self.rows(&select, |cells| Ok((cells.next()?, cells.next()?))).await?);
+            let found =
+                self.records::<Block>(block::Entity::find().filter(self.among(block::Column::BlockedId, ids))).await?;
+            blocks.extend(found.into_iter().map(|block| (block.blocker_id, block.blocked_id)));
         }
         Ok(blocks)
     }
 
     pub async fn blocked_users(&self, blocker: &UserId, page: &PageRequest<UserId>) -> Result<Vec<User>> {
-        let blocked = || col(block::Column::BlockedId);
-        let select = User::select()
-            .inner_join(block::Entity, blocked().eq(col(account::Column::Id)))
-            .and_where(is(block::Column::BlockerId, blocker))
-            .and_where_option(page.after.as_ref().map(|after| blocked().gt(after.value())))
-            .order_by_expr(blocked(), Order::Asc)
-            .limit(page.limit())
-            .take();
-        self.records(&select).await
+        let blocked = account::Entity::find()
+            .reverse_join(block::Entity)
+            .filter(block::Column::BlockerId.eq(blocker))
+            .apply_if(page.after.as_ref(), |all, after| all.filter(block::Column::BlockedId.gt(after)))
+            .order_by_asc(block::Column::BlockedId);
+        self.records(blocked.limit(page.limit())).await
     }
 
     /// Everyone who has sent a message in one of these conversations, which are named by their unique keys.
     pub async fn senders_in(&self, unique_keys: &[Digest]) -> Result<HashSet<(Digest, UserId)>> {
-        let select = Query::select()
-            .exprs([col(conversation::Column::UniqueKey), col(participant::Column::UserId)])
-            .from(conversation::Entity)
-            .inner_join(participant::Entity, col(participant::Column::ConversationId).eq(col(conversation::Column::Id)))
-            .and_where(self.among(col(conversation::Column::UniqueKey), unique_keys))
-            .and_where(col(participant::Column::HasSent))
-            .take();
-        Ok(self.rows(&select, |cells| Ok((cells.next()?, cells.next()?))).await?.into_iter().collect())
+        let senders = conversation::Entity::find()
+            .reverse_join(participant::Entity)
+            .select_only()
+            .column(conversation::Column::UniqueKey)
+            .column(participant::Column::UserId)
+            .filter(self.among(conversation::Column::UniqueKey, unique_keys))
+            .filter(col(participant::Column::HasSent));
+        Ok(senders.into_tuple().all(self).await?.into_iter().collect())
     }
 
     pub async fn badges(&self, users: &[UserId]) -> Result<Vec<Badges>> {
-        let read = |cells: &mut Cells| {
-            let messages = cells.next::<Option<i64>>()?.unwrap_or(0);
-            Ok(Badges { messages, conversations: cells.next()?, notifications: cells.next()? })
-        };
-        let rows = self.each(users.iter().map(badges).collect(), read).await?;
-        Ok(rows.into_iter().map(|mut rows| rows.pop().unwrap_or_default()).collect())
+        let rows = self.each(users.iter().map(badges).collect(), tuple::<(Option<i64>, i64, i64)>).await?;
+        let counts = rows.into_iter().map(|mut rows| rows.pop().unwrap_or_default());
+        Ok(counts
+            .map(|(messages, conversations, notifications)| Badges {
+                messages: messages.unwrap_or(0),
+                conversations,
+                notifications,
+            })
+            .collect())
     }
 }
 
-/// The order holds PostgreSQL to the indexes. Without it, it may scan a table for rows that it wrongly expects.
+/// The ORDER BY changes no count. It makes PostgreSQL use the indexes, where it might otherwise scan a whole table.
 fn badges(user: &UserId) -> SelectStatement {
     let count = || Func::count(Expr::col(Asterisk));
     let unread = Query::select()
         .expr(col(participant::Column::UnreadCount))
         .from(participant::Entity)
-        .and_where(is(participant::Column::UserId, user))
+        .and_where(participant::Column::UserId.eq(user))
         .and_where(col(participant::Column::UnreadCount).gt(literal(0)))
         .and_where(col(participant::Column::ListedAt).is_not_null())
         .order_by_expr(col(participant::Column::ListedAt), Order::Desc)
@@ -100,7 +109,7 @@ fn badges(user: &UserId) -> SelectStatement {
     let notifications = Query::select()
         .expr(literal(1))
         .from(notification::Entity)
-        .and_where(is(notification::Column::UserId, user))
+        .and_where(notification::Column::UserId.eq(user))
         .and_where(col(notification::Column::Read).eq(literal(false)))
         .order_by_expr(col(notification::Column::CreatedAt), Order::Desc)
         .limit(limits::COUNTED as u64)
@@ -114,16 +123,15 @@ fn badges(user: &UserId) -> SelectStatement {
 }
 
 impl Tx {
-    pub async fn save_users(&mut self, users: Vec<&User>) -> Result<()> {
+    pub async fn save_users(&self, users: Vec<&User>) -> Result<()> {
         self.upsert(users).await
     }
 
-    pub async fn set_blocked(&mut self, blocker: &UserId, blocked: &UserId, on: bool) -> Result<()> {
-        if on {
-            let block = Block { blocker_id: blocker.clone(), blocked_id: blocked.clone() };
-            return self.insert_or(vec![&block], Some(OnConflict::new().do_nothing().to_owned())).await;
+    pub async fn set_blocked(&self, blocker: &UserId, other: &UserId, blocked: Switch) -> Result<()> {
+        if blocked == Switch::On {
+            return self.insert_if_missing(&Block { blocker_id: blocker.clone(), blocked_id: other.clone() }).await;
         }
-        let pair = is(block::Column::BlockerId, blocker).and(is(block::Column::BlockedId, blocked));
-        self.delete(block::Entity, pair).await.map(drop)
+        block::Entity::delete_by_id((blocker.to_sql(), other.to_sql())).exec(&self.db).await?;
+        Ok(())
     }
 }

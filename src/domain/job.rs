@@ -1,0 +1,50 @@
+//! Work that the server does by itself, at a set time or in steps.
+
+use std::time::Duration;
+
+use strum::{EnumDiscriminants, EnumString, IntoStaticStr, VariantArray};
+
+use super::ids::UserId;
+
+/// Each has at most one row, so scheduling it again only moves its time. It may run more than once, and on two nodes at
+/// once, so it must look at the current state before it acts.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, EnumDiscriminants)]
+#[strum_discriminants(name(JobKind), derive(Hash, EnumString, IntoStaticStr, VariantArray))]
+#[strum_discriminants(strum(serialize_all = "SCREAMING_SNAKE_CASE"))]
+pub enum Job {
+    /// One job for all of them, since they go out one at a time, oldest first.
+    Broadcasts,
+    Erasure(UserId),
+    /// Deletes the files that nothing carries.
+    Sweep,
+    /// Deletes deliveries that failed long ago.
+    PruneOutbox,
+}
+
+impl Job {
+    /// What tells it from the others of its kind, as it is stored.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Erasure(user) => user.to_string(),
+            Self::Broadcasts | Self::Sweep | Self::PruneOutbox => String::new(),
+        }
+    }
+
+    pub fn with_key(kind: JobKind, key: String) -> Self {
+        match kind {
+            JobKind::Broadcasts => Self::Broadcasts,
+            JobKind::Erasure => Self::Erasure(UserId(key.into())),
+            JobKind::Sweep => Self::Sweep,
+            JobKind::PruneOutbox => Self::PruneOutbox,
+        }
+    }
+}
+
+/// What is left of a job after one of its steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NextStep {
+    Now,
+    After(Duration),
+    /// Its row goes, unless the job has been scheduled again meanwhile.
+    Never,
+}

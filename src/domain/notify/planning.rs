@@ -1,0 +1,64 @@
+//! Which webhook calls and pushes an event calls for.
+
+use super::device::Device;
+use super::outbox::{Delivery, DeliveryTopic, Target};
+use super::webhook::{Webhook, WebhookEvent};
+use crate::domain::event::{ChangeReason, ConversationEvent, Recipient};
+use crate::domain::people::user::People;
+use crate::domain::time::Timestamp;
+
+fn topics_of(event: &ConversationEvent) -> impl Iterator<Item = DeliveryTopic> {
+    let topic = |kind, notified| DeliveryTopic {
+        event: kind,
+        at: event.at,
+        conversation_id: event.conversation_id,
+        sequence: event.sequence,
+        inquiry: event.outbox_facts.inquiry.clone(),
+        notified,
+    };
+    let general = [
+        (WebhookEvent::InquiryOpened, event.outbox_facts.opened_inquiry),
+        (WebhookEvent::MessageSent, event.reason == ChangeReason::MessageSent),
+        (WebhookEvent::MessageChanged, event.reason == ChangeReason::MessageChanged),
+        (WebhookEvent::InquiryStatusChanged, event.outbox_facts.status_changed),
+    ];
+    let general = general.into_iter().filter(|(_, happened)| *happened).map(move |(kind, _)| topic(kind, None));
+    let notification =
+        move |to: &Recipient| Some(topic(WebhookEvent::NotificationCreated, Some((to.user.clone(), to.notified?))));
+    general.chain(event.audience.iter().filter_map(notification))
+}
+
+fn hears(webhook: &Webhook, event: &ConversationEvent, topic: &DeliveryTopic, people: &People) -> bool {
+    let Some(bot) = &webhook.bot_id else { return event.outbox_facts.open_to_backend || topic.notified.is_some() };
+    // So that bots cannot set each other off.
+    let by_bot = event.outbox_facts.actor.user_id().is_some_and(|actor| people.is_bot(actor));
+    let ignored =
+        event.message.as_ref().is_some_and(|message| message.is_automated() || message.extras.sticker.is_some());
+    let on_its_stream = event.audience.iter().any(|to| to.user == *bot && !to.unlisted);
+    on_its_stream && !by_bot && !ignored && topic.notified.as_ref().is_none_or(|(user, _)| user == bot)
+}
+
+/// The deliveries that one event calls for. `devices` are sorted by user.
+pub fn plan(
+    event: &ConversationEvent,
+    webhooks: &[Webhook],
+    devices: &[Device],
+    people: &People,
+    mut new_id: impl FnMut() -> i64,
+) -> Vec<Delivery> {
+    let mut deliveries = Vec::new();
+    for topic in topics_of(event) {
+        let listening =
+            webhooks.iter().filter(|hook| hook.events.contains(&topic.event) && hears(hook, event, &topic, people));
+        let own = topic.notified.iter().flat_map(|(user, _)| {
+            let first = devices.partition_point(|device| device.user_id < *user);
+            devices[first..].iter().take_while(move |device| device.user_id == *user)
+        });
+        let hooks = listening.map(|hook| Target::Webhook(hook.id.clone()));
+        for target in hooks.chain(own.map(|device| Target::Device(device.provider, device.key))) {
+            let (since, due_at) = (event.at, Some(Timestamp::AT_ONCE));
+            deliveries.push(Delivery { id: new_id(), target, topic: topic.clone(), attempts: 0, since, due_at });
+        }
+    }
+    deliveries
+}

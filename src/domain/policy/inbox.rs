@@ -1,0 +1,62 @@
+//! Who may work an inbox.
+
+use crate::domain::error::{Error, Reason, Result};
+use crate::domain::ids::InboxId;
+use crate::domain::inbox::{Inbox, InboxKind, InboxRole, StaffedInboxes};
+use crate::domain::people::identity::Caller;
+
+pub(super) fn staff_only() -> Error {
+    Error::forbidden(Reason::StaffOnly, "Only this inbox's staff can do this.")
+}
+
+pub(super) fn managers_only() -> Error {
+    Error::forbidden(Reason::StaffOnly, "Only this inbox's managers can do this.")
+}
+
+/// The right to work one inbox: for its staff, its supervising team and the backend.
+#[derive(Clone, Debug)]
+pub struct InboxAccess {
+    caller: Caller,
+    inbox_id: InboxId,
+    kind: InboxKind,
+    own_role: Option<InboxRole>,
+}
+
+impl InboxAccess {
+    pub fn judge(caller: &Caller, inbox: &Inbox, role_in: impl Fn(&InboxId) -> Option<InboxRole>) -> Result<Self> {
+        let own_role = role_in(&inbox.id);
+        let supervises = inbox.supervisor_id.as_ref().and_then(role_in).is_some();
+        if own_role.is_none() && !supervises && *caller != Caller::Backend {
+            return Err(staff_only());
+        }
+        Ok(Self { caller: caller.clone(), inbox_id: inbox.id.clone(), kind: inbox.kind, own_role })
+    }
+
+    /// For a write, which has loaded the inbox and its supervisor with all their staff.
+    pub fn judge_among(caller: &Caller, id: &InboxId, inboxes: &StaffedInboxes) -> Result<Self> {
+        Self::judge(caller, &inboxes.get(id)?.inbox, |id| inboxes.role(id, caller.user_id()?))
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    pub fn inbox_id(&self) -> &InboxId {
+        &self.inbox_id
+    }
+
+    pub fn kind(&self) -> InboxKind {
+        self.kind
+    }
+
+    pub fn own_role(&self) -> Option<InboxRole> {
+        self.own_role
+    }
+
+    pub fn require_manager(&self) -> Result<()> {
+        if self.own_role == Some(InboxRole::Manager) || self.caller == Caller::Backend {
+            return Ok(());
+        }
+        Err(managers_only())
+    }
+}

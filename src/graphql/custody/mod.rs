@@ -1,0 +1,3 @@
+//! What becomes of people's data: erasure.
+
+pub mod erasure;

@@ -1,0 +1,55 @@
+//! The job that deletes the files that nothing carries.
+
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+
+use crate::clock::now;
+use crate::domain::error::{Error, Result};
+use crate::domain::ids::FileKey;
+use crate::domain::job::NextStep;
+use crate::domain::message::attachment::Upload;
+use crate::domain::write::scope::Scope;
+use crate::service::Service;
+
+/// For uploads that were never sent. A commit that discards a file has the sweep run at once.
+const SWEEP_EVERY: Duration = Duration::from_secs(60);
+const SWEPT_PER_STEP: u64 = 100;
+const SWEPT_AT_ONCE: usize = 10;
+
+impl Service {
+    pub(in crate::service) async fn sweep(&self) -> Result<NextStep> {
+        if self.store.uploads_due(now(), 1).await?.is_empty() {
+            return Ok(NextStep::After(SWEEP_EVERY));
+        }
+        let due = self.withdraw_due_uploads().await?;
+        if self.store.is_being_backed_up()? {
+            return Ok(NextStep::After(SWEEP_EVERY));
+        }
+        let delete = async |key: FileKey| (self.files.objects.delete(&key).await, key);
+        let mut deletions = stream::iter(due).map(delete).buffered(SWEPT_AT_ONCE);
+        let (mut gone, mut stuck) = (Vec::new(), Vec::new());
+        while let Some((deleted, key)) = deletions.next().await {
+            if deleted.is_ok() { gone.push(key) } else { stuck.push(key) }
+        }
+        let mut write = self.writer.begin(Scope::default().uploads(&stuck)).await?;
+        write.tx.delete_uploads(&gone).await?;
+        for key in &stuck {
+            // Another node may have deleted it meanwhile.
+            if let Some(upload) = write.set.sources.uploads.get_mut(key) {
+                upload.put_off(now());
+            }
+        }
+        write.commit().await?;
+        if gone.is_empty() && !stuck.is_empty() { Err(Error::unavailable()) } else { Ok(NextStep::Now) }
+    }
+
+    /// Under the write lock, and before any bytes are deleted, so that no send can take one of them in between.
+    async fn withdraw_due_uploads(&self) -> Result<Vec<FileKey>> {
+        let mut write = self.writer.begin(Scope::default()).await?;
+        let due = write.tx.uploads_due(now(), SWEPT_PER_STEP).await?;
+        let keys = due.iter().map(|upload| upload.key.clone()).collect();
+        write.set.sources.change_uploads(due, Upload::withdraw);
+        write.commit().await.map(|()| keys)
+    }
+}

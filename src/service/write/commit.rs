@@ -1,0 +1,158 @@
+//! Saving what a write has changed, with all that follows from it, and announcing that.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::writer::{Write, detached};
+use crate::domain::conversation::group;
+use crate::domain::conversation::state::ConversationState;
+use crate::domain::error::Result;
+use crate::domain::event::{ChangeReason, Event};
+use crate::domain::ids::{ConversationId, UserId};
+use crate::domain::inbox::handling;
+use crate::domain::job::Job;
+use crate::domain::message::attachment::Upload;
+use crate::domain::notify::outbox::Delivery;
+use crate::domain::notify::planning;
+use crate::domain::people::user::People;
+use crate::domain::time::Timestamp;
+use crate::domain::write::effects::Effects;
+use crate::domain::write::scope::Scope;
+use crate::domain::write::working_set::{IdSource, WorkingSet};
+use crate::store::Tx;
+
+/// Past this many conversations changed at once, everyone concerned gets one RESYNC in place of an event for each.
+const ANNOUNCED_SINGLY: usize = 100;
+
+impl Write {
+    /// Returns once all of it is on disk and has been handed to this node's subscribers.
+    pub async fn commit(mut self) -> Result<()> {
+        let affected = [self.save_users().await?, self.save_inboxes().await?].concat();
+        self.reconcile(affected).await?;
+        self.save_messages().await?;
+        // Before the conversations, whose read positions may already have passed the new notifications.
+        self.save_notifications().await?;
+        self.save_uploads().await?;
+
+        // Every field is named, so that a new one does not compile until it is saved, above or here.
+        let Self { set, tx, hub, wakers, mut turn } = self;
+        let WorkingSet {
+            conversations,
+            people,
+            open_requests,
+            mut ids,
+            effects,
+            inboxes: _,
+            sources: _,
+            earlier_messages: _,
+        } = set;
+        let deliveries = plan_deliveries(&tx, &effects, &people, &mut ids).await?;
+        let Effects {
+            now,
+            events,
+            log,
+            jobs,
+            messages: _,
+            withdrawn_quotes: _,
+            file_uses: _,
+            notifications: _,
+            retracted: _,
+            ended_notifications: _,
+            opened_by_staff: _,
+        } = effects;
+        *turn = now;
+        tx.save_conversations(&conversations.0.changes().collect::<Vec<_>>()).await?;
+        tx.insert_open_requests(open_requests.changes().map(|(_, request)| request).collect()).await?;
+        tx.save_log(&log).await?;
+        tx.queue_deliveries(&deliveries).await?;
+        tx.schedule(&jobs).await?;
+        if !tx.has_changed_rows() && events.is_empty() {
+            return Ok(());
+        }
+        tx.save_last_id(ids.last).await?;
+        detached(async move {
+            let _turn = turn;
+            // A commit that reports a failure may have happened all the same.
+            hub.publish(tx.commit(events).await.inspect_err(|_| hub.check_log())?);
+            if !deliveries.is_empty() {
+                wakers.outbox.notify_one();
+            }
+            if !jobs.is_empty() {
+                wakers.jobs.notify_one();
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    /// Brings these conversations into line with a change of staff or users that has just been saved: assignments and
+    /// escalations end, and groups pass to new owners.
+    async fn reconcile(&mut self, affected: Vec<ConversationId>) -> Result<()> {
+        if affected.is_empty() {
+            return Ok(());
+        }
+        let affected = BTreeSet::from_iter(affected);
+        self.load(&Scope::default().conversations(affected.iter().copied())).await?;
+        let states = affected.iter().filter_map(|id| self.set.conversations.0.get(id));
+        let assignees = states.clone().filter_map(|state| state.inquiry.as_ref()?.assignee_id.as_ref());
+        let members = states.filter(|state| state.inquiry.is_none()).flat_map(ConversationState::readers);
+        self.load(&Scope::default().users(assignees.chain(members))).await?;
+
+        let WorkingSet { conversations, people, effects, .. } = &mut self.set;
+        let earlier = effects.events.len();
+        for id in affected {
+            let state = conversations.get_mut(id)?;
+            handling::reconcile(state, people, effects);
+            group::reconcile(state, people, effects);
+        }
+        if effects.events.len() > earlier + ANNOUNCED_SINGLY {
+            let events = effects.events.split_off(earlier);
+            let audiences = events.iter().filter_map(Event::of_conversation).flat_map(|event| &event.audience);
+            let users: BTreeSet<&UserId> = audiences.map(|recipient| &recipient.user).collect();
+            effects.events.push(Event::Resync { users: users.into_iter().cloned().collect() });
+        }
+        Ok(())
+    }
+
+    async fn save_messages(&self) -> Result<()> {
+        let WorkingSet { conversations, effects, .. } = &self.set;
+        let last_stored = |id| conversations.0.as_loaded(&id).map_or(0, |state| state.conversation.last_sequence);
+        let messages = effects.messages.values().map(Arc::as_ref);
+        let (new, changed) = messages.partition(|message| message.sequence > last_stored(message.conversation_id));
+        self.tx.save_messages(new, changed).await?;
+        self.tx.clear_quotes_of(&effects.withdrawn_quotes).await
+    }
+
+    async fn save_uploads(&mut self) -> Result<()> {
+        self.load_uploads(self.set.sources.uploads.missing(self.set.effects.file_uses.keys())).await?;
+        let WorkingSet { sources, effects, .. } = &mut self.set;
+        for (key, change) in &effects.file_uses {
+            if let Some(upload) = sources.uploads.get_mut(key) {
+                upload.count_uses(*change);
+            }
+        }
+        let changed: Vec<&Upload> = sources.uploads.changes().map(|(_, upload)| upload).collect();
+        if changed.iter().any(|upload| upload.is_discarded()) {
+            effects.schedule(Job::Sweep, Timestamp::AT_ONCE);
+        }
+        self.tx.save_uploads(changed).await
+    }
+}
+
+/// The webhook calls and pushes that the write's events call for.
+async fn plan_deliveries(tx: &Tx, effects: &Effects, people: &People, ids: &mut IdSource) -> Result<Vec<Delivery>> {
+    let events =
+        effects.events.iter().filter_map(Event::of_conversation).filter(|event| event.reason != ChangeReason::Read);
+    if events.clone().next().is_none() {
+        return Ok(Vec::new());
+    }
+    let mut notified: Vec<&UserId> = effects.notifications.keys().map(|(user, ..)| user).collect();
+    notified.dedup();
+    let (webhooks, devices) = (tx.webhooks_to_tell().await?, tx.devices_of(&notified).await?);
+    if webhooks.is_empty() && devices.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(events
+        .flat_map(|event| planning::plan(event, &webhooks, &devices, people, || ids.next(effects.now())))
+        .collect())
+}

@@ -1,0 +1,75 @@
+//! Messages for showing. They lack the columns that only a write needs, so they must never be saved, and a transaction
+//! has no way to load them.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use dengon_entity::message;
+use sea_orm::sea_query::Expr;
+use sea_orm::{QuerySelect, QueryTrait};
+
+use super::messages::{by_id, in_order};
+use crate::domain::digest::Digest;
+use crate::domain::error::Result;
+use crate::domain::ids::{ConversationId, MessageId};
+use crate::domain::message::Message;
+use crate::store::cells::Cells;
+use crate::store::database::connect::Store;
+use crate::store::select::{KEYS_PER_STATEMENT, col};
+
+impl Store {
+    pub async fn history_to_show(
+        &self,
+        id: ConversationId,
+        sequences: RangeInclusive<i32>,
+    ) -> Result<Vec<Arc<Message>>> {
+        let select = in_order(id, message::Column::Sequence, sequences).select_only().exprs(shown_columns());
+        self.by_position(&select.into_query(), |cells| read_shown(id, cells)).await
+    }
+
+    pub async fn messages_to_show(&self, ids: &[MessageId]) -> Result<Vec<Arc<Message>>> {
+        let mut messages = Vec::with_capacity(ids.len());
+        for ids in ids.chunks(KEYS_PER_STATEMENT) {
+            let select = by_id(ids).expr(col(message::Column::ConversationId)).exprs(shown_columns()).take();
+            messages.extend(self.by_position(&select, |cells| read_shown(cells.next()?, cells)).await?);
+        }
+        Ok(messages)
+    }
+}
+
+pub(in crate::store) fn shown_columns() -> [Expr; 10] {
+    use message::Column as Of;
+    [
+        Of::Sequence,
+        Of::Revision,
+        Of::ClientMessageId,
+        Of::Body,
+        Of::ActingAs,
+        Of::Sender,
+        Of::Extras,
+        Of::Quote,
+        Of::Metadata,
+        Of::CreatedAt,
+    ]
+    .map(col)
+}
+
+pub(in crate::store) fn read_shown(conversation_id: ConversationId, cells: &mut Cells) -> Result<Arc<Message>> {
+    Ok(Arc::new(Message {
+        conversation_id,
+        sequence: cells.next()?,
+        revision: cells.next()?,
+        client_message_id: cells.next()?,
+        body: cells.next()?,
+        acting_as: cells.next()?,
+        sender: cells.next()?,
+        extras: cells.next()?,
+        quote: cells.next()?,
+        metadata: cells.next()?,
+        created_at: cells.next()?,
+        request_key: Digest([0; 16]),
+        fingerprint: Digest([0; 16]),
+        quoted_sequence: None,
+        uncounted: None,
+    }))
+}
