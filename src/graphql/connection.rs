@@ -86,10 +86,12 @@ macro_rules! connection {
                 $crate::graphql::connection::PageInfo(&self.paged)
             }
 
+            #[graphql(tag = "items=page")]
             async fn edges(&self) -> Vec<$edge<'_>> {
                 self.paged.page.items.iter().map(|node| $edge { cursor: (self.paged.cursor)(node), node }).collect()
             }
 
+            #[graphql(tag = "items=page")]
             async fn nodes(&self) -> &[$node] {
                 &self.paged.page.items
             }

@@ -67,11 +67,13 @@ impl Conversation {
             .map_or_else(|| self.row().title.clone().unwrap_or_default(), |namesake| namesake.name))
     }
 
+    #[graphql(tag = "points=5")]
     async fn avatar_url(&self, ctx: &Context<'_>) -> Nullable<String> {
         let own = || self.row().avatar_url.clone();
         nullable(async { Ok(self.namesake(ctx).await?.map_or_else(own, |namesake| namesake.avatar_url)) }).await
     }
 
+    #[graphql(tag = "points=25")]
     async fn metadata(&self) -> Option<Json> {
         Json::of(self.row().metadata.as_ref())
     }
@@ -102,6 +104,7 @@ impl Conversation {
 
     /// How far the others have read, furthest first, at most 100. A requester sees one receipt per inbox, that of
     /// its furthest reader, and never a member of staff; staff see each other by name.
+    #[graphql(tag = "items=10")]
     async fn read_receipts(&self, ctx: &Context<'_>) -> Result<Vec<ReadReceipt>> {
         reading::receipts(ctx, &self.0).await
     }
@@ -117,6 +120,7 @@ impl Conversation {
         self.0.inquiry().map(|row| Inquiry { access: &self.0, row })
     }
 
+    #[graphql(tag = "items=1")]
     async fn sendable_identities(&self, ctx: &Context<'_>) -> Result<Vec<Identity<'static>>> {
         sendable(ctx, &self.0).await
     }
@@ -220,6 +224,7 @@ impl ConversationQuery {
     }
 
     /// The names under which the viewer may write here now. Empty when they may read but not write.
+    #[graphql(tag = "items=1")]
     async fn sendable_identities(&self, ctx: &Context<'_>, conversation_id: ID) -> Nullable<Vec<Identity<'static>>> {
         let resolve = async { sendable(ctx, &session(ctx)?.access(&conversation_id).await?).await };
         guarded(ctx, MayRead(&conversation_id), resolve).await

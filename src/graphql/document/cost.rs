@@ -1,13 +1,14 @@
-//! What an operation may cost: about one point for each field that it could return.
+//! What an operation may cost: about one point for each field that it could return. `prices` has the exceptions.
 
 use std::collections::HashMap;
 
 use async_graphql::parser::types::{
-    Directive, ExecutableDocument, Field, OperationDefinition, Selection, SelectionSet,
+    Directive, ExecutableDocument, Field, OperationDefinition, OperationType, Selection, SelectionSet,
 };
 use async_graphql::{Name, Positioned, Value, Variables};
 use async_graphql_value::Value as Argument;
 
+use super::prices::{self, Items, Prices, TypePrices};
 use super::shape::inner;
 use crate::domain::error::{Error, Reason, Result};
 use crate::domain::limits;
@@ -20,10 +21,21 @@ const ARGUMENT_BYTES_PER_POINT: usize = 100;
 /// The size of a page that does not state one is taken to be the largest default.
 const UNSTATED_PAGE: usize = 50;
 
-pub fn check(document: &ExecutableDocument, operation: &OperationDefinition, variables: &Variables) -> Result<u32> {
+pub fn check(
+    prices: &Prices,
+    document: &ExecutableDocument,
+    operation: &OperationDefinition,
+    variables: &Variables,
+) -> Result<u32> {
     let sizes: HashMap<_, _> = variables.iter().map(|(name, value)| (name, value_size(value))).collect();
     let held = sizes.values().sum::<usize>() / ARGUMENT_BYTES_PER_POINT;
-    let cost = Meter { document, variables, sizes }.set(&operation.selection_set.node, None).max(held);
+    let root = match operation.ty {
+        OperationType::Query => "Query",
+        OperationType::Mutation => "Mutation",
+        OperationType::Subscription => "Subscription",
+    };
+    let meter = Meter { prices, document, variables, sizes };
+    let cost = meter.set(&operation.selection_set.node, prices.of_type(root), None).max(held);
     if cost <= MAX_COST {
         return Ok(cost as u32);
     }
@@ -32,53 +44,44 @@ pub fn check(document: &ExecutableDocument, operation: &OperationDefinition, var
 }
 
 struct Meter<'a> {
+    prices: &'a Prices,
     document: &'a ExecutableDocument,
     variables: &'a Variables,
     sizes: HashMap<&'a Name, usize>,
 }
 
 impl Meter<'_> {
-    fn set(&self, set: &SelectionSet, parent: Option<&Field>) -> usize {
-        set.items.iter().map(|selection| self.selection(&selection.node, parent)).fold(0, usize::saturating_add)
+    /// `of` prices the type that the set selects from, and `parent` is the field that returns that type.
+    fn set(&self, set: &SelectionSet, of: Option<&TypePrices>, parent: Option<&Field>) -> usize {
+        set.items.iter().map(|selection| self.selection(&selection.node, of, parent)).fold(0, usize::saturating_add)
     }
 
-    fn selection(&self, selection: &Selection, parent: Option<&Field>) -> usize {
+    fn selection(&self, selection: &Selection, of: Option<&TypePrices>, parent: Option<&Field>) -> usize {
         let of_directive = |directive: &Positioned<Directive>| self.arguments(&directive.node.arguments);
         let directives = selection.directives().iter().map(of_directive).fold(0, usize::saturating_add);
-        let Selection::Field(Positioned { node: field, .. }) = selection else {
-            return inner(self.document, selection).map_or(0, |set| self.set(set, parent)).saturating_add(directives);
+        let own = match selection {
+            Selection::Field(field) => self.field(&field.node, of, parent),
+            // The schema has no unions or interfaces, so a fragment is always on the type around it.
+            fragment => inner(self.document, fragment).map_or(0, |set| self.set(set, of, parent)),
         };
-        let own = match field.name.node.as_str() {
-            _ if parent.is_none() => ROOT_FIELD,
-            // By how long their values can be.
-            "body" => 100,
-            "metadata" => 25,
-            "avatarUrl" | "imageUrl" | "externalContactUrl" | "excerpt" => 5,
-            _ => 1,
-        };
-        let children = self.set(&field.selection_set.node, Some(field)).saturating_mul(self.length(field, parent));
-        [own, directives, self.arguments(&field.arguments)].into_iter().fold(children, usize::saturating_add)
+        own.saturating_add(directives)
     }
 
-    /// How many items a field is taken to return.
-    fn length(&self, field: &Field, parent: Option<&Field>) -> usize {
-        let Some(parent) = parent else { return 1 };
-        match field.name.node.as_str() {
-            "nodes" | "edges" | "messages" => self.page_size(parent),
-            "members" if self.has_page(&field.selection_set.node) => 1,
-            "members" | "users" | "types" => 100,
-            "readReceipts" | "mentions" | "attachments" | "stickers" | "fields" => 10,
-            "args" | "inputFields" | "reactions" | "reactors" => 2,
-            _ => 1,
+    fn field(&self, field: &Field, of: Option<&TypePrices>, parent: Option<&Field>) -> usize {
+        let (name, selected) = (field.name.node.as_str(), &field.selection_set.node);
+        let price = of.and_then(|fields| fields.get(name));
+        let points = if parent.is_none() { ROOT_FIELD } else { price.map_or(1, |price| price.points) };
+        let own = points.saturating_add(self.arguments(&field.arguments));
+        if selected.items.is_empty() {
+            return own;
         }
-    }
-
-    /// Tells a conversation's `members`, which is paged, from an inbox's, which is a plain list.
-    fn has_page(&self, set: &SelectionSet) -> bool {
-        set.items.iter().any(|selection| match &selection.node {
-            Selection::Field(field) => matches!(field.node.name.node.as_str(), "nodes" | "edges" | "pageInfo"),
-            fragment => inner(self.document, fragment).is_some_and(|set| self.has_page(set)),
-        })
+        let items = match price.map_or_else(|| prices::introspection_items(name), |price| price.items) {
+            None => 1,
+            Some(Items::Fixed(items)) => items,
+            Some(Items::Page) => parent.map_or(UNSTATED_PAGE, |parent| self.page_size(parent)),
+        };
+        let each = self.set(selected, price.and_then(|price| self.prices.of_type(&price.type_name)), Some(field));
+        own.saturating_add(each.saturating_mul(items))
     }
 
     /// A size past the limit is refused by its resolver, with a better message.

@@ -4,6 +4,7 @@ mod cost;
 mod integers;
 mod merge;
 pub mod persisted;
+mod prices;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ use async_graphql::{Request, ServerError, Value, Variables};
 use quick_cache::sync::Cache;
 use tokio::sync::OwnedSemaphorePermit;
 
+use self::prices::Prices;
 use super::errors::refusal;
 use crate::domain::error::{Error, Result};
 
@@ -34,12 +36,17 @@ pub struct Operation {
 
 pub struct Documents {
     type_names: HashSet<String>,
+    prices: Prices,
     parsed: Cache<String, Arc<ExecutableDocument>>,
 }
 
 impl Documents {
     pub fn new(type_names: Vec<String>) -> Self {
-        Self { type_names: type_names.into_iter().collect(), parsed: Cache::new(CACHED_DOCUMENTS) }
+        Self {
+            type_names: type_names.into_iter().collect(),
+            prices: Prices::new(),
+            parsed: Cache::new(CACHED_DOCUMENTS),
+        }
     }
 
     pub fn prepare(&self, mut request: Request) -> Result<Operation, ServerError> {
@@ -48,7 +55,7 @@ impl Documents {
         let operation = select(&document, name.as_deref()).map_err(refusal)?;
         complete_variables(operation, &mut request.variables).map_err(refusal)?;
         integers::check(&document, operation, &request.variables).map_err(refusal)?;
-        let cost = cost::check(&document, operation, &request.variables).map_err(refusal)?;
+        let cost = cost::check(&self.prices, &document, operation, &request.variables).map_err(refusal)?;
         let merged = merge::repair(&document, operation, &request.variables).map_err(refusal)?;
         let mut document = ExecutableDocument::clone(&document);
         if let Some(merged) = merged {

@@ -1,10 +1,13 @@
 //! The fuzzing of the query limits, and what they assume of the schema.
 
+use async_graphql::parser::parse_schema;
+use async_graphql::parser::types::{TypeKind, TypeSystemDefinition};
 use async_graphql::{Request, Variables};
 use futures_util::{FutureExt, StreamExt};
 use serde_json::json;
 
 use super::Documents;
+use super::prices::{self, Items, Prices};
 use crate::fuzz;
 
 const SEEDS: &[&str] = &[
@@ -62,5 +65,84 @@ fn a_name_tells_whether_an_input_is_an_int_or_json() {
     for (name, of) in inputs.iter().filter(|(_, of)| ["Int", "JSON"].contains(&of.trim_matches(['[', ']', '!']))) {
         assert!(!of.starts_with('['), "{name} is a list");
         assert!(inputs.iter().all(|(other, its)| other != name || its == of), "{name} has two types");
+    }
+}
+
+#[test]
+fn every_list_says_how_many_items_it_costs() {
+    let (prices, mut lists) = (Prices::new(), 0);
+    for (type_name, of) in prices::registry().types {
+        assert!(!of.is_abstract(), "`cost` takes every fragment to be on the type around it");
+        for (name, field) in of.fields().into_iter().flatten() {
+            let (price, is_list) = (&prices.of_type(&type_name).unwrap()[name], field.ty.starts_with('['));
+            assert_eq!(
+                price.items.is_some(),
+                is_list,
+                "{type_name}.{name} needs an `items` tag if it is a list, and only then"
+            );
+            let understood = usize::from(price.points != 1) + usize::from(is_list);
+            assert_eq!(field.tags.len(), understood, "{type_name}.{name} has a tag that means nothing");
+            lists += usize::from(is_list);
+        }
+    }
+    assert!(lists > 30, "{lists}");
+}
+
+/// The first release priced fields by their names, and its manual published that.
+fn price_in_first_release(type_name: &str, field: &str) -> (usize, Items) {
+    let points = match field {
+        "body" => 100,
+        "metadata" => 25,
+        "avatarUrl" | "imageUrl" | "externalContactUrl" | "excerpt" => 5,
+        _ => 1,
+    };
+    let items = match (type_name, field) {
+        ("Query" | "Mutation" | "Subscription", _) | ("Conversation", "members") => Items::Fixed(1),
+        (_, "nodes" | "edges" | "messages") => Items::Page,
+        (_, "members" | "users") => Items::Fixed(100),
+        (_, "readReceipts" | "mentions" | "attachments" | "stickers") => Items::Fixed(10),
+        (_, "reactions" | "reactors") => Items::Fixed(2),
+        _ => Items::Fixed(1),
+    };
+    (points, items)
+}
+
+#[test]
+fn the_first_releases_fields_cost_what_they_did() {
+    let released = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/promises/released/0.1.0/schema.graphql");
+    let (prices, mut fields) = (Prices::new(), 0);
+    for definition in parse_schema(std::fs::read_to_string(released).unwrap()).unwrap().definitions {
+        let TypeSystemDefinition::Type(named) = definition else { continue };
+        let (type_name, TypeKind::Object(object)) = (named.node.name.node, named.node.kind) else { continue };
+        for name in object.fields.iter().map(|field| field.node.name.node.as_str()) {
+            let price = &prices.of_type(&type_name).unwrap()[name];
+            let now = (price.points, price.items.unwrap_or(Items::Fixed(1)));
+            assert_eq!(now, price_in_first_release(&type_name, name), "{type_name}.{name}");
+            fields += 1;
+        }
+    }
+    assert!(fields > 250, "{fields}");
+}
+
+#[test]
+fn a_document_costs_the_sum_that_the_manual_gives() {
+    let documents = Documents::new(super::super::schema().names());
+    let cases = [
+        ("{ viewer { id user { avatarUrl } } }", 1_000 + 1 + 1 + 5),
+        ("{ conversations(first: 7) { nodes { ... { members { nodes { role } } } } } }", 1_000 + 1 + 7 * (1 + 1 + 50)),
+        (r#"{ inbox(id: "a") { ...M } } fragment M on Inbox { members { role } }"#, 1_000 + 1 + 100),
+        (
+            "subscription { conversationChanged { message { body reactions { reactors { name } } } } }",
+            1_000 + 1 + 100 + 1 + 2 * (1 + 2),
+        ),
+        ("mutation { upsertUsers(input: {users: []}) { users { metadata } } }", 1_000 + 1 + 100 * 25),
+        ("{ __schema { types { fields { args { name } } } } }", 1_000 + 1 + 100 * (1 + 10 * (1 + 2))),
+    ];
+    for (document, cost) in cases {
+        assert_eq!(
+            documents.prepare(Request::new(document)).map(|operation| operation.cost).ok(),
+            Some(cost),
+            "{document}"
+        );
     }
 }

@@ -24,6 +24,7 @@ impl Broadcast {
         ID::from(self.0.id)
     }
 
+    #[graphql(tag = "points=100")]
     async fn body(&self) -> &str {
         &self.0.body
     }

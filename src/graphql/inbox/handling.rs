@@ -40,6 +40,7 @@ impl LogEntry {
     }
 
     /// On NOTE.
+    #[graphql(tag = "points=100")]
     async fn body(&self) -> Option<&str> {
         self.0.body.as_deref()
     }

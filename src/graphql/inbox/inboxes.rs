@@ -56,11 +56,13 @@ impl Inbox {
         &self.0.name
     }
 
+    #[graphql(tag = "points=5")]
     async fn avatar_url(&self) -> Option<&str> {
         self.0.avatar_url.as_deref()
     }
 
     /// Null unless the caller may use `inquiryInbox` on it.
+    #[graphql(tag = "points=25")]
     async fn metadata(&self, ctx: &Context<'_>) -> Nullable<Json> {
         nullable(async { Ok(self.access(ctx).await?.and_then(|_| Json::of(self.0.metadata.as_ref()))) }).await
     }
@@ -76,6 +78,7 @@ impl Inbox {
     }
 
     /// Where to send people while `intake` is EXTERNAL: an https, http, mailto or tel URL.
+    #[graphql(tag = "points=5")]
     async fn external_contact_url(&self) -> Option<&str> {
         self.0.external_contact_url.as_deref()
     }
@@ -92,6 +95,7 @@ impl Inbox {
     }
 
     /// Null unless the caller may use `inquiryInbox` on it.
+    #[graphql(tag = "items=100")]
     async fn members(&self, ctx: &Context<'_>) -> Nullable<Vec<InboxMember>> {
         nullable(async {
             let Some(access) = self.access(ctx).await? else { return Ok(None) };

@@ -10,6 +10,7 @@ use crate::graphql::guards::{MayWork, Nullable, guarded};
 #[derive(SimpleObject)]
 struct InboxReport {
     /// Oldest first, with no day left out.
+    #[graphql(tag = "items=1")]
     days: Vec<InboxDay>,
     /// From the requester's first message to the next official reply by a person, over the inquiries opened in the
     /// period that have one.

@@ -63,6 +63,7 @@ impl Message {
     }
 
     /// Plain text as it was sent, less the white space around it. May be empty.
+    #[graphql(tag = "points=100")]
     async fn body(&self) -> &str {
         self.0.body()
     }
@@ -87,14 +88,17 @@ impl Message {
         self.0.client_message_id()
     }
 
+    #[graphql(tag = "items=10")]
     async fn mentions(&self) -> Vec<Identity<'_>> {
         self.0.extras().mentions.iter().map(Into::into).collect()
     }
 
+    #[graphql(tag = "items=10")]
     async fn attachments(&self) -> Vec<Attachment<'_>> {
         self.0.attachments().map(|(id, file)| Attachment(id, file)).collect()
     }
 
+    #[graphql(tag = "points=25")]
     async fn metadata(&self) -> Option<Json> {
         Json::of(self.0.metadata())
     }
@@ -109,6 +113,7 @@ impl Message {
     }
 
     /// In order of first use.
+    #[graphql(tag = "items=2")]
     async fn reactions(&self) -> Vec<Reaction<'_>> {
         self.0.extras().reactions.iter().map(|reaction| Reaction(reaction, self)).collect()
     }
@@ -157,6 +162,7 @@ connection!(
 
 #[derive(SimpleObject)]
 struct MessageChanges {
+    #[graphql(tag = "items=page")]
     messages: Vec<Message>,
     /// The next call's `afterRevision`.
     revision: i32,

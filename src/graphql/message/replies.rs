@@ -36,6 +36,7 @@ impl Quote<'_> {
     }
 
     /// At most 200 characters as a reader counts them, never cut inside one.
+    #[graphql(tag = "points=5")]
     async fn excerpt(&self) -> &str {
         &self.0.excerpt
     }

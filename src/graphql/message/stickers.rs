@@ -1,6 +1,6 @@
 //! Stickers and their sets.
 
-use async_graphql::{Context, ID, InputObject, Object};
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 
 use crate::domain::error::Result;
 use crate::domain::ids::{StickerId, StickerSetId};
@@ -18,6 +18,7 @@ impl Sticker<'_> {
         ID::from(&self.0.id)
     }
 
+    #[graphql(tag = "points=5")]
     async fn image_url(&self) -> &str {
         &self.0.image_url
     }
@@ -39,6 +40,7 @@ impl StickerSet {
         &self.0.name
     }
 
+    #[graphql(tag = "items=10")]
     async fn stickers(&self) -> Vec<Sticker<'_>> {
         self.0.stickers.iter().map(Sticker).collect()
     }
@@ -50,6 +52,7 @@ pub struct StickerQuery;
 #[Object]
 impl StickerQuery {
     /// The sticker sets that may be used in this conversation.
+    #[graphql(tag = "items=1")]
     async fn sticker_sets(&self, ctx: &Context<'_>, conversation_id: ID) -> Nullable<Vec<StickerSet>> {
         guarded(ctx, MayRead(&conversation_id), async {
             let session = session(ctx)?;
@@ -83,7 +86,12 @@ struct SetStickerSetEnabledInput {
 }
 
 payloads!(UpsertStickerSetPayload => sticker_set: StickerSet);
-payloads!(SetStickerSetEnabledPayload => sticker_sets: Vec<StickerSet>);
+
+#[derive(SimpleObject)]
+struct SetStickerSetEnabledPayload {
+    #[graphql(tag = "items=1")]
+    sticker_sets: Vec<StickerSet>,
+}
 
 #[derive(Default)]
 pub struct StickerMutation;

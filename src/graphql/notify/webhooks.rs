@@ -24,6 +24,7 @@ impl Webhook {
         &self.0.url
     }
 
+    #[graphql(tag = "items=1")]
     async fn events(&self) -> Vec<WebhookEvent> {
         self.0.events.iter().map(|&event| event.into()).collect()
     }
@@ -53,7 +54,7 @@ pub struct WebhookQuery;
 #[Object]
 impl WebhookQuery {
     /// Backend only.
-    #[graphql(guard = "Callers::Backend")]
+    #[graphql(guard = "Callers::Backend", tag = "items=1")]
     async fn webhooks(&self, ctx: &Context<'_>) -> Result<Vec<Webhook>> {
         let (service, caller) = call(ctx)?;
         Ok(service.webhooks(caller).await?.into_iter().map(Webhook).collect())

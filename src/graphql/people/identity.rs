@@ -40,6 +40,7 @@ impl Identity<'_> {
         &self.0.name
     }
 
+    #[graphql(tag = "points=5")]
     async fn avatar_url(&self) -> Option<&str> {
         self.0.avatar_url.as_deref()
     }

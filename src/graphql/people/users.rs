@@ -42,6 +42,7 @@ impl User {
         &self.0.name
     }
 
+    #[graphql(tag = "points=5")]
     async fn avatar_url(&self) -> Option<&str> {
         self.0.avatar_url.as_deref()
     }
@@ -57,6 +58,7 @@ impl User {
     }
 
     /// Null except to the user and the backend.
+    #[graphql(tag = "points=25")]
     async fn metadata(&self, ctx: &Context<'_>) -> Option<Json> {
         Json::of(self.private(ctx)?.metadata.as_ref())
     }
@@ -176,6 +178,7 @@ impl UserInput {
 
 #[derive(SimpleObject)]
 struct UpsertUsersPayload {
+    #[graphql(tag = "items=100")]
     users: Vec<User>,
 }
 
