@@ -1,8 +1,8 @@
 // One sign-in: it passes each change to what is open, and decides when those check for themselves.
 
 import { Conversation } from "./conversation.js";
-import { Line } from "./line.js";
 import { VIEWER } from "./operations.js";
+import { SharedConnection } from "./shared-connection.js";
 import { Store } from "./store.js";
 import { backoff, sleep } from "./timing.js";
 import { Transport } from "./transport.js";
@@ -22,8 +22,8 @@ const CHECK_DISCONNECTED_MS = 5_000;
 export class Client extends Store {
   /** @type {Set<Follower>} */
   followers = new Set();
-  /** @type {Line | undefined} */
-  line;
+  /** @type {SharedConnection | undefined} */
+  connection;
   #closing = new AbortController();
   #checkedAt = Date.now();
   #member;
@@ -53,7 +53,7 @@ export class Client extends Store {
       if (this.transport.ended) return;
       if (data) {
         this.set({ userId: data.viewer.id });
-        this.line = Line.join(data.viewer.id, this.#member);
+        this.connection = SharedConnection.join(data.viewer.id, this.#member);
         return;
       }
       this.set({ status: "offline" });
@@ -127,7 +127,7 @@ export class Client extends Store {
     this.transport.ended = true;
     this.#closing.abort();
     for (const follower of [...this.followers]) follower.forget();
-    this.line?.leave(this.#member);
+    this.connection?.leave(this.#member);
     this.set({ status: "signed-out", userId: null });
   }
 }

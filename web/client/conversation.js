@@ -96,7 +96,7 @@ export class Conversation extends Store {
    * @param {(data: Public.Data) => void} onData
    */
   #subscribe(query, onData) {
-    const socket = this.#subscriptions.has(query) ? undefined : this.#client.line?.socket;
+    const socket = this.#subscriptions.has(query) ? undefined : this.#client.connection?.socket;
     if (socket) this.#subscriptions.set(query, socket.subscribe({ query, variables: { id: this.#id }, onData }));
   }
 

@@ -1,4 +1,4 @@
-// One account's connections, shared by all of the page's clients that are signed in to it.
+// One account's stream of changes and its socket, shared by all of the page's clients that are signed in to it.
 
 import { Socket } from "./socket.js";
 import { readChanges } from "./stream.js";
@@ -8,10 +8,10 @@ import { backoff, sleep } from "./timing.js";
 /** @import { Transport } from "./transport.js" */
 /** @typedef {{ transport: Transport, onChange: (change: Change) => void, onDrop: () => void }} Member */
 
-/** @type {Map<string, Line>} */
-const lines = new Map();
+/** @type {Map<string, SharedConnection>} */
+const byAccount = new Map();
 
-export class Line {
+export class SharedConnection {
   /** @type {Set<Member>} */
   #members = new Set();
   #connection = new AbortController();
@@ -30,14 +30,14 @@ export class Line {
    */
   static join(userId, member) {
     const key = `${member.transport.base} ${userId}`;
-    const line = lines.get(key) ?? new Line(key);
-    line.#members.add(member);
-    if (line.#live) member.onChange({ reason: "RESYNC" });
-    if (!lines.has(key)) {
-      lines.set(key, line);
-      line.#run();
+    const shared = byAccount.get(key) ?? new SharedConnection(key);
+    shared.#members.add(member);
+    if (shared.#live) member.onChange({ reason: "RESYNC" });
+    if (!byAccount.has(key)) {
+      byAccount.set(key, shared);
+      shared.#run();
     }
-    return line;
+    return shared;
   }
 
   /** @param {Member} member */
@@ -46,7 +46,7 @@ export class Line {
     this.#members.delete(member);
     // It was made with that member's token.
     if (lent) this.#connection.abort();
-    if (this.#members.size === 0) lines.delete(this.#key);
+    if (this.#members.size === 0) byAccount.delete(this.#key);
   }
 
   get #transport() {
