@@ -9,11 +9,11 @@ use anyhow::{Context, ensure};
 use futures_util::TryStreamExt;
 use tokio_util::io::StreamReader;
 
-use crate::cli::print;
 use crate::config::{Data, FILES_FOLDER, create_data_dir};
 use crate::domain::error::{Error, Result};
 use crate::domain::message::attachment::File;
 use crate::secrets;
+use crate::stdout::print;
 use crate::store::{Objects, Part, SQLITE_FILE, Snapshot};
 
 const PROGRESS_EVERY: Duration = Duration::from_secs(2);

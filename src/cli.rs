@@ -14,6 +14,7 @@ use crate::domain::ids::UserId;
 use crate::http::Tokens;
 use crate::secrets::{self, Secret};
 use crate::server::Server;
+use crate::stdout::print;
 use crate::store::Purpose;
 use crate::{backup, demo, graphql, logging};
 
@@ -131,14 +132,5 @@ async fn run(command: Command) -> anyhow::Result<()> {
         }
         Command::Backup { dir, data } => backup::run(&data, &dir).await,
         Command::Schema => print(&graphql::sdl()),
-    }
-}
-
-/// `println!` would panic on a closed pipe.
-pub fn print(text: &str) -> anyhow::Result<()> {
-    use std::io::Write;
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
     }
 }

@@ -18,6 +18,7 @@ mod metrics;
 mod secrets;
 mod server;
 mod service;
+mod stdout;
 mod store;
 
 #[doc(hidden)]

@@ -10,11 +10,11 @@ use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use crate::cli::print;
 use crate::config::Settings;
 use crate::http::{self, App, Tokens};
 use crate::secrets::{self, Secret};
 use crate::service::{Files, Service};
+use crate::stdout::print;
 use crate::store::Purpose;
 
 /// With the time to close the database, this stays within the ten seconds that supervisors commonly allow.

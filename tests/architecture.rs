@@ -1,5 +1,6 @@
-//! Imports run one way, and the rules stay pure.
+//! Imports run one way and in no circle, and the rules stay pure.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -14,7 +15,18 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("graphql", &["domain", "service", "live"]),
     ("http", &["domain", "graphql", "service", "live"]),
     ("config", &["domain", "store", "delivery", "service", "http"]),
-    ("demo", &["domain", "service", "cli", "config", "server"]),
+    ("demo", &["domain", "service", "config", "server", "stdout"]),
+];
+
+const FEATURES: &[&str] = &["people", "conversation", "message", "inbox", "notify", "custody"];
+
+/// The layers that have a folder for each feature, each with its folders that are no feature.
+const FEATURED_LAYERS: &[(&str, &[&str])] = &[
+    ("src/domain", &["policy", "write", "tests"]),
+    ("src/store", &["database"]),
+    ("src/service", &["write"]),
+    ("src/graphql", &["document"]),
+    ("tests", &["api", "live", "operations", "support", "browser", "faults", "promises"]),
 ];
 
 /// Libraries, with the only folders that may name them.
@@ -74,6 +86,116 @@ fn the_rules_are_pure() {
     for (path, code) in sources("domain").iter().filter(|(path, _)| !path.contains("tests")) {
         for impure in ["async ", "tokio::", "SystemTime", "Instant::", "rand::", "uuid::", "std::fs", "std::env"] {
             assert!(!code.contains(impure), "src/{path} has `{impure}`");
+        }
+    }
+}
+
+#[test]
+fn each_layer_has_the_same_feature_folders() {
+    for (layer, others) in FEATURED_LAYERS {
+        let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(layer)).unwrap().map(Result::unwrap);
+        let folders =
+            entries.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name().into_string().unwrap());
+        assert_eq!(
+            BTreeSet::from_iter(folders),
+            FEATURES.iter().chain(*others).map(|name| name.to_string()).collect(),
+            "{layer}"
+        );
+    }
+}
+
+/// For each module of `src`, such as `domain::inbox::log`, the others that its code names by a path.
+fn imports() -> BTreeMap<String, BTreeSet<String>> {
+    let module_of =
+        |path: &str| path.trim_start_matches("./").trim_end_matches(".rs").trim_end_matches("/mod").replace('/', "::");
+    let files: BTreeMap<String, String> = sources(".")
+        .into_iter()
+        .filter(|(path, _)| !path.contains("tests"))
+        .map(|(path, code)| (module_of(&path), code))
+        .collect();
+    let imports_of = |module: &str, code: &str| {
+        let mut used = BTreeSet::new();
+        for path in paths_in(code) {
+            let mut absolute: Vec<&str> = if path[0] == "crate" { Vec::new() } else { module.split("::").collect() };
+            for segment in path {
+                match segment {
+                    "crate" | "self" => {}
+                    "super" => drop(absolute.pop()),
+                    name => absolute.push(name),
+                }
+            }
+            // The rest of the path names an item.
+            used.extend(
+                (1..=absolute.len()).rev().map(|end| absolute[..end].join("::")).find(|name| files.contains_key(name)),
+            );
+        }
+        used.remove(module);
+        used
+    };
+    files.iter().map(|(module, code)| (module.clone(), imports_of(module, code))).collect()
+}
+
+/// Each path that starts with `crate`, `super` or `self`, as its segments. `a::{b, c}` is two paths.
+fn paths_in(code: &str) -> Vec<Vec<&str>> {
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    let starts = ["crate::", "super::", "self::"].into_iter().flat_map(|start| code.match_indices(start));
+    let mut paths = Vec::new();
+    // `pub(in crate::store)` imports nothing.
+    for (at, _) in starts.filter(|(at, _)| !code[..*at].ends_with("::") && !code[..*at].ends_with("(in ")) {
+        let (stem, rest) = code[at..].split_at(code[at..].find(|c| !is_name(c) && c != ':').unwrap());
+        let stem: Vec<&str> = stem.split("::").filter(|segment| !segment.is_empty()).collect();
+        match rest.strip_prefix('{') {
+            Some(group) => paths.extend(
+                group[..group.find('}').unwrap()]
+                    .split(',')
+                    .map(str::trim)
+                    .filter(|item| !item.is_empty())
+                    .map(|item| stem.iter().copied().chain(item.split("::")).collect()),
+            ),
+            None => paths.push(stem),
+        }
+    }
+    paths
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let mut left = imports();
+    assert!(left["domain::inbox::handling"].contains("domain::conversation::state"), "imports are not being found");
+    // The schema's types refer to each other. Elsewhere, a file may add to a type that its layer's `mod.rs` declares.
+    left.retain(|module, _| !module.starts_with("graphql::"));
+    for (module, used) in &mut left {
+        used.remove(module.split("::").next().unwrap());
+    }
+    // What imports nothing that is left, or is imported by none of it, is on no circle.
+    while let Some(free) = left.keys().find(|module| {
+        !left[*module].iter().any(|used| left.contains_key(used)) || !left.values().any(|used| used.contains(*module))
+    }) {
+        left.remove(&free.clone());
+    }
+    assert!(left.is_empty(), "there is a circle among {:#?}", left.keys());
+}
+
+#[test]
+fn records_come_before_the_policy_and_the_policy_before_decisions() {
+    let mut decisions = BTreeSet::new();
+    for folder in FEATURES.iter().chain(&["write"]) {
+        let list = fs::read_to_string(format!("{}/src/domain/{folder}/mod.rs", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let listed = list.split_once("// Decisions").map_or("", |(_, listed)| listed).lines();
+        decisions.extend(
+            listed
+                .filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';'))
+                .map(|name| format!("domain::{folder}::{name}")),
+        );
+    }
+    assert!(decisions.contains("domain::message::send"), "the lists are not being read");
+    let rank = |module: &str| (decisions.contains(module), module.starts_with("domain::policy"));
+    for (module, used) in imports().iter().filter(|(module, _)| module.starts_with("domain::")) {
+        for used in used {
+            assert!(
+                rank(used) <= rank(module),
+                "{module} imports {used}, but its folder's mod.rs lists it too early for that"
+            );
         }
     }
 }

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 
-use crate::cli::print;
 use crate::clock::now;
 use crate::config::{Data, Settings};
 use crate::domain::ids::UserId;
 use crate::server::Server;
+use crate::stdout::print;
 
 const LINKS_LAST: Duration = Duration::from_secs(7 * 24 * 3600);
 

@@ -3,15 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
+use axum::http::header::COOKIE;
 use axum::http::request::Parts;
+use cookie::Cookie;
 
-use super::tokens::{self, Token};
-use super::{App, session};
+use super::tokens::Token;
+use super::{App, claims};
 use crate::clock::now;
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{Error, Result};
 use crate::domain::people::identity::Caller;
+
+pub const SESSION_COOKIE: &str = "dengon_session";
 
 /// What a request says of its caller. Nothing is ever read from its URL.
 pub enum Presented {
@@ -43,7 +48,7 @@ impl App {
         // Another scheme, such as a proxy's Basic, is not meant for dengon.
         match header.filter(|header| bearer(header).is_some()) {
             Some(header) => Presented::Authorization(header.into_owned()),
-            None => match session::cookie(&request.headers) {
+            None => match session_cookie(&request.headers) {
                 Some(token) if self.origins.cookie_counts(request) => Presented::Cookie(token),
                 _ => Presented::Nothing,
             },
@@ -67,7 +72,7 @@ impl App {
     pub(super) async fn admit(&self, credential: &Result<Credential>) -> Result<Caller> {
         match credential.as_ref().map_err(Error::clone)? {
             Credential::Backend => Ok(Caller::Backend),
-            Credential::User(token) if token.expires_at <= now() => Err(tokens::expired()),
+            Credential::User(token) if token.expires_at <= now() => Err(claims::expired()),
             Credential::User(token) => self.executor.sign_in(&token.profile).await,
         }
     }
@@ -94,4 +99,14 @@ impl App {
             }
         }
     }
+}
+
+fn session_cookie(headers: &HeaderMap) -> Option<String> {
+    // The host's own cookies come along, in whatever encoding it likes.
+    let lines = headers.get_all(COOKIE).into_iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    lines
+        .flat_map(Cookie::split_parse)
+        .flatten()
+        .find(|cookie| cookie.name() == SESSION_COOKIE)
+        .map(|cookie| cookie.value().into())
 }

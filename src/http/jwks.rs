@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 use url::Url;
 
-use super::tokens::{Claims, invalid, signature_only};
+use super::claims::{Claims, invalid, signature_only};
 use crate::domain::error::{Error, Result};
 
 const REFRESH: Duration = Duration::from_secs(180);

@@ -1,6 +1,7 @@
 //! Routes, credentials and the three GraphQL transports.
 
 mod body;
+mod claims;
 mod credentials;
 mod download;
 mod errors;

@@ -3,31 +3,19 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::http::header::{COOKIE, SET_COOKIE};
+use axum::http::StatusCode;
+use axum::http::header::SET_COOKIE;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use cookie::{Cookie, SameSite};
 
 use super::App;
-use super::credentials::Credential;
+use super::credentials::{Credential, SESSION_COOKIE};
 use crate::clock::now;
 use crate::domain::error::Result;
 
-const NAME: &str = "dengon_session";
-
-pub fn cookie(headers: &HeaderMap) -> Option<String> {
-    // The host's own cookies come along, in whatever encoding it likes.
-    let lines = headers.get_all(COOKIE).into_iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    lines
-        .flat_map(Cookie::split_parse)
-        .flatten()
-        .find(|cookie| cookie.name() == NAME)
-        .map(|cookie| cookie.value().into())
-}
-
 fn set(app: &App, value: String, seconds: i64) -> impl IntoResponse + use<> {
-    let cookie = Cookie::build((NAME, value))
+    let cookie = Cookie::build((SESSION_COOKIE, value))
         .path("/")
         .http_only(true)
         .same_site(SameSite::Lax)

@@ -1,14 +1,13 @@
 //! Users' JWTs.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
-use parking_lot::Mutex;
+use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header};
 use quick_cache::sync::Cache;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::claims::{Claims, expired, invalid, log_refusal, signature_only};
 use super::jwks::Provider;
 use crate::clock::now;
 use crate::domain::error::{Error, Result};
@@ -19,11 +18,8 @@ use crate::domain::time::Timestamp;
 /// How far ahead the issuer's clock may be.
 const SKEW: Duration = Duration::from_secs(60);
 
-const LOG_GAP: Duration = Duration::from_secs(60);
 const CACHED_TOKENS: usize = 4_096;
 const CACHED_TOKEN_BYTES: usize = 2_048;
-
-pub(super) type Claims = Map<String, Value>;
 
 #[derive(Debug)]
 pub struct Token {
@@ -38,34 +34,6 @@ pub struct Tokens {
     provider: Option<Arc<Provider>>,
     /// Tokens under the server's own secret, which never changes while it runs. Their expiry is judged at each use.
     verified: Cache<String, Arc<Token>>,
-}
-
-/// Anyone can present a bad token, so each reason is logged once in a while, and nothing of the token is.
-fn log_refusal(reason: &'static str) {
-    static LOGGED: Mutex<BTreeMap<&str, Instant>> = Mutex::new(BTreeMap::new());
-    let mut logged = LOGGED.lock();
-    if logged.get(reason).is_none_or(|at| at.elapsed() >= LOG_GAP) {
-        logged.insert(reason, Instant::now());
-        tracing::warn!("a token was refused: {reason}");
-    }
-}
-
-/// The reason is for the operator alone.
-pub(super) fn invalid(reason: &'static str) -> Error {
-    log_refusal(reason);
-    Error::unauthenticated("The token is not valid. Check its signature and its claims.")
-}
-
-pub(super) fn expired() -> Error {
-    Error::unauthenticated("The token has expired. Get a new one.")
-}
-
-/// Checks the signature alone. Times are judged by the server's one clock, for every sort of token alike.
-pub(super) fn signature_only(algorithm: Algorithm) -> Validation {
-    let mut validation = Validation::new(algorithm);
-    validation.required_spec_claims.clear();
-    (validation.validate_exp, validation.validate_aud) = (false, false);
-    validation
 }
 
 impl Tokens {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{clipped, iptc, photoshop, xmp};
+use super::{clipped, iptc, resources, xmp};
 
 const GPS_DIRECTORY: usize = 0x8825;
 const EXIF_DIRECTORY: usize = 0x8769;
@@ -77,9 +77,9 @@ impl Tiff<'_> {
         xmp::erase_location(&mut self.bytes[packet]);
         iptc::erase_location(&mut self.bytes[fields]);
         // Not the EXIF among them, which could nest without end.
-        let resources = &mut self.bytes[resources];
-        for (_, data) in photoshop::resources(resources).into_iter().filter(|(id, _)| *id == photoshop::IPTC) {
-            iptc::erase_location(&mut resources[data]);
+        let block = &mut self.bytes[resources];
+        for (_, data) in resources::list(block).into_iter().filter(|(id, _)| *id == resources::IPTC) {
+            iptc::erase_location(&mut block[data]);
         }
         if let Some(pointer) = gps {
             self.wipe(self.number(pointer + 8, 4).unwrap_or(0));

@@ -11,6 +11,7 @@ mod kind;
 mod photoshop;
 mod place;
 mod png;
+mod resources;
 mod thumbnail;
 mod tracks;
 mod webp;

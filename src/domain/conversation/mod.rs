@@ -4,7 +4,7 @@
 mod record;
 pub mod typing;
 
-// Decisions.
+// Decisions, and the state that they work on.
 pub mod direct;
 pub mod group;
 pub mod reading;

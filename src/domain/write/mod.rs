@@ -1,6 +1,6 @@
 //! What every write works with: what it asks for, what it then holds, and what it brings about.
 
-// Decisions.
+// Decisions work with these, so they may use the policy too.
 pub mod effects;
 pub mod scope;
 pub mod working_set;
