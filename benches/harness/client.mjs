@@ -6,6 +6,15 @@ import { json, text } from "node:stream/consumers";
 
 const SILENCE_MS = 120_000;
 
+/**
+ * The document for a mutation with the variable `input`, whose type is named after the mutation.
+ * @param {string} name
+ */
+export function mutation(name, selection = "__typename") {
+  const type = `${name.charAt(0).toUpperCase()}${name.slice(1)}Input`;
+  return `mutation ($input: ${type}!) { ${name}(input: $input) { ${selection} } }`;
+}
+
 export class Client {
   /**
    * @param {string} url

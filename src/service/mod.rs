@@ -72,7 +72,7 @@ impl Service {
         let writer = Writer::new(store.clone(), hub.clone());
         let (batcher, batches) = Batcher::new(writer.clone());
         tasks.spawn(batches);
-        tasks.spawn(live::follow(store.clone(), hub.clone()));
+        tasks.spawn(in_background(live::follow(store.clone(), hub.clone())));
         let pushers = Arc::new(Pushers::new(&store, push, &rules.public_url).await?);
         let waker = writer.wakers.outbox.clone();
         let worker =

@@ -1,4 +1,4 @@
-//! A longer page takes no more SQL statements than a short one.
+//! How many SQL statements each call takes, and that a longer page takes no more than a short one.
 
 use crate::support::*;
 
@@ -23,11 +23,14 @@ async fn start() -> Server {
     server
 }
 
-fn statements_so_far(server: &Server) -> usize {
-    // Following the change log goes on in the background, whatever is asked.
-    let in_background =
-        |line: &str| line.contains("background") || line.contains("\"change_log\"") || line.contains("\"head\"");
-    server.process.stderr().lines().filter(|line| line.contains("dengon::sql") && !in_background(line)).count()
+/// The reply to a request, and the statements that it took, less its `BEGIN` and `COMMIT`.
+async fn traced(server: &Server, request: impl Future<Output = Reply>) -> (Reply, Vec<String>) {
+    let logged_before = server.process.stderr().len();
+    let reply = request.await;
+    assert_eq!(reply, "OK");
+    let log = server.process.stderr().split_off(logged_before);
+    let own = log.lines().filter(|line| line.contains("dengon::sql") && !line.contains("background"));
+    (reply, own.map(str::to_owned).collect())
 }
 
 /// `list` is the path to a connection. A page of three must cost as much as one of `long` items.
@@ -40,10 +43,8 @@ async fn assert_flat(server: &Server, caller: &Client, list: &str, arguments: &s
         }
         let mut runs = Vec::new();
         for _ in 0..5 {
-            let before = statements_so_far(server);
-            let reply = caller.execute(&field, json!({})).await;
-            runs.push(statements_so_far(server) - before);
-            assert_eq!(reply, "OK");
+            let (reply, statements) = traced(server, caller.execute(&field, json!({}))).await;
+            runs.push(statements.len());
             assert_eq!(items(reply.body["data"].pointer(&format!("/{list}")).unwrap()).len(), size);
         }
         // The first run may fill caches.
@@ -114,4 +115,63 @@ async fn messages_from_many_senders() {
             .await;
     }
     assert_flat(&server, &alice, "messages", &format!("conversationId: {id:?},"), MESSAGE, 50).await;
+}
+
+/// With the database on another host, each is a round trip. A user's counts include the look-up that signs them in.
+#[tokio::test]
+async fn each_write_takes_exactly_so_many() {
+    let server = start().await;
+    let Shop { customer, manager, agent, support, inquiry } = Shop::open(&server).await;
+    let (direct, group) = (customer.open_direct(&agent).await, customer.create_group(&[&agent]).await);
+    let (message, again) = (customer.send(&group, "Hello").await["id"].take(), draft(&direct, "Hello"));
+    let (in_inquiry, backend) = (json!({"conversationId": inquiry}), &server.backend);
+    let writes = [
+        (&customer, "send", again.clone(), 13),
+        (&customer, "send", again, 7),
+        (&customer, "send", draft(&group, "Hello"), 13),
+        (&agent, "send", draft(&inquiry, "Yes"), 19),
+        (&agent, "markRead", json!({"conversationId": direct, "sequence": 1}), 9),
+        (&agent, "react", json!({"messageId": message, "emoji": "👍"}), 10),
+        (&customer, "editMessage", json!({"messageId": message, "body": "Hullo"}), 10),
+        (&customer, "pinMessage", json!({"conversationId": group, "messageId": message}), 9),
+        (&customer, "deleteMessage", json!({"messageId": message}), 13),
+        (&customer, "openInquiry", question(SHOP, "And by air?"), 17),
+        (&agent, "setStatus", with(&in_inquiry, json!({"status": "SOLVED"})), 13),
+        (&agent, "assign", with(&in_inquiry, json!({"assigneeId": manager.id})), 13),
+        (&agent, "setEscalated", with(&in_inquiry, json!({"escalated": true})), 14),
+        (&agent, "addNote", with(&in_inquiry, json!({"clientNoteId": "1", "body": "Rang"})), 13),
+        (&customer, "openDirect", json!({"userId": support.id}), 9),
+        (&customer, "setGroupMember", json!({"conversationId": group, "userId": support.id, "role": "MEMBER"}), 9),
+        (backend, "upsertUsers", json!({"users": [{"id": "newcomer"}]}), 4),
+        (backend, "removeInboxMember", json!({"inboxId": SHOP, "userId": agent.id}), 9),
+    ];
+    let mut wrong = Vec::new();
+    for (caller, name, input, expected) in writes {
+        let (_, statements) = traced(&server, caller.try_mutate(name, input)).await;
+        if statements.len() != expected {
+            wrong.push(format!("{name} took {}, not {expected}:\n{}", statements.len(), statements.join("\n")));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[tokio::test]
+async fn each_read_takes_exactly_so_many() {
+    let server = start().await;
+    let Shop { customer, agent, inquiry, .. } = Shop::open(&server).await;
+    let stranger = server.anonymous.with_token(&token(json!({"sub": "stranger"})));
+    let reads = [
+        (&stranger, "viewer { id }".into(), 5),
+        (&stranger, "viewer { id }".into(), 1),
+        (&customer, "viewer { unreadMessageCount unreadNotificationCount }".into(), 2),
+        (&customer, "conversations { nodes { unreadCount lastMessage { body } } }".into(), 3),
+        (&customer, format!("messages(conversationId: {inquiry:?}) {{ nodes {{ body }} }}"), 3),
+        (&customer, format!("messageChanges(conversationId: {inquiry:?}, afterRevision: 0) {{ revision }}"), 3),
+        (&agent, r#"inquiryInbox(inboxId: "shop") { nodes { unreadCount } }"#.into(), 4),
+        (&agent, "notifications { nodes { kind } }".into(), 3),
+    ];
+    for (caller, field, expected) in reads {
+        let (_, statements) = traced(&server, caller.execute(&format!("{{ {field} }}"), json!({}))).await;
+        assert_eq!(statements.len(), expected, "{field}: {statements:#?}");
+    }
 }

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { mutation } from "../../benches/harness/client.mjs";
 import { Server } from "../../benches/harness/server.mjs";
 import { launchChromium } from "./harness.mjs";
 
@@ -26,12 +27,9 @@ export function useStage(settings = async () => ({})) {
   });
 }
 
-export async function mutate(caller, name, input, selection = "__typename") {
-  const type = `${name[0].toUpperCase()}${name.slice(1)}Input`;
+export async function mutate(caller, name, input, selection) {
   const client = caller ? server.user(caller) : server.backend();
-  return (await client.graphql(`mutation ($input: ${type}!) { ${name}(input: $input) { ${selection} } }`, { input }))[
-    name
-  ];
+  return (await client.graphql(mutation(name, selection), { input }))[name];
 }
 
 export async function say(user, conversationId, body, content) {

@@ -7,11 +7,22 @@ use futures_util::future::join_all;
 
 use crate::support::*;
 
-async fn erased(server: &Server, user: &Client) {
+pub async fn erased(server: &Server, user: &Client) {
     eventually("the erasure to finish", async || {
         server.backend.query(&format!("user(id: {:?})", user.id), "erasedAt").await["erasedAt"].as_str().map(drop)
     })
     .await;
+}
+
+/// How many messages the search index has under "iv". A search cannot tell, since it checks each hit against its text.
+async fn indexed_as_private(server: &Server) -> i64 {
+    let token = crc32fast::hash(b"iv") >> 1;
+    let under = if server.sandbox.is_postgres() {
+        format!("{token} = ANY (tokens)")
+    } else {
+        format!("search MATCH '{token}'")
+    };
+    server.sandbox.count(&format!("SELECT count(*) FROM search WHERE {under}")).await
 }
 
 /// Everything that is the user's own holds the word `Private`, and nothing else does.
@@ -50,7 +61,19 @@ async fn a_requester_is_gone_from_every_table_and_the_store_across_a_kill() {
     let keys = json!({"p256dh": URL_SAFE_NO_PAD.encode(key), "auth": "A".repeat(22)});
     let device = json!({"provider": "WEB_PUSH", "token": format!("{}/Private", server.backend.origin())});
     customer.perform("registerDevice", with(&device, keys)).await;
-    agent.finds("private words", r#"inboxId: "shop""#, &["Private words"]).await;
+    let in_group = format!("conversationId: {group:?}");
+    let searches = [
+        (&agent, "private words", r#"inboxId: "shop""#, "Private words"),
+        (&manager, "private farewell", "", "Private farewell"),
+        (&manager, "private", &in_group, "Private farewell"),
+    ];
+    for (searcher, query, scope, hit) in searches {
+        searcher.finds(query, scope, &[hit]).await;
+    }
+    eventually("the chatter to be indexed", async || {
+        (indexed_as_private(&server).await > CHATTER as i64).then_some(())
+    })
+    .await;
 
     let mut stream = agent.changes(Transport::WebSocket, Some(&direct), "").await;
     server.backend.perform("eraseUser", json!({"userId": customer.id})).await;
@@ -66,7 +89,10 @@ async fn a_requester_is_gone_from_every_table_and_the_store_across_a_kill() {
     assert_eq!(dump.to_lowercase().matches("private").count(), 0);
     assert!(dump.contains("Our answer") && !dump.contains('👍'));
     assert_eq!(server.sandbox.stored_files().await, 1, "the shop's invoice alone");
-    assert!(agent.search("private", "").await.is_empty());
+    assert_eq!(indexed_as_private(&server).await, 0);
+    for (searcher, query, scope, _) in searches {
+        assert!(searcher.search(query, scope).await.is_empty(), "{query} in {scope}");
+    }
     let state = agent.conversation(&direct, "title unreadCount revision").await;
     assert_eq!(state, json!({"title": "Deleted user", "unreadCount": 0, "revision": 2 * CHATTER}));
     for change in [json!({"active": true}), json!({"name": "Back again"})] {

@@ -1,3 +1,3 @@
 //! What becomes of people's data: erasure.
 
-mod erasure;
+pub mod erasure;

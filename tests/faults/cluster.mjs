@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { mutation } from "../../benches/harness/client.mjs";
 import { Server } from "../../benches/harness/server.mjs";
 
 const GIVE_UP_MS = 90_000;
@@ -107,8 +108,7 @@ export class Cluster {
     }
   }
 
-  mutate(user, name, input, selection = "__typename") {
-    const type = `${name[0].toUpperCase()}${name.slice(1)}Input`;
-    return this.call(user, `mutation ($input: ${type}!) { ${name}(input: $input) { ${selection} } }`, { input });
+  mutate(user, name, input, selection) {
+    return this.call(user, mutation(name, selection), { input });
   }
 }

@@ -4,7 +4,7 @@ use futures_util::{StreamExt, stream};
 
 use crate::support::*;
 
-fn announcement(body: &str) -> Value {
+pub fn announcement(body: &str) -> Value {
     json!({"inboxId": SHOP, "clientBroadcastId": body, "content": {"body": body}})
 }
 
@@ -14,7 +14,7 @@ async fn newest(caller: &Client) -> Value {
     .take()
 }
 
-async fn finished(caller: &Client) -> Value {
+pub async fn finished(caller: &Client) -> Value {
     eventually("the broadcast to end", async || {
         Some(newest(caller).await).filter(|state| !state["finishedAt"].is_null())
     })

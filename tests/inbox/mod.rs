@@ -1,6 +1,7 @@
 //! Inboxes, their staff and their inquiries: status, handling, the log, broadcasts and the report.
 
-mod broadcasts;
+pub mod broadcasts;
 mod handling;
 mod inboxes;
+mod rules_in_sql;
 pub mod status;

@@ -7,6 +7,7 @@ use crate::support::*;
 const SUMMARY: &str = "id kind title lastSequence revision lastReadSequence unreadCount lastActivityAt
     lastMessage { id } members(first: 10) { nodes { role user { id } } } inquiry { status statusChangedAt escalated }";
 const MESSAGE: &str = "id sequence revision body createdAt actingAs { subjectId } sender { userId }";
+const SEEDS: u64 = 8;
 const STEPS: usize = 60;
 
 /// What an app would hold for one user. It reads again only on RESYNC and for a conversation that is new to it.
@@ -167,10 +168,14 @@ async fn converge(seed: u64, transport: Transport) {
 
 #[tokio::test]
 async fn over_websocket() {
-    converge(1, Transport::WebSocket).await;
+    for seed in seeds(SEEDS).step_by(2) {
+        converge(seed, Transport::WebSocket).await;
+    }
 }
 
 #[tokio::test]
 async fn over_sse() {
-    converge(2, Transport::Sse).await;
+    for seed in seeds(SEEDS).skip(1).step_by(2) {
+        converge(seed, Transport::Sse).await;
+    }
 }

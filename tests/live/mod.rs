@@ -3,3 +3,4 @@
 mod access;
 mod convergence;
 mod events;
+mod falling_behind;

@@ -68,10 +68,7 @@ async fn files_go_one_by_one_and_those_that_cannot_hold_up_no_other() {
 #[cfg(unix)]
 #[tokio::test]
 async fn no_file_goes_while_a_backup_cannot_be_ruled_out() {
-    let mut server = Server::start().await;
-    if server.sandbox.is_postgres() {
-        return;
-    }
+    let mut server = Server::launch(Sandbox::on_sqlite().await, "serve").await;
     server.backend.upload("a.txt", b"Words").await;
     let lock = server.sandbox.data_dir().join("dengon.db.backup-lock");
     // A loop, since no permission keeps root out.

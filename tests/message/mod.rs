@@ -1,5 +1,6 @@
 //! Messages and what they hold: files, replies, reactions, pins and stickers. Search too.
 
+mod batches;
 mod catching_up;
 mod chat;
 mod file_store;

@@ -6,14 +6,9 @@ use crate::support::*;
 
 #[tokio::test]
 async fn a_backup_taken_under_load_restores_whole() {
-    let server = Server::start().await;
+    let server = Server::launch(Sandbox::on_sqlite().await, "serve").await;
     let folder = tempfile::tempdir().unwrap();
     let target = folder.path().join("backup").display().to_string();
-    if server.sandbox.is_postgres() {
-        let mut backup = server.sandbox.spawn(&["backup", &target]);
-        assert!(!backup.exit().await.success() && backup.stderr().contains("pg_dump"));
-        return;
-    }
     let [alice, bob] = server.users(["alice", "bob"]).await;
     let id = alice.open_direct(&bob).await;
     let photo = picture(700, 20, ImageFormat::Png);
@@ -60,14 +55,21 @@ async fn a_backup_taken_under_load_restores_whole() {
 
 #[tokio::test]
 async fn a_damaged_file_fails_the_backup_but_not_the_rest_of_it() {
-    let server = Server::start().await;
-    if ["DENGON_DATABASE_URL", "DENGON_STORAGE_URL"].iter().any(|name| server.sandbox.get(name).is_some()) {
-        return;
-    }
+    let mut sandbox = Sandbox::on_sqlite().await;
+    sandbox.unset("DENGON_STORAGE_URL");
+    let server = Server::launch(sandbox, "serve").await;
     let key = server.user("alice").await.upload("file.txt", b"Words").await;
     std::fs::write(server.sandbox.data_dir().join("files").join(&key[..2]).join(&key), "W").unwrap();
     let target = tempfile::tempdir().unwrap();
     let mut backup = server.sandbox.spawn(&["backup", target.path().to_str().unwrap()]);
     assert!(!backup.exit().await.success() && backup.stderr().contains(&key));
     assert!(target.path().join("dengon.db").exists());
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL, in DENGON_TEST_POSTGRES"]
+async fn postgresql_is_left_to_its_own_tools() {
+    let (sandbox, folder) = (Sandbox::on_postgres().await, tempfile::tempdir().unwrap());
+    let mut backup = sandbox.spawn(&["backup", folder.path().to_str().unwrap()]);
+    assert!(!backup.exit().await.success() && backup.stderr().contains("pg_dump"));
 }

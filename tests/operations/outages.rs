@@ -3,16 +3,17 @@
 use crate::support::*;
 
 /// A node behind a relay, and a healthy one. The healthy one owns the database, so it is bound first.
-async fn two_nodes() -> Option<(Server, Server, Relay)> {
-    let sandbox = Sandbox::create().await;
+async fn two_nodes() -> (Server, Server, Relay) {
+    let sandbox = Sandbox::on_postgres().await;
     let mut shared = sandbox.share();
-    let relay = Relay::insert(&mut shared).await?;
-    Some((Server::launch(sandbox, "serve").await, Server::launch(shared, "serve").await, relay))
+    let relay = Relay::insert(&mut shared).await;
+    (Server::launch(sandbox, "serve").await, Server::launch(shared, "serve").await, relay)
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL, in DENGON_TEST_POSTGRES"]
 async fn connections_that_stop_answering_are_replaced() {
-    let Some((healthy, node, relay)) = two_nodes().await else { return };
+    let (healthy, node, relay) = two_nodes().await;
     let [alice, bob] = node.users(["alice", "bob"]).await;
     let id = alice.open_direct(&bob).await;
     let mut stream = bob.changes(Transport::WebSocket, None, "message { body }").await;
@@ -30,8 +31,9 @@ async fn connections_that_stop_answering_are_replaced() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL, in DENGON_TEST_POSTGRES"]
 async fn streams_outlast_an_outage_and_miss_nothing() {
-    let Some((healthy, node, relay)) = two_nodes().await else { return };
+    let (healthy, node, relay) = two_nodes().await;
     let [alice, bob] = healthy.users(["alice", "bob"]).await;
     let id = alice.open_direct(&bob).await;
     let selection = "lastSequence viewer { unreadMessageCount }";

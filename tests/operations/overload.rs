@@ -81,13 +81,7 @@ async fn a_full_disk_refuses_writes_keeps_reads_and_needs_no_restart() {
 #[tokio::test]
 async fn text_carries_on_while_the_file_store_is_away() {
     let away = Receiver::start(|_, _| Answer::status(503)).await;
-    let settings = [
-        ("DENGON_STORAGE_URL", "s3://bucket"),
-        ("AWS_ENDPOINT_URL", &away.origin),
-        ("AWS_ACCESS_KEY_ID", "id"),
-        ("AWS_SECRET_ACCESS_KEY", "secret"),
-    ];
-    let server = Server::start_with(&settings).await;
+    let server = Server::start_with(&away.as_bucket()).await;
     let [alice, bob] = server.users(["alice", "bob"]).await;
     assert_eq!(alice.post_form(form("file.txt", b"Words")).await, "UNAVAILABLE");
     assert_eq!(alice.send(&alice.open_direct(&bob).await, "Text").await["sequence"], 1);
@@ -116,8 +110,7 @@ async fn clients_that_stall_or_trickle_are_let_go() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_start_on_a_full_disk_says_so_once() {
-    let mut sandbox = Sandbox::create().await;
-    sandbox.unset("DENGON_DATABASE_URL");
+    let sandbox = Sandbox::on_sqlite().await;
     for _new_then_existing in 0..2 {
         let mut shell = std::process::Command::new("/bin/sh");
         shell.args(["-c", r#"ulimit -f 8; exec "$0" "$@""#, env!("CARGO_BIN_EXE_dengon")]);

@@ -1,12 +1,8 @@
-//! Sharing a PostgreSQL database with others, and reaching it through a pooler. They do nothing on SQLite.
+//! Sharing a PostgreSQL database with others, and reaching it through a pooler.
 
 use uuid::Uuid;
 
 use crate::support::*;
-
-async fn database() -> Option<Sandbox> {
-    Some(Sandbox::create().await).filter(Sandbox::is_postgres)
-}
 
 /// Another installation in the same database, with these server options, such as `search_path=dengon`.
 fn beside(owner: &Sandbox, option: &str) -> Sandbox {
@@ -18,8 +14,9 @@ fn beside(owner: &Sandbox, option: &str) -> Sandbox {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL, in DENGON_TEST_POSTGRES"]
 async fn installations_in_schemas_of_their_own_leave_each_other_and_the_host_alone() {
-    let Some(host) = database().await else { return };
+    let host = Sandbox::on_postgres().await;
     host.alter("CREATE TABLE message (n int); CREATE SCHEMA live; CREATE SCHEMA staging").await;
     assert!(host.refusal().await.contains("CREATE SCHEMA dengon"));
     host.alter("CREATE TABLE seaql_migrations (version text, applied_at bigint); INSERT INTO seaql_migrations VALUES ('m20240101_000001_shops', 0)").await;
@@ -60,8 +57,9 @@ async fn installations_in_schemas_of_their_own_leave_each_other_and_the_host_alo
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL, in DENGON_TEST_POSTGRES"]
 async fn a_role_that_may_not_create_tables_is_told_what_to_do_and_can_then_serve() {
-    let Some(owner) = database().await else { return };
+    let owner = Sandbox::on_postgres().await;
     let role = format!("dengon_test_{}", Uuid::new_v4().simple());
     owner.alter(&format!("CREATE ROLE {role}; REVOKE CREATE ON SCHEMA public FROM PUBLIC")).await;
     let limited = beside(&owner, &format!("role={role}"));
@@ -77,10 +75,11 @@ async fn a_role_that_may_not_create_tables_is_told_what_to_do_and_can_then_serve
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL, in DENGON_TEST_POSTGRES"]
 async fn where_listening_cannot_work_a_node_says_so_once_and_polls() {
-    let Some(sandbox) = database().await else { return };
+    let sandbox = Sandbox::on_postgres().await;
     let mut pooled = sandbox.share();
-    let relay = Relay::insert(&mut pooled).await.unwrap();
+    let relay = Relay::insert(&mut pooled).await;
     let dropped = relay.drop_signals();
     let (direct, node) = (Server::launch(sandbox, "serve").await, Server::launch(pooled, "serve").await);
     let warnings = || node.process.stderr().matches("LISTEN does not work").count();

@@ -1,6 +1,9 @@
-//! What the second format repairs in data of the first. `promises/` opens the releases' own databases.
+//! What the later formats repair and take up in data of the first. `promises/` opens the releases' own databases.
 
+use super::jobs::hold_jobs;
 use crate::conversation::groups::roles;
+use crate::custody::erasure::erased;
+use crate::inbox::broadcasts::{announcement, finished};
 use crate::inbox::status::state;
 use crate::support::*;
 
@@ -81,4 +84,36 @@ async fn old_messages_are_indexed_again_and_found_meanwhile() {
     for query in ["don't", "don’t"] {
         bruno.finds(query, "", &["don’t"]).await;
     }
+}
+
+#[tokio::test]
+async fn work_that_was_left_half_done_is_finished() {
+    let mut server = Server::start().await;
+    let Shop { customer, manager, agent, inquiry, .. } = Shop::open(&server).await;
+    let asked = server.user("dora").await.open_inquiry(SHOP).await;
+    agent.note(&inquiry, "Rang them").await;
+    let file = customer.attach(&inquiry, "a.txt", b"Words").await;
+    hold_jobs(&server).await;
+    server.backend.delete(&customer.history(&inquiry, "id").await[1]).await;
+    manager.perform("broadcast", announcement("Sale")).await;
+    for user in [&customer, &agent] {
+        server.backend.perform("eraseUser", json!({"userId": user.id})).await;
+    }
+    assert_eq!(server.sandbox.stored_files().await, 1, "the hold has failed for {file}");
+    // The agent's erasure has only its last part left, which the first format kept under the largest id.
+    let last_parts = "DELETE FROM erasure WHERE user_id = 'akira';
+        INSERT INTO erasure VALUES (9223372036854775807, 'carla', 0), (9223372036854775807, 'akira', 0)";
+    upgrade_from_first_format(&mut server, last_parts).await;
+
+    assert_eq!(finished(&manager).await["deliveredCount"], 1);
+    assert_eq!(pluck(&manager.history(&asked, "body").await, "body"), json!(["Do you ship abroad?", "Sale"]));
+    for user in [&customer, &agent] {
+        erased(&server, user).await;
+    }
+    let dump = server.sandbox.dump().await;
+    assert!(!dump.contains("Carla") && !dump.contains("Akira"));
+    assert_eq!(
+        (server.sandbox.stored_files().await, server.sandbox.count("SELECT count(*) FROM erasure").await),
+        (0, 0)
+    );
 }

@@ -108,11 +108,7 @@ async fn a_fresh_token_does_not_revive_an_inactive_user() {
 async fn a_fault_in_saving_a_profile_is_not_hidden() {
     let server = Server::start().await;
     let alice = server.user("alice").await;
-    let fault = match server.sandbox.is_postgres() {
-        true => "ALTER TABLE account ADD CHECK (name <> 'Alicia')",
-        false => "CREATE TRIGGER fault BEFORE UPDATE ON account BEGIN SELECT RAISE(ABORT, 'a fault'); END",
-    };
-    server.sandbox.alter(fault).await;
+    server.sandbox.refuse_rows("account", "name = 'Alicia'").await;
     let renamed = alice.with_token(&token(json!({"sub": "alice", "name": "Alicia", "iat": now() + 5})));
     assert_eq!(renamed.try_query("viewer").await, "INTERNAL");
 }

@@ -1,5 +1,6 @@
 // Uses every feature that stores something. A new feature adds its part here.
 
+import { mutation } from "../../benches/harness/client.mjs";
 import { DEVICES, eventually, WEBHOOK_URL } from "./endpoints.mjs";
 
 /** A picture of 2 by 1 pixels. */
@@ -11,7 +12,7 @@ export const as = (server, user) => (user ? server.user(user) : server.backend()
 export async function tell(server) {
   const retries = [];
   const run = async (user, name, input, selection = "__typename") => {
-    const query = `mutation ($input: ${name[0].toUpperCase()}${name.slice(1)}Input!) { ${name}(input: $input) { ${selection} } }`;
+    const query = mutation(name, selection);
     const result = await as(server, user).graphql(query, { input });
     if (selection.includes("replayed")) retries.push({ user, query, variables: { input }, result });
     return result[name];

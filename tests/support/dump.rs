@@ -1,4 +1,4 @@
-//! Everything that a sandbox's database holds, to show that something is no longer in it.
+//! A sandbox's database, behind the server's back: what it holds, and faults put into it.
 
 use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, SqliteConnection};
 
@@ -7,22 +7,40 @@ use super::Sandbox;
 impl Sandbox {
     /// Changes the database behind the server's back.
     pub async fn alter(&self, sql: &str) {
-        let sql = AssertSqlSafe(sql);
+        let sql = sqlx::raw_sql(AssertSqlSafe(sql));
         match self.get("DENGON_DATABASE_URL") {
             Some(url) => {
-                sqlx::raw_sql(sql).execute(&mut PgConnection::connect(url).await.unwrap()).await.unwrap();
+                sql.execute(&mut PgConnection::connect(url).await.unwrap()).await.unwrap();
             }
             None => {
-                let url = format!("sqlite://{}", self.data_dir().join("dengon.db").display());
-                sqlx::raw_sql(sql).execute(&mut SqliteConnection::connect(&url).await.unwrap()).await.unwrap();
+                sql.execute(&mut self.sqlite().await).await.unwrap();
             }
         }
     }
 
-    /// The answer to a query for one number, on PostgreSQL.
-    pub async fn count(&self, sql: &'static str) -> i64 {
-        let mut database = PgConnection::connect(self.get("DENGON_DATABASE_URL").unwrap()).await.unwrap();
-        sqlx::query_scalar(sql).fetch_one(&mut database).await.unwrap()
+    /// Has the database fail each `INSERT` or `UPDATE` that would give `table` a row for which `condition` holds.
+    pub async fn refuse_rows(&self, table: &str, condition: &str) {
+        let trigger = |event| {
+            format!(
+                "CREATE TRIGGER fault_{event} BEFORE {event} ON {table} WHEN new.{condition} BEGIN SELECT RAISE(ABORT, 'a fault'); END;"
+            )
+        };
+        let check = format!("ALTER TABLE {table} ADD CHECK (NOT ({condition})) NOT VALID");
+        self.alter(&if self.is_postgres() { check } else { trigger("INSERT") + &trigger("UPDATE") }).await;
+    }
+
+    /// The answer to a query for one number.
+    pub async fn count(&self, sql: &str) -> i64 {
+        let sql = AssertSqlSafe(sql);
+        match self.get("DENGON_DATABASE_URL") {
+            Some(url) => sqlx::query_scalar(sql).fetch_one(&mut PgConnection::connect(url).await.unwrap()).await,
+            None => sqlx::query_scalar(sql).fetch_one(&mut self.sqlite().await).await,
+        }
+        .unwrap()
+    }
+
+    async fn sqlite(&self) -> SqliteConnection {
+        SqliteConnection::connect(&format!("sqlite://{}", self.data_dir().join("dengon.db").display())).await.unwrap()
     }
 
     pub fn is_postgres(&self) -> bool {

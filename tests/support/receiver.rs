@@ -70,6 +70,16 @@ pub struct Receiver {
 }
 
 impl Receiver {
+    /// The settings that make it a server's S3 store.
+    pub fn as_bucket(&self) -> [(&str, &str); 4] {
+        [
+            ("DENGON_STORAGE_URL", "s3://bucket"),
+            ("AWS_ENDPOINT_URL", &self.origin),
+            ("AWS_ACCESS_KEY_ID", "id"),
+            ("AWS_SECRET_ACCESS_KEY", "secret"),
+        ]
+    }
+
     /// `answer` is given each request with its number, counted from 1.
     pub async fn start(answer: impl Fn(usize, &Received) -> Answer + Send + Sync + 'static) -> Self {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();

@@ -24,9 +24,9 @@ pub struct Relay {
 }
 
 impl Relay {
-    /// Routes the sandbox's next runs through a relay. `None` on SQLite.
-    pub async fn insert(sandbox: &mut Sandbox) -> Option<Self> {
-        let mut url = Url::parse(sandbox.get("DENGON_DATABASE_URL")?).unwrap();
+    /// Routes the sandbox's next runs through a relay.
+    pub async fn insert(sandbox: &mut Sandbox) -> Self {
+        let mut url = Url::parse(sandbox.get("DENGON_DATABASE_URL").unwrap()).unwrap();
         let database = format!("{}:{}", url.host_str().unwrap(), url.port().unwrap_or(5432));
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         url.set_host(Some("127.0.0.1")).unwrap();
@@ -40,7 +40,7 @@ impl Relay {
                 tokio::spawn(carry(client, database.clone(), current.lock().unwrap().clone()));
             }
         });
-        Some(Self { links, _task: AbortOnDropHandle::new(task) })
+        Self { links, _task: AbortOnDropHandle::new(task) }
     }
 
     /// Closes every connection, and each new one until [`Self::mend`].

@@ -37,6 +37,20 @@ impl Sandbox {
         sandbox
     }
 
+    /// For a test that is `#[ignore]`d because it cannot run on SQLite.
+    pub async fn on_postgres() -> Self {
+        let sandbox = Self::create().await;
+        assert!(sandbox.is_postgres(), "this test needs DENGON_TEST_POSTGRES");
+        sandbox
+    }
+
+    /// For a test of SQLite itself, whichever database the run is for.
+    pub async fn on_sqlite() -> Self {
+        let mut sandbox = Self::create().await;
+        sandbox.unset("DENGON_DATABASE_URL");
+        sandbox
+    }
+
     /// It does not exist until dengon creates it.
     pub fn data_dir(&self) -> PathBuf {
         self.dir.path().join("data")

@@ -7,6 +7,7 @@ mod notify;
 mod paging;
 mod search;
 mod world;
+mod write;
 
 use fastrand::Rng;
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
+use tracing::Instrument;
 
 use crate::clock;
 use crate::domain::conversation::state::ConversationState;
@@ -52,7 +53,7 @@ pub struct Write {
 
 /// Runs to its end even if the request that wanted it goes away.
 pub async fn detached<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
-    tokio::spawn(work).await.unwrap_or_else(|error| {
+    tokio::spawn(work.in_current_span()).await.unwrap_or_else(|error| {
         tracing::error!(%error, "a write was cut short");
         Err(Error::internal())
     })

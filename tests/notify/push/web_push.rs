@@ -194,12 +194,12 @@ async fn no_retry_tells_of_what_has_been_taken_back() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL, in DENGON_TEST_POSTGRES"]
 async fn giving_up_a_device_as_it_is_found_dead_is_no_deadlock() {
     let (service, browser) = (Receiver::start(|_, _| Answer::status(410)).await, Browser::new());
-    let server = Server::start_with(&[(ALLOW_PRIVATE, "true")]).await;
-    if !server.sandbox.is_postgres() {
-        return;
-    }
+    let mut sandbox = Sandbox::on_postgres().await;
+    sandbox.set(ALLOW_PRIVATE, "true");
+    let server = Server::launch(sandbox, "serve").await;
     // Holds the worker between its deletion of the device and that of the push.
     let linger =
         "CREATE FUNCTION linger() RETURNS trigger AS 'BEGIN PERFORM pg_sleep(2); RETURN NULL; END' LANGUAGE plpgsql;
