@@ -1,6 +1,6 @@
 //! Reading a row by position, for the wide joins behind the most frequent reads.
 //!
-//! SeaORM finds each cell of a joined model by a name that it puts together first, which costs several times as much.
+//! SeaORM finds each cell of a joined model by a name that it puts together first, which takes over twice as long.
 
 use sea_orm::sea_query::Expr;
 use sea_orm::{ConnectionTrait, QueryResult, StatementBuilder};

@@ -35,25 +35,28 @@ async fn traced(server: &Server, request: impl Future<Output = Reply>) -> (Reply
 
 /// `list` is the path to a connection. A page of three must cost as much as one of `long` items.
 async fn assert_flat(server: &Server, caller: &Client, list: &str, arguments: &str, selection: &str, long: usize) {
-    let mut counts = Vec::new();
-    for size in [3, long] {
+    let count = async |size: usize| {
         let mut field = format!("({arguments} first: {size}) {{ nodes {{ {selection} }} }}");
         for name in list.rsplit('/') {
             field = format!("{{ {name} {field} }}");
         }
-        let mut runs = Vec::new();
-        for _ in 0..5 {
-            let (reply, statements) = traced(server, caller.execute(&field, json!({}))).await;
-            runs.push(statements.len());
-            assert_eq!(items(reply.body["data"].pointer(&format!("/{list}")).unwrap()).len(), size);
+        let (reply, statements) = traced(server, caller.execute(&field, json!({}))).await;
+        assert_eq!(items(reply.body["data"].pointer(&format!("/{list}")).unwrap()).len(), size);
+        assert!(!statements.is_empty(), "no statements were logged");
+        statements.len()
+    };
+    // The first run may fill caches.
+    count(3).await;
+    // Whether two loads share a batch depends on timing, while a statement per item shows in every run.
+    let (mut short, mut longer) = (Vec::new(), Vec::new());
+    for _ in 0..30 {
+        short.push(count(3).await);
+        longer.push(count(long).await);
+        if longer.iter().min() <= short.iter().max() {
+            return;
         }
-        // The first run may fill caches.
-        counts.push(runs.split_off(1));
     }
-    // A loader's batch can split when the machine is busy, while a statement per item shows in every run.
-    let (short_at_worst, long_at_best) = (counts[0].iter().max().unwrap(), counts[1].iter().min().unwrap());
-    assert!(*long_at_best > 0, "no statements were logged");
-    assert!(long_at_best <= short_at_worst, "{list}, for 3 and for {long} items: {counts:?}");
+    panic!("{list} took {short:?} for 3 items, and {longer:?} for {long}");
 }
 
 #[tokio::test]

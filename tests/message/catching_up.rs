@@ -59,7 +59,7 @@ async fn act(rng: &mut Rng, user: &Client, id: &str, known: &Held) {
 async fn any_old_state_plus_its_changes_is_the_present() {
     let server = Server::start().await;
     let [alice, bob, carol] = server.users(["alice", "bob", "carol"]).await;
-    for seed in 0..3 {
+    for seed in seeds(3) {
         let (mut rng, id, mut past) = (Rng::with_seed(seed), alice.create_group(&[&bob, &carol]).await, Vec::new());
         for _ in 0..50 {
             let (now, actor) = (Held::read(&bob, &id).await, rng.choice([&alice, &bob, &carol]).unwrap());
