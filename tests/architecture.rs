@@ -163,7 +163,7 @@ fn no_files_import_each_other_in_a_circle() {
     let mut left = imports();
     assert!(left["domain::inbox::handling"].contains("domain::conversation::state"), "imports are not being found");
     // The schema's types refer to each other. Elsewhere, a file may add to a type that its layer's `mod.rs` declares.
-    left.retain(|module, _| !module.starts_with("graphql::"));
+    left.retain(|module, _| !FEATURES.iter().any(|feature| module.starts_with(&format!("graphql::{feature}::"))));
     for (module, used) in &mut left {
         used.remove(module.split("::").next().unwrap());
     }

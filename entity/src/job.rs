@@ -3,7 +3,7 @@
 use sea_orm::entity::prelude::*;
 
 #[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
-#[sea_orm(table_name = "job")]
+#[sea_orm(table_name = "dengon_job")]
 pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub kind: String,

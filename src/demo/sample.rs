@@ -12,7 +12,7 @@ use crate::domain::inbox::logging::Note;
 use crate::domain::inbox::opening::InquiryDetails;
 use crate::domain::inbox::{InboxKind, InboxRole, InboxUpdate};
 use crate::domain::message::content::{Content, Draft};
-use crate::domain::message::reaction::React;
+use crate::domain::message::reaction::{React, ReactionChange};
 use crate::domain::message::revise::Edit;
 use crate::domain::message::send::Sent;
 use crate::domain::message::sticker::{Sticker, StickerSet};
@@ -140,7 +140,7 @@ impl Story<'_> {
         self.0.pin_message(&caller(MANAGER), club, Some(&plan.to_string()), None).await?;
         for (who, emoji) in [(CUSTOMER, "👍"), (AGENT, "👍"), (AGENT, "🚲")] {
             self.0
-                .react(&caller(who), plan, React { emoji: emoji.into(), reacted: Some(true), acting_as: None })
+                .react(&caller(who), plan, React { emoji: emoji.into(), change: ReactionChange::Add, acting_as: None })
                 .await?;
         }
         let slip = self.say(AGENT, club, text("This was meant for another chat.")).await?.message.id();

@@ -104,14 +104,14 @@ impl Error {
     }
 
     pub fn too_long(field: &'static str, limit: usize, unit: &str) -> Self {
-        Self::invalid(field, format_args!("be at most {limit} {unit} long")).past(Reason::TooLong, limit)
+        Self::invalid(field, format_args!("be at most {limit} {unit} long")).over_limit(Reason::TooLong, limit)
     }
 
     pub fn too_many(field: &'static str, limit: usize) -> Self {
-        Self::invalid(field, format_args!("come to at most {limit}")).past(Reason::TooMany, limit)
+        Self::invalid(field, format_args!("come to at most {limit}")).over_limit(Reason::TooMany, limit)
     }
 
-    pub fn past(self, reason: Reason, limit: usize) -> Self {
+    pub fn over_limit(self, reason: Reason, limit: usize) -> Self {
         Self { limit: Some(limit), ..self.because(reason) }
     }
 

@@ -94,7 +94,13 @@ struct LoggedRecipient {
 
 impl From<Recipient> for LoggedRecipient {
     fn from(Recipient { user, clearance, unlisted, notified }: Recipient) -> Self {
-        Self { user, staff: clearance == Visibility::Staff, team: clearance == Visibility::Team, unlisted, notified }
+        Self {
+            user,
+            staff: Visibility::Staff.admits(clearance),
+            team: clearance == Visibility::Team,
+            unlisted,
+            notified,
+        }
     }
 }
 

@@ -22,6 +22,9 @@ pub enum Job {
 }
 
 impl Job {
+    /// Every start schedules these, which gives a recurring job its first row and mends a time set by a wrong clock.
+    pub const AT_START: [Self; 3] = [Self::Broadcasts, Self::Sweep, Self::PruneOutbox];
+
     /// What tells it from the others of its kind, as it is stored.
     pub fn key(&self) -> String {
         match self {

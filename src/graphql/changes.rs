@@ -3,7 +3,7 @@
 use async_graphql::{Context, ID, Object, Subscription};
 use futures_util::{Stream, StreamExt};
 
-use super::context::{self, call, session};
+use super::context::{self, service_and_caller, session};
 use super::conversation::conversations::Conversation;
 use super::enums::ChangeReason;
 use super::guards::{Callers, Given, MayRead, Nullable, nullable};
@@ -89,7 +89,7 @@ impl ChangeSubscription {
         conversation_id: Option<ID>,
     ) -> Result<impl Stream<Item = ConversationChange> + use<>> {
         let ((service, caller), only) =
-            (call(ctx)?, conversation_id.as_ref().map(context::conversation_id).transpose()?);
+            (service_and_caller(ctx)?, conversation_id.as_ref().map(context::conversation_id).transpose()?);
         let changes = Box::pin(service.changes(caller.require_user()?, only)).await?;
         Ok(session(ctx)?.redelivery.clone().of(changes).map(ConversationChange))
     }

@@ -38,7 +38,7 @@ pub fn session<'a>(ctx: &Context<'a>) -> Result<&'a Session> {
 }
 
 /// The service and the caller, which is all that most mutations need.
-pub fn call<'a>(ctx: &Context<'a>) -> Result<(&'a Arc<Service>, &'a Caller)> {
+pub fn service_and_caller<'a>(ctx: &Context<'a>) -> Result<(&'a Arc<Service>, &'a Caller)> {
     let session = session(ctx)?;
     Ok((session.service(), session.caller()?))
 }
@@ -115,9 +115,9 @@ impl Session {
         Ok(access)
     }
 
-    /// Has the next [`Self::access`] judge anew.
+    /// Has the next [`Self::access`] or [`Self::inbox_access`] judge anew.
     pub fn forget_accesses(&self) {
-        self.judged.lock().conversations.clear();
+        *self.judged.lock() = Judged::default();
     }
 
     /// The caller's roles in an inbox and in its supervisor, as [`InboxAccess::judge`] asks for them.

@@ -166,8 +166,9 @@ impl Executor {
                     let outcome = Outcome::of_run(response, operation.kind, started);
                     // Before waiting for the client, which may not be reading.
                     share.take();
-                    let held_back = outcome.is_unavailable() && redelivery.request();
-                    if !held_back && sender.send(outcome).await.is_err() {
+                    if outcome.is_unavailable() && redelivery.is_possible() {
+                        redelivery.request();
+                    } else if sender.send(outcome).await.is_err() {
                         break;
                     }
                 }

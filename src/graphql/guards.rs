@@ -83,7 +83,7 @@ pub async fn nullable<T>(resolve: impl Future<Output = Result<Option<T>>>) -> Nu
     resolve.await.map_err(Into::into).transpose()
 }
 
-/// What `guard =` is to a non-null field.
+/// Guards a nullable field, so that a refusal nulls only that field.
 pub async fn guarded<T>(ctx: &Context<'_>, guard: impl Guard, resolve: impl Future<Output = Result<T>>) -> Nullable<T> {
     Some(match guard.check(ctx).await {
         Ok(()) => resolve.await.map_err(Into::into),

@@ -16,10 +16,14 @@ pub struct Redelivery {
 }
 
 impl Redelivery {
-    /// Asks for the last event again. False if there has been none that can be repeated.
-    pub fn request(&self) -> bool {
-        self.wanted.store(true, Ordering::Relaxed);
+    /// False until a subscription has started, as when its guard fails: there is no event to repeat then.
+    pub fn is_possible(&self) -> bool {
         self.offered.load(Ordering::Relaxed)
+    }
+
+    /// Asks for the last event again.
+    pub fn request(&self) {
+        self.wanted.store(true, Ordering::Relaxed);
     }
 
     pub fn of<T: Clone>(self: Arc<Self>, events: impl Stream<Item = T>) -> impl Stream<Item = T> {

@@ -63,7 +63,7 @@ pub async fn follow(store: Arc<Store>, hub: Arc<Hub>) {
     tokio::join!(read, signal, listen);
 }
 
-/// Succeeds only if there is no use in trying again.
+/// Returns `Ok` only where LISTEN cannot work. After an error, the caller connects again.
 async fn listen(store: &Store, hub: &Hub) -> Result<()> {
     let silence = |_| Error::unavailable();
     let Some(mut listener) = timeout(3 * HEARTBEAT, store.listen()).await.map_err(silence)?? else {

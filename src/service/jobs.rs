@@ -7,17 +7,20 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use strum::VariantArray;
 use tokio::task::JoinSet;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::{Service, in_background};
 use crate::clock::now;
-use crate::domain::error::Result;
+use crate::domain::error::{Error, Result};
 use crate::domain::job::{Job, JobKind, NextStep};
 use crate::store::Lease;
 
-/// Short, so that a dead node's job is soon taken up. A lease only saves work: if a step outlasts it and another node
-/// joins in, both go by the state that they find under the write lock.
+/// Short, so that a dead node's job is soon taken up.
 const LEASE: Duration = Duration::from_secs(1);
+const RENEW_EVERY: Duration = Duration::from_millis(300);
+/// After this long, a job with more to do lets the others of its kind have a turn.
+const TURN: Duration = Duration::from_secs(1);
 /// For jobs whose time comes, and for those that other nodes have left.
 const POLL: Duration = Duration::from_millis(500);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
@@ -33,37 +36,60 @@ impl Service {
         }
     }
 
-    /// A failure has been logged where it happened.
-    async fn work_on(&self, lease: &Lease) -> Result<()> {
+    async fn take_turn(&self, job: &Job) -> NextStep {
+        let started = Instant::now();
         loop {
-            let stepped = AssertUnwindSafe(self.step(&lease.job)).catch_unwind().await;
-            match stepped.ok().and_then(Result::ok).unwrap_or(NextStep::After(RETRY_AFTER)) {
-                NextStep::Now if now() < lease.until => {}
-                // It is due again by now, behind the jobs that have waited longer.
-                NextStep::Now => return Ok(()),
-                NextStep::After(wait) => return self.store.postpone_job(lease, now().plus(wait)).await,
-                NextStep::Never => return self.store.finish_job(lease).await,
+            let stepped = AssertUnwindSafe(self.step(job)).catch_unwind().await;
+            match stepped.unwrap_or_else(|_| Err(Error::internal())) {
+                Ok(NextStep::Now) if started.elapsed() < TURN => {}
+                Ok(next) => return next,
+                Err(error) => {
+                    let (kind, code) = (<&str>::from(JobKind::from(job)), <&str>::from(error.code));
+                    tracing::warn!(kind, code, "a job failed, and will be tried again");
+                    return NextStep::After(RETRY_AFTER);
+                }
             }
+        }
+    }
+
+    async fn work_on(&self, mut lease: Lease) -> Result<()> {
+        let (job, over) = (lease.job(), CancellationToken::new());
+        let work = self.take_turn(&job).inspect(|_| over.cancel());
+        // Otherwise two nodes would keep taking a slow job from each other, and neither could ever end it.
+        let renew = async {
+            while self.store.is_shared() && timeout(RENEW_EVERY, over.cancelled()).await.is_err() {
+                self.store.move_job(&mut lease, now().plus(LEASE)).await.ok();
+            }
+        };
+        match tokio::join!(work, renew).0 {
+            NextStep::Now => self.store.move_job(&mut lease, now()).await,
+            NextStep::After(wait) => self.store.move_job(&mut lease, now().plus(wait)).await,
+            NextStep::Never => self.store.finish_job(lease).await,
         }
     }
 }
 
-/// Runs until it is dropped.
+/// Runs until it is dropped. The store has logged any failure of its own.
 pub async fn run(service: Arc<Service>) {
+    for job in &Job::AT_START {
+        while service.store.schedule_at_once(job).await.is_err() {
+            sleep(RETRY_AFTER).await;
+        }
+    }
     let (mut idle, mut running) = (JobKind::VARIANTS.to_vec(), JoinSet::new());
     loop {
-        while let Ok(Some(lease)) = service.store.lease_job(&idle, now(), now().plus(LEASE)).await {
-            let (service, kind) = (service.clone(), JobKind::from(&lease.job));
-            idle.retain(|other| *other != kind);
-            running.spawn(in_background(async move {
+        match service.store.lease_job(&idle, now(), now().plus(LEASE)).await {
+            Ok(Some(lease)) => {
+                let (service, kind) = (service.clone(), JobKind::from(lease.job()));
+                idle.retain(|other| *other != kind);
                 // If the outcome cannot be recorded, the lease runs out and the job is run again.
-                service.work_on(&lease).await.ok();
-                kind
-            }));
-        }
-        tokio::select! {
-            Some(finished) = running.join_next() => idle.extend(finished),
-            _ = timeout(POLL, service.writer.wakers.jobs.notified()) => {}
+                running.spawn(in_background(async move { service.work_on(lease).map(|_| kind).await }));
+            }
+            Ok(None) => tokio::select! {
+                Some(finished) = running.join_next() => idle.extend(finished),
+                _ = timeout(POLL, service.writer.wakers.jobs.notified()) => {}
+            },
+            Err(_) => sleep(RETRY_AFTER).await,
         }
     }
 }

@@ -21,57 +21,65 @@ struct JobRow {
 
 record!(JobRow in job { kind, key, run_at });
 
-/// A job that this node has taken. The lease is lost when another node takes it, or a write schedules it again.
-pub struct Lease {
-    pub job: Job,
-    pub until: Timestamp,
+impl JobRow {
+    fn new(job: &Job, run_at: Timestamp) -> Self {
+        Self { kind: job.into(), key: job.key(), run_at }
+    }
 }
 
+/// A job's row as this node last set it. The lease is lost when another node takes it, or a write schedules it again.
+pub struct Lease(JobRow);
+
 impl Lease {
+    pub fn job(&self) -> Job {
+        Job::with_key(self.0.kind, self.0.key.clone())
+    }
+
     /// Matches the job's row for as long as the lease is held.
     fn is_held(&self) -> Expr {
-        let job = Column::Kind.eq(&JobKind::from(&self.job)).and(Column::Key.eq(self.job.key()));
-        job.and(Column::RunAt.eq(&self.until))
+        Column::Kind.eq(&self.0.kind).and(Column::Key.eq(&self.0.key)).and(Column::RunAt.eq(&self.0.run_at))
     }
 }
 
 impl Tx {
     pub async fn schedule(&self, jobs: &BTreeMap<Job, Timestamp>) -> Result<()> {
-        let row = |(job, &run_at): (&Job, _)| JobRow { kind: job.into(), key: job.key(), run_at };
-        self.upsert(jobs.iter().map(row).collect::<Vec<_>>().iter().collect()).await
+        let rows: Vec<JobRow> = jobs.iter().map(|(job, run_at)| JobRow::new(job, *run_at)).collect();
+        self.upsert(rows.iter().collect()).await
     }
 }
 
 /// Each change here is one statement on one row, outside any transaction, so none can deadlock with a write.
 impl Store {
+    pub async fn schedule_at_once(&self, job: &Job) -> Result<()> {
+        self.housekeeper.upsert(vec![&JobRow::new(job, Timestamp::AT_ONCE)]).await
+    }
+
     /// Takes the job of these kinds that has been due the longest. While none is due, it writes nothing.
     pub async fn lease_job(&self, kinds: &[JobKind], now: Timestamp, until: Timestamp) -> Result<Option<Lease>> {
         let due = Entity::find()
             .filter(Column::RunAt.lte(&now))
             .filter(self.among(Column::Kind, kinds))
             .order_by_asc(Column::RunAt);
-        while let Some(JobRow { kind, key, run_at }) = self.record(due.clone()).await? {
-            let expired = Lease { job: Job::with_key(kind, key), until: run_at };
-            let take = Entity::update_many().col_expr(Column::RunAt, Expr::val(&until)).filter(expired.is_held());
-            if take.exec(&self.housekeeper).await?.rows_affected > 0 {
-                return Ok(Some(Lease { until, ..expired }));
+        while let Some(mut lease) = self.record(due.clone()).await?.map(Lease) {
+            self.move_job(&mut lease, until).await?;
+            if lease.0.run_at == until {
+                return Ok(Some(lease));
             }
         }
         Ok(None)
     }
 
-    /// Does nothing if the lease has been lost.
-    pub async fn postpone_job(&self, lease: &Lease, run_at: Timestamp) -> Result<()> {
-        Entity::update_many()
-            .col_expr(Column::RunAt, Expr::val(&run_at))
-            .filter(lease.is_held())
-            .exec(&self.housekeeper)
-            .await?;
+    /// Renews the lease, or postpones the job. Does nothing if the lease has been lost.
+    pub async fn move_job(&self, lease: &mut Lease, run_at: Timestamp) -> Result<()> {
+        let moving = Entity::update_many().col_expr(Column::RunAt, Expr::val(&run_at)).filter(lease.is_held());
+        if moving.exec(&self.housekeeper).await?.rows_affected > 0 {
+            lease.0.run_at = run_at;
+        }
         Ok(())
     }
 
     /// Does nothing if the lease has been lost.
-    pub async fn finish_job(&self, lease: &Lease) -> Result<()> {
+    pub async fn finish_job(&self, lease: Lease) -> Result<()> {
         Entity::delete_many().filter(lease.is_held()).exec(&self.housekeeper).await?;
         Ok(())
     }

@@ -28,5 +28,6 @@ pub use inbox::inquiries::StatusCounts;
 pub use inbox::queue::QueueScope;
 pub use jobs::Lease;
 pub use message::objects::{Objects, Part};
+pub use message::stickers::Stickers;
 pub use notify::outbox::Backlog;
 pub use people::users::Badges;

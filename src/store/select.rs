@@ -69,7 +69,7 @@ pub fn keyset(select: &mut SelectStatement, by: [Expr; 2], order: Order, after: 
     select.limit(limit);
 }
 
-/// For [`Db::each`].
+/// For [`Db::run_as_one_union`].
 pub fn tuple<T: TryGetableMany>(row: &QueryResult) -> Result<T> {
     Ok(row.try_get_many_by_index()?)
 }
@@ -97,7 +97,7 @@ impl Db {
     }
 
     /// Runs many small queries as one statement, and returns each query's rows, in no particular order.
-    pub(super) async fn each<T>(
+    pub(super) async fn run_as_one_union<T>(
         &self,
         queries: Vec<SelectStatement>,
         read: fn(&QueryResult) -> Result<T>,

@@ -4,7 +4,7 @@ use dengon_entity::setting;
 use sea_orm::EntityTrait;
 
 use super::database::connect::Store;
-use super::database::failure::corrupt;
+use super::database::failure::log_as_internal;
 use super::record::record;
 use crate::domain::error::Result;
 
@@ -23,6 +23,6 @@ impl Store {
             return Ok(setting.value);
         }
         self.housekeeper.insert_if_missing(&Setting { name: name.into(), value: proposal }).await?;
-        find().await?.map(|setting| setting.value).ok_or_else(|| corrupt("a setting has vanished"))
+        find().await?.map(|setting| setting.value).ok_or_else(|| log_as_internal("a setting has vanished"))
     }
 }

@@ -48,15 +48,19 @@ async fn assert_flat(server: &Server, caller: &Client, list: &str, arguments: &s
     // The first run may fill caches.
     count(3).await;
     // Whether two loads share a batch depends on timing, while a statement per item shows in every run.
-    let (mut short, mut longer) = (Vec::new(), Vec::new());
-    for _ in 0..30 {
-        short.push(count(3).await);
-        longer.push(count(long).await);
+    let mut attempts = Vec::new();
+    for _ in 0..3 {
+        let (mut short, mut longer) = (Vec::new(), Vec::new());
+        for _ in 0..4 {
+            short.push(count(3).await);
+            longer.push(count(long).await);
+        }
         if longer.iter().min() <= short.iter().max() {
             return;
         }
+        attempts.push((short, longer));
     }
-    panic!("{list} took {short:?} for 3 items, and {longer:?} for {long}");
+    panic!("{list}, for 3 and for {long} items: {attempts:?}");
 }
 
 #[tokio::test]

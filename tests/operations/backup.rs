@@ -35,7 +35,7 @@ async fn a_backup_taken_under_load_restores_whole() {
     tokio::join!(churn, backup);
     assert!(!server.sandbox.spawn(&["backup", &target]).exit().await.success(), "it must not write over a backup");
 
-    let mut sandbox = Sandbox::create().await;
+    let mut sandbox = Sandbox::on_sqlite().await;
     sandbox.set("DENGON_DATA_DIR", &target);
     sandbox.unset("DENGON_STORAGE_URL");
     let restored = Server::launch(sandbox, "serve").await;

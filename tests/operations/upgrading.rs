@@ -11,7 +11,7 @@ use crate::support::*;
 async fn upgrade_from_first_format(server: &mut Server, change: &str) {
     server.process.kill();
     let downgrade = "ALTER TABLE inquiry DROP COLUMN waited_since; DROP INDEX notification_staff_work;
-        DROP TABLE job; DROP INDEX erasure_by_user;
+        DROP TABLE dengon_job; DROP INDEX erasure_by_user;
         DELETE FROM seaql_migrations WHERE version <> 'm0001_first';";
     server.sandbox.alter(&format!("{downgrade} {change}")).await;
     server.restart().await;

@@ -64,9 +64,9 @@ pub fn receipts(access: &Access, readers: &[Participant], inboxes: &[Arc<Staffed
 pub(in crate::domain) fn move_position(state: &mut ConversationState, user: &UserId, sequence: i32, now: Timestamp) {
     let later: Vec<_> = state.uncounted.iter().filter(|(at, _)| *at > sequence).map(|(_, why)| *why).collect();
     let following = state.conversation.last_sequence - sequence;
-    let participant = state.participant(user, now);
+    let participant = state.participant_or_insert(user, now);
     participant.unread_count =
-        following - later.into_iter().filter(|why| !participant.counts(Some(*why))).count() as i32;
+        following - later.into_iter().filter(|why| !participant.counts_as_unread(Some(*why))).count() as i32;
     (participant.last_read_sequence, participant.read_at) = (sequence, Some(now));
 }
 
@@ -81,7 +81,7 @@ pub fn mark_read(
     let access = state.access(caller)?;
     let sequence = limits::natural("sequence", sequence)?.min(state.conversation.last_sequence);
     if access.inquiry().is_some() && access.sees(Visibility::Staff) {
-        effects.opened_by_staff.insert((user.clone(), state.conversation.id));
+        effects.viewed_by_staff.insert((user.clone(), state.conversation.id));
     }
     if sequence <= access.last_read_sequence() {
         return Ok(access);
@@ -118,7 +118,7 @@ pub fn set_level(
     let access = state.access(caller)?;
     if access.notification_level() != level {
         let (actor, now) = (access.actor(people)?, effects.tick());
-        state.participant(user, now).notification_level = level;
+        state.participant_or_insert(user, now).notification_level = level;
         effects.announce(state.private_update(&actor, now));
     }
     Ok(())

@@ -133,7 +133,7 @@ pub enum MemberRole {
 
 impl Participant {
     /// Whether a message is among this person's unread ones until they have read it.
-    pub fn counts(&self, uncounted: Option<UnreadExemption>) -> bool {
+    pub fn counts_as_unread(&self, uncounted: Option<UnreadExemption>) -> bool {
         match uncounted {
             None => true,
             Some(UnreadExemption::Broadcast) => self.role.is_some(),

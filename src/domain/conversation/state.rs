@@ -23,8 +23,9 @@ use crate::domain::write::effects::Effects;
 pub struct ConversationState {
     pub conversation: Conversation,
     pub inquiry: Option<Inquiry>,
+    /// None is ever removed: someone who leaves is marked as `departed`.
     pub participants: BTreeMap<UserId, Participant>,
-    /// An inquiry's inbox, then its supervisor if it has one.
+    /// An inquiry's inbox, then its supervisor if it has one. They are changed through `WorkingSet::inboxes`, not here.
     pub inboxes: Vec<Arc<StaffedInbox>>,
     /// The deleted messages and broadcasts, by sequence. Loaded only past a read position that is about to be set.
     pub uncounted: Vec<(i32, UnreadExemption)>,
@@ -121,7 +122,7 @@ impl ConversationState {
     }
 
     /// The row of someone who may read, made now if they are staff without one.
-    pub fn participant(&mut self, user: &UserId, now: Timestamp) -> &mut Participant {
+    pub fn participant_or_insert(&mut self, user: &UserId, now: Timestamp) -> &mut Participant {
         let conversation = &self.conversation;
         self.participants.entry(user.clone()).or_insert_with(|| Participant::staff(conversation, user.clone(), now))
     }

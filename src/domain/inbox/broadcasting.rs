@@ -11,7 +11,7 @@ use crate::domain::error::{Error, Result};
 use crate::domain::event::Event;
 use crate::domain::ids::{BroadcastId, InboxId, UserId};
 use crate::domain::job::Job;
-use crate::domain::message::content::{self, Content, ContentSources, Draft};
+use crate::domain::message::content::{self, Content, Draft, ReferencedRows};
 use crate::domain::message::send::{self, Speaker};
 use crate::domain::message::{Extras, UnreadExemption};
 use crate::domain::people::identity::{Actor, Caller, SenderRole};
@@ -66,13 +66,13 @@ impl BroadcastRequest {
         &self,
         earlier: &Broadcast,
         caller: &Caller,
-        sources: &ContentSources,
+        referenced: &ReferencedRows,
         now: Timestamp,
     ) -> Result<()> {
         // The uploads of a broadcast that reached nobody are gone, yet naming them again is the same request.
         let same_uploads = self.content.uploads.iter().eq(earlier.extras.files.iter().map(|file| &file.key));
         let files =
-            if same_uploads { earlier.extras.files.clone() } else { sources.files(&self.content, caller, now)? };
+            if same_uploads { earlier.extras.files.clone() } else { referenced.files(&self.content, caller, now)? };
         let identical = self.fingerprint(self.content.fingerprint(&files)) == earlier.fingerprint;
         if identical { Ok(()) } else { Err(Error::client_id_reused("clientBroadcastId")) }
     }
@@ -81,14 +81,14 @@ impl BroadcastRequest {
     /// supervising team would escalate every inquiry.
     pub fn queue(&self, set: &mut WorkingSet, caller: &Caller) -> Result<Broadcast> {
         let id = BroadcastId(set.new_id());
-        let WorkingSet { people, inboxes, sources, effects, .. } = set;
+        let WorkingSet { people, inboxes, referenced, effects, .. } = set;
         let inbox = &inboxes.get(&self.inbox_id)?.inbox;
         let sender = match caller {
             Caller::User(manager) => people.get(manager)?.actor(SenderRole::Manager),
             Caller::Backend => Actor::Backend,
         };
         let content = &self.content;
-        let files = sources.files(content, caller, effects.now())?;
+        let files = referenced.files(content, caller, effects.now())?;
         let fingerprint = self.fingerprint(content.fingerprint(&files));
         let extras = Extras {
             files,
@@ -96,7 +96,7 @@ impl BroadcastRequest {
             by_bot: caller.user_id().is_some_and(|user| people.is_bot(user)),
             ..Extras::default()
         };
-        let sticker = content.sticker.as_ref().and_then(|id| sources.stickers.allowed_by_default(id)).cloned();
+        let sticker = content.sticker.as_ref().and_then(|id| referenced.stickers().allowed_by_default(id)).cloned();
         content::require_not_empty(&content.body, &Extras { sticker, ..extras.clone() })?;
         effects.count_file_uses(&extras.files, 1);
         effects.schedule(Job::Broadcasts, Timestamp::AT_ONCE);
@@ -138,7 +138,7 @@ impl Broadcast {
         &mut self,
         state: &mut ConversationState,
         people: &People,
-        sources: &ContentSources,
+        referenced: &ReferencedRows,
         effects: &mut Effects,
     ) {
         let key = Digester::new("broadcast message").with("broadcast", self.id.0.to_be_bytes());
@@ -146,14 +146,14 @@ impl Broadcast {
         let speaker =
             Speaker { acting_as: self.acting_as.clone(), sender: self.sender.clone(), by_bot: self.extras.by_bot };
         let message =
-            send::compose(state, speaker, key, &self.draft(), self.extras.files.clone(), sources, effects.tick());
+            send::compose(state, speaker, key, &self.draft(), self.extras.files.clone(), referenced, effects.tick());
         let Some(mut message) = message.ok().filter(|_| state.parties().all(|user| people.is_active(user))) else {
             return;
         };
         (message.extras.broadcast_id, message.uncounted) = (Some(self.id), Some(UnreadExemption::Broadcast));
         if let Some(sender) = &self.sender_id {
             // The row is how an erasure finds the conversations that hold someone's name.
-            state.participant(sender, message.created_at);
+            state.participant_or_insert(sender, message.created_at);
         }
         send::append(state, people, &Arc::new(message), effects);
         self.delivered_count += 1;

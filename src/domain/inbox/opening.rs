@@ -20,7 +20,7 @@ use crate::domain::text::{self, Metadata, Patch};
 use crate::domain::time::Timestamp;
 use crate::domain::visibility::Visibility;
 use crate::domain::write::effects::Effects;
-use crate::domain::write::scope::OpeningKeys;
+use crate::domain::write::scope::OpenInquiryKeys;
 use crate::domain::write::scope::Scope;
 use crate::domain::write::working_set::WorkingSet;
 
@@ -42,8 +42,12 @@ impl InquiryDetails {
 
     /// So that a host's routine sync cannot put back what an erasure has removed.
     fn require_storable_for(&self, requester: &User) -> Result<()> {
-        let tells = matches!(self.subject, Some(Some(_))) || matches!(self.metadata, Some(Some(_)));
-        if requester.erased && tells { Err(Error::invalid("requesterId", "not name an erased user")) } else { Ok(()) }
+        let sets_personal_data = matches!(self.subject, Some(Some(_))) || matches!(self.metadata, Some(Some(_)));
+        if requester.erased && sets_personal_data {
+            Err(Error::invalid("requesterId", "not name an erased user"))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn unique_key(&self) -> Option<Digest> {
@@ -108,7 +112,7 @@ impl InquiryDetails {
 
 pub fn scope_to_open(details: &InquiryDetails, draft: &Draft) -> Scope {
     let requester = Caller::User(details.requester_id.clone());
-    Scope::of(&requester).inbox(&details.inbox_id).content(&draft.content).opening(OpeningKeys {
+    Scope::of(&requester).inbox(&details.inbox_id).content(&draft.content).open_inquiry_retry(OpenInquiryKeys {
         request_key: details.request_key(&draft.client_message_id),
         unique_key: details.unique_key(),
         requester,
@@ -131,7 +135,7 @@ pub fn open(
         let earlier = earlier.filter(|earlier| earlier.is_deleted() || request.fingerprint == details.fingerprint());
         let earlier = earlier.ok_or_else(|| Error::client_id_reused("clientMessageId"))?;
         let access = set.conversations.get(request.conversation_id)?.access(&caller)?;
-        return send::replay(access, earlier, draft, &set.sources, set.effects.now());
+        return send::replay(access, earlier, draft, &set.referenced, set.effects.now());
     }
     let sent = match existing(set, details) {
         Some(id) => {
@@ -141,7 +145,7 @@ pub fn open(
                 &set.people,
                 &caller,
                 draft,
-                &set.sources,
+                &set.referenced,
                 earlier,
                 &mut set.effects,
             )?
@@ -150,7 +154,7 @@ pub fn open(
             let mut state = create(set, details, &caller)?;
             ConversationKind::Inquiry.require_startable(startable)?;
             set.inboxes.get(&details.inbox_id)?.inbox.require_open()?;
-            let sent = send::send(&mut state, &set.people, &caller, draft, &set.sources, None, &mut set.effects)?;
+            let sent = send::send(&mut state, &set.people, &caller, draft, &set.referenced, None, &mut set.effects)?;
             // Only now, so that a refused message leaves no empty inquiry.
             set.conversations.add(state, &caller)?;
             sent

@@ -37,7 +37,7 @@ pub fn set_status(
 }
 
 /// An inquiry whose answer has just been deleted goes back to its place among the waiting.
-pub(in crate::domain) fn take_back(
+pub(in crate::domain) fn restore_waiting(
     state: &mut ConversationState,
     deleted: &Message,
     actor: &Actor,

@@ -72,7 +72,7 @@ impl FileRules {
     pub fn require_size(&self, size: u64) -> Result<()> {
         if size > self.max_bytes {
             let error = Error::invalid("file", format_args!("be at most {} bytes long", self.max_bytes));
-            return Err(error.past(Reason::FileTooLarge, self.max_bytes as usize));
+            return Err(error.over_limit(Reason::FileTooLarge, self.max_bytes as usize));
         }
         if size == 0 { Err(Error::invalid("file", "not be empty").because(Reason::EmptyFile)) } else { Ok(()) }
     }
@@ -114,21 +114,21 @@ impl Upload {
     }
 
     /// Has the sweep take it at once.
-    pub fn discard(&mut self) {
+    pub fn sweep_now(&mut self) {
         (self.ready, self.sweep_at) = (false, Some(Timestamp::AT_ONCE));
     }
 
-    pub fn is_discarded(&self) -> bool {
+    pub fn is_to_be_swept_now(&self) -> bool {
         self.sweep_at == Some(Timestamp::AT_ONCE)
     }
 
     /// For one whose bytes the sweep is about to delete: from here on, no send can take it.
-    pub fn withdraw(&mut self) {
+    pub fn make_unsendable(&mut self) {
         self.ready = false;
     }
 
     /// For one whose bytes could not be deleted: it goes behind all that are due.
-    pub fn put_off(&mut self, now: Timestamp) {
+    pub fn retry_deletion_later(&mut self, now: Timestamp) {
         self.sweep_at = Some(now);
     }
 
@@ -136,7 +136,7 @@ impl Upload {
     pub fn count_uses(&mut self, change: i32) {
         (self.uses, self.sweep_at) = (self.uses + change, None);
         if self.uses <= 0 {
-            self.discard();
+            self.sweep_now();
         }
     }
 

@@ -36,7 +36,7 @@ impl Content {
         Ok(self)
     }
 
-    pub fn original(&self) -> Option<MessageId> {
+    pub fn replied_to_id(&self) -> Option<MessageId> {
         MessageId::recognise(self.reply_to.as_ref()?)
     }
 
@@ -61,15 +61,33 @@ pub fn distinct_mentions(mut mentions: Vec<Subject>) -> Result<Vec<Subject>> {
     Ok(mentions)
 }
 
-/// The stored things that contents refer to, looked up in bulk.
+/// The stored messages, uploads and stickers that a write refers to, looked up in bulk.
 #[derive(Debug, Default)]
-pub struct ContentSources {
+pub struct ReferencedRows {
     pub uploads: Tracked<FileKey, Upload>,
-    pub messages: HashMap<MessageId, Arc<Message>>,
-    pub stickers: Catalogue,
+    /// Private, like the stickers, since a commit does not save them. A changed message goes into `Effects`.
+    messages: HashMap<MessageId, Arc<Message>>,
+    stickers: Catalogue,
 }
 
-impl ContentSources {
+impl ReferencedRows {
+    pub fn load_messages(&mut self, messages: Vec<Arc<Message>>) {
+        self.messages.extend(messages.into_iter().map(|message| (message.id(), message)));
+    }
+
+    pub fn load_stickers(&mut self, Catalogue { sets, choices }: Catalogue) {
+        self.stickers.sets.extend(sets);
+        self.stickers.choices.extend(choices);
+    }
+
+    pub fn message(&self, id: MessageId) -> Option<&Arc<Message>> {
+        self.messages.get(&id)
+    }
+
+    pub fn stickers(&self) -> &Catalogue {
+        &self.stickers
+    }
+
     /// Takes in uploads as they are stored.
     pub fn load_uploads(&mut self, uploads: Vec<Upload>) {
         self.uploads.load(uploads.into_iter().map(|upload| (upload.key.clone(), upload)));
@@ -85,7 +103,7 @@ impl ContentSources {
     }
 
     pub fn quote(&self, content: &Content, conversation: ConversationId) -> Option<Quote> {
-        self.messages.get(&content.original().filter(|id| id.conversation_id == conversation)?)?.as_quote()
+        self.messages.get(&content.replied_to_id().filter(|id| id.conversation_id == conversation)?)?.as_quote()
     }
 
     pub fn sticker(&self, content: &Content, conversation: ConversationId) -> Option<Sticker> {

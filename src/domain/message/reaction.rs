@@ -11,12 +11,18 @@ use crate::domain::write::effects::Effects;
 /// How many of a reaction's reactors are shown.
 pub const REACTORS_SHOWN: usize = 10;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReactionChange {
+    Add,
+    Remove,
+    Toggle,
+}
+
 #[derive(Clone, Debug)]
 pub struct React {
     /// Fully qualified.
     pub emoji: String,
-    /// `None` toggles.
-    pub reacted: Option<bool>,
+    pub change: ReactionChange,
     pub acting_as: Option<Subject>,
 }
 
@@ -34,8 +40,9 @@ pub fn react(
     let reactions = &mut changed.extras.reactions;
     let place = reactions.iter().position(|reaction| reaction.emoji == react.emoji);
     let had = place.is_some_and(|place| reactions[place].reactors.contains(&name));
-    match (place, react.reacted.unwrap_or(!had)) {
-        (_, wanted) if wanted == had => return Ok(()),
+    let wanted = react.change == ReactionChange::Add || (react.change == ReactionChange::Toggle && !had);
+    match (place, wanted) {
+        _ if wanted == had => return Ok(()),
         (Some(place), true) => reactions[place].reactors.push(name),
         (Some(place), false) => reactions[place].reactors.retain(|reactor| *reactor != name),
         (None, _) => {

@@ -90,7 +90,7 @@ pub fn delete(
         let tombstone = make_tombstone(state, message, &actor, effects);
         publish_change(state, &actor, tombstone, effects);
         if last_undeleted == Some(message.sequence) {
-            status::take_back(state, message, &actor, effects);
+            status::restore_waiting(state, message, &actor, effects);
         }
         // Tells staff of the log's new entry. Outside an inquiry it has no audience.
         effects.announce(state.event(ChangeReason::Updated, &actor, effects.now()).visible_to(Visibility::Staff));
@@ -106,7 +106,8 @@ pub(in crate::domain) fn make_tombstone(
     effects: &mut Effects,
 ) -> Message {
     for participant in state.participants.values_mut() {
-        let unread = participant.last_read_sequence < message.sequence && participant.counts(message.uncounted);
+        let unread =
+            participant.last_read_sequence < message.sequence && participant.counts_as_unread(message.uncounted);
         participant.unread_count -= i32::from(unread);
     }
     state.conversation.deleted_count += 1;

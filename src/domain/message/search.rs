@@ -31,7 +31,7 @@ fn runs(word: &str, length: usize) -> impl Iterator<Item = Token> {
 
 /// Where to search. A message is filed under each of these that it can never leave.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub enum SearchScope {
     Conversation(ConversationId),
     /// For a team, with what is escalated to it.
     Inbox(InboxId),
@@ -39,7 +39,7 @@ pub enum Scope {
     Member(UserId),
 }
 
-impl Scope {
+impl SearchScope {
     /// No message holds a NUL.
     pub fn token(&self) -> Token {
         token(&match self {
@@ -111,11 +111,11 @@ pub struct Entry {
 
 impl Entry {
     /// `scopes` are its inbox, its requester or a DM's two people.
-    pub fn new(id: MessageId, created_at: Timestamp, body: &str, scopes: impl Iterator<Item = Scope>) -> Self {
+    pub fn new(id: MessageId, created_at: Timestamp, body: &str, scopes: impl Iterator<Item = SearchScope>) -> Self {
         let mut tokens: Vec<Token> =
             fold(body).split_whitespace().flat_map(|word| runs(word, 1).chain(runs(word, 2))).collect();
         if !tokens.is_empty() {
-            tokens.extend(scopes.chain([Scope::Conversation(id.conversation_id)]).map(|scope| scope.token()));
+            tokens.extend(scopes.chain([SearchScope::Conversation(id.conversation_id)]).map(|scope| scope.token()));
         }
         tokens.sort_unstable();
         tokens.dedup();

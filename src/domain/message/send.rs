@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::attachment::File;
-use super::content::{self, ContentSources, Draft};
+use super::content::{self, Draft, ReferencedRows};
 use crate::domain::conversation::reading;
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::Digest;
@@ -53,12 +53,12 @@ pub fn replay(
     access: Access,
     earlier: Arc<Message>,
     draft: &Draft,
-    sources: &ContentSources,
+    referenced: &ReferencedRows,
     now: Timestamp,
 ) -> Result<Sent> {
     let same_name = draft.acting_as.as_ref().is_none_or(|subject| *subject == earlier.acting_as.subject);
     let fingerprint =
-        || sources.files(&draft.content, access.caller(), now).map(|files| draft.content.fingerprint(&files));
+        || referenced.files(&draft.content, access.caller(), now).map(|files| draft.content.fingerprint(&files));
     if !earlier.is_deleted() && (!same_name || earlier.fingerprint != fingerprint()?) {
         return Err(Error::client_id_reused("clientMessageId"));
     }
@@ -71,18 +71,18 @@ pub fn send(
     people: &People,
     caller: &Caller,
     draft: &Draft,
-    sources: &ContentSources,
+    referenced: &ReferencedRows,
     earlier: Option<Arc<Message>>,
     effects: &mut Effects,
 ) -> Result<Sent> {
     let access = state.access(caller)?;
     if let Some(earlier) = earlier {
-        return replay(access, earlier, draft, sources, effects.now());
+        return replay(access, earlier, draft, referenced, effects.now());
     }
     let speaker = speaker(state, people, &access, draft.acting_as.as_ref())?;
-    let files = sources.files(&draft.content, caller, effects.now())?;
+    let files = referenced.files(&draft.content, caller, effects.now())?;
     let key = message::request_key(state.conversation.id, caller, &draft.client_message_id);
-    let mut message = compose(state, speaker, key, draft, files, sources, effects.tick())?;
+    let mut message = compose(state, speaker, key, draft, files, referenced, effects.tick())?;
     message.extras.mentions =
         draft.content.mentions.iter().filter_map(|subject| state.mention(subject, people)).collect();
     let message = Arc::new(message);
@@ -98,12 +98,12 @@ pub(in crate::domain) fn compose(
     request_key: Digest,
     draft: &Draft,
     files: Vec<File>,
-    sources: &ContentSources,
+    referenced: &ReferencedRows,
     now: Timestamp,
 ) -> Result<Message> {
     let (conversation, content) = (&state.conversation, &draft.content);
-    let (fingerprint, quote) = (content.fingerprint(&files), sources.quote(content, conversation.id));
-    let sticker = sources.sticker(content, conversation.id);
+    let (fingerprint, quote) = (content.fingerprint(&files), referenced.quote(content, conversation.id));
+    let sticker = referenced.sticker(content, conversation.id);
     let extras =
         Extras { files, reply_to: content.reply_to.clone(), sticker, by_bot: speaker.by_bot, ..Extras::default() };
     content::require_not_empty(&content.body, &extras)?;
@@ -140,14 +140,14 @@ pub(in crate::domain) fn append(
     state.conversation.revision = message.revision;
     state.conversation.last_activity_at = now;
     for participant in state.participants.values_mut() {
-        participant.unread_count += i32::from(participant.counts(message.uncounted));
+        participant.unread_count += i32::from(participant.counts_as_unread(message.uncounted));
         participant.listed_at = participant.role.map(|_| now);
     }
     let broadcast = message.extras.broadcast_id.is_some();
     state.conversation.broadcast_count += i32::from(broadcast);
     if let Some(user) = message.sender.user_id().filter(|_| !broadcast) {
         reading::move_position(state, user, message.sequence, now);
-        state.participant(user, now).has_sent = true;
+        state.participant_or_insert(user, now).has_sent = true;
     }
     let supervisor = state.supervisor().map(|staffed| staffed.inbox.id.clone());
     let (mut opened, mut status_changed, mut escalated) = (false, false, false);

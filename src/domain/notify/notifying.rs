@@ -38,7 +38,7 @@ fn is_kept_from(state: &ConversationState, people: &People, message: &Message, u
 
 /// Moves each MESSAGE among `orphans`, whose own message is gone, to the newest earlier one that is unread and not
 /// from someone blocked. `earlier` are undeleted, newest first. Returns those that moved, and those that go.
-pub fn fall_back(
+pub fn move_to_earlier_message(
     state: &ConversationState,
     people: &People,
     mut orphans: Vec<Notification>,
@@ -51,7 +51,7 @@ pub fn fall_back(
             let last_read = reader.map_or(0, |reader| reader.last_read_sequence);
             orphan.kind == NotificationKind::Message
                 && (last_read + 1..orphan.sequence.unwrap_or(0)).contains(&message.sequence)
-                && reader.map_or(message.uncounted.is_none(), |reader| reader.counts(message.uncounted))
+                && reader.map_or(message.uncounted.is_none(), |reader| reader.counts_as_unread(message.uncounted))
                 && !is_kept_from(state, people, message, &orphan.user_id)
         };
         let fitting = orphans.extract_if(.., fits);

@@ -28,7 +28,7 @@ fn topics_of(event: &ConversationEvent) -> impl Iterator<Item = DeliveryTopic> {
     general.chain(event.audience.iter().filter_map(notification))
 }
 
-fn hears(webhook: &Webhook, event: &ConversationEvent, topic: &DeliveryTopic, people: &People) -> bool {
+fn should_be_called(webhook: &Webhook, event: &ConversationEvent, topic: &DeliveryTopic, people: &People) -> bool {
     let Some(bot) = &webhook.bot_id else { return event.outbox_facts.open_to_backend || topic.notified.is_some() };
     // So that bots cannot set each other off.
     let by_bot = event.outbox_facts.actor.user_id().is_some_and(|actor| people.is_bot(actor));
@@ -48,8 +48,9 @@ pub fn plan(
 ) -> Vec<Delivery> {
     let mut deliveries = Vec::new();
     for topic in topics_of(event) {
-        let listening =
-            webhooks.iter().filter(|hook| hook.events.contains(&topic.event) && hears(hook, event, &topic, people));
+        let listening = webhooks
+            .iter()
+            .filter(|hook| hook.events.contains(&topic.event) && should_be_called(hook, event, &topic, people));
         let own = topic.notified.iter().flat_map(|(user, _)| {
             let first = devices.partition_point(|device| device.user_id < *user);
             devices[first..].iter().take_while(move |device| device.user_id == *user)

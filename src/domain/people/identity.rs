@@ -115,7 +115,7 @@ impl Identity {
     }
 }
 
-/// Who did something: the one type that messages, log entries and events record for that.
+/// Who did something: the one type that messages, broadcasts and log entries record, and that events are made with.
 ///
 /// The backend and the server are both stored, and shown, as nobody. What the server did reads back as the backend's.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

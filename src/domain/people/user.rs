@@ -107,9 +107,9 @@ impl User {
             return Err(Error::invalid("bot", "stay what the user was created with"));
         }
         if self.erased {
-            let tells =
+            let sets_personal_data =
                 update.name.flatten().or(update.avatar_url.flatten()).is_some() || update.metadata.flatten().is_some();
-            let revived = tells || update.active == Some(true);
+            let revived = sets_personal_data || update.active == Some(true);
             return if revived {
                 Err(Error::invalid("users", "not bring back an erased user; give the person a new id"))
             } else {
@@ -163,8 +163,8 @@ impl User {
 #[derive(Clone, Debug, Default)]
 pub struct People {
     pub users: Tracked<UserId, User>,
-    /// Pairs of blocker and blocked.
-    pub blocks: HashSet<(UserId, UserId)>,
+    /// Pairs of blocker and blocked. Private, since a commit does not save them.
+    blocks: HashSet<(UserId, UserId)>,
 }
 
 impl People {
@@ -199,7 +199,7 @@ impl People {
     }
 
     /// Refuses a user who is not active.
-    pub fn admit(&self, caller: &Caller) -> Result<()> {
+    pub fn require_active(&self, caller: &Caller) -> Result<()> {
         caller.user_id().map_or(Ok(()), |id| self.get(id)?.require_active())
     }
 }

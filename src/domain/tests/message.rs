@@ -6,7 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::world::{World, callers, text};
 use super::{for_each_seed, pick};
 use crate::domain::message::pin::{self, PinTarget};
-use crate::domain::message::reaction::{self, React};
+use crate::domain::message::reaction::{self, React, ReactionChange};
 use crate::domain::message::revise::{self, Edit};
 use crate::domain::message::{Message, emoji};
 use crate::domain::people::identity::Caller;
@@ -70,7 +70,7 @@ fn each_change_takes_one_revision_and_a_refusal_changes_nothing() {
             let World { state, people, effects } = &mut world;
             let react = React {
                 emoji: pick(rng, &EMOJI[..2]).into(),
-                reacted: pick(rng, &[None, Some(true), Some(false)]),
+                change: pick(rng, &[ReactionChange::Toggle, ReactionChange::Add, ReactionChange::Remove]),
                 acting_as: None,
             };
             let edit = Edit::new(pick(rng, &["hello", "again", ""]), rng.bool().then(Vec::new)).unwrap();

@@ -13,7 +13,7 @@ use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::opening::InquiryDetails;
 use crate::domain::inbox::{InboxKind, InboxRole, InboxUpdate, Staff, StaffedInbox};
-use crate::domain::message::content::{Content, ContentSources, Draft};
+use crate::domain::message::content::{Content, Draft, ReferencedRows};
 use crate::domain::message::send::{self, Sent};
 use crate::domain::people::identity::Caller;
 use crate::domain::people::user::{People, User};
@@ -91,7 +91,7 @@ impl World {
     pub fn send(&mut self, rng: &mut Rng, caller: &Caller, content: Content) -> Result<Sent> {
         let names = self.state.access(caller)?.send_right(&self.people, Acquaintance::HasWritten).require()?;
         let draft = Draft::new(rng.u64(..).to_string(), content, Some(pick(rng, &names)))?;
-        send::send(&mut self.state, &self.people, caller, &draft, &ContentSources::default(), None, &mut self.effects)
+        send::send(&mut self.state, &self.people, caller, &draft, &ReferencedRows::default(), None, &mut self.effects)
     }
 }
 

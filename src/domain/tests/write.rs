@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use super::world::{World, callers, text, users};
 use super::{for_each_seed, pick};
-use crate::domain::event::{ChangeReason, ConversationEvent};
+use crate::domain::event::{ChangeReason, ConversationEvent, Recipient};
 use crate::domain::ids::UserId;
 use crate::domain::people::identity::{Actor, Caller};
 use crate::domain::tracked::Tracked;
@@ -56,4 +56,14 @@ fn an_event_reaches_those_whom_the_policy_lets_see_its_visibility_on_any_node() 
             assert_eq!(world.state.access(&Caller::User(user)).is_ok_and(|access| access.sees(visibility)), expected);
         }
     });
+}
+
+#[test]
+fn a_recipient_is_logged_under_the_keys_that_the_first_format_had() {
+    let logged = |clearance| {
+        serde_json::json!(Recipient { user: users().remove(0), clearance, unlisted: false, notified: None }).to_string()
+    };
+    assert_eq!(logged(Visibility::Everyone), r#"{"user":"user-0"}"#);
+    assert_eq!(logged(Visibility::Staff), r#"{"user":"user-0","staff":true}"#);
+    assert_eq!(logged(Visibility::Team), r#"{"user":"user-0","staff":true,"team":true}"#);
 }

@@ -23,8 +23,8 @@ pub struct Effects {
     pub retracted: BTreeSet<MessageId>,
     /// The assignments and escalations that are over. Everyone's notifications of them go.
     pub ended_notifications: BTreeSet<(ConversationId, NotificationKind)>,
-    /// The staff who have opened an inquiry, which marks their ASSIGNED and ESCALATED notifications of it as read.
-    pub opened_by_staff: BTreeSet<(UserId, ConversationId)>,
+    /// The staff who have viewed an inquiry, which marks their ASSIGNED and ESCALATED notifications of it as read.
+    pub viewed_by_staff: BTreeSet<(UserId, ConversationId)>,
     pub events: Vec<Event>,
     /// New and changed entries of inquiries' logs.
     pub log: Vec<LogEntry>,

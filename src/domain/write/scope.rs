@@ -11,7 +11,6 @@ use crate::domain::people::user::People;
 /// `WorkingSet`. Whatever a scope names need not exist.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
-    /// The server's own work has none.
     pub callers: Vec<Caller>,
     pub users: Vec<UserId>,
     pub conversations: Vec<ConversationId>,
@@ -21,14 +20,14 @@ pub struct Scope {
     pub inboxes: Vec<InboxId>,
     pub messages: Vec<MessageId>,
     pub request_keys: Vec<Digest>,
-    pub openings: Vec<OpeningKeys>,
+    pub open_inquiry_retries: Vec<OpenInquiryKeys>,
     pub uploads: Vec<FileKey>,
     pub stickers: Vec<StickerId>,
 }
 
 /// The keys under which an earlier attempt at one `openInquiry` may have stored something.
 #[derive(Clone, Debug)]
-pub struct OpeningKeys {
+pub struct OpenInquiryKeys {
     pub request_key: Digest,
     /// Of the inquiry, if the request has a `key`.
     pub unique_key: Option<Digest>,
@@ -37,6 +36,7 @@ pub struct OpeningKeys {
 }
 
 impl Scope {
+    /// The server's own work starts from `Scope::default()` instead.
     pub fn of(caller: &Caller) -> Self {
         Self { callers: vec![caller.clone()], ..Self::default() }
     }
@@ -93,9 +93,9 @@ impl Scope {
         self
     }
 
-    pub fn opening(mut self, keys: OpeningKeys) -> Self {
+    pub fn open_inquiry_retry(mut self, keys: OpenInquiryKeys) -> Self {
         self.unique_keys.extend(keys.unique_key);
-        self.openings.push(keys);
+        self.open_inquiry_retries.push(keys);
         self
     }
 
@@ -109,12 +109,12 @@ impl Scope {
         self.stickers.extend(content.sticker.clone());
         self.users(content.mentions.iter().filter_map(Subject::user_id))
             .uploads(&content.uploads)
-            .messages(content.original())
+            .messages(content.replied_to_id())
     }
 
     /// Asked again under the lock, since a caller may have been deactivated after signing in.
-    pub fn admit(&self, people: &People) -> Result<()> {
-        self.callers.iter().try_for_each(|caller| people.admit(caller))
+    pub fn require_active_callers(&self, people: &People) -> Result<()> {
+        self.callers.iter().try_for_each(|caller| people.require_active(caller))
     }
 
     /// Widens it to cover `other` too, so that both can share a transaction.
@@ -129,7 +129,7 @@ impl Scope {
             inboxes,
             messages,
             request_keys,
-            openings,
+            open_inquiry_retries,
             uploads,
             stickers,
         } = other;
@@ -142,7 +142,7 @@ impl Scope {
         self.inboxes.extend_from_slice(inboxes);
         self.messages.extend_from_slice(messages);
         self.request_keys.extend_from_slice(request_keys);
-        self.openings.extend_from_slice(openings);
+        self.open_inquiry_retries.extend_from_slice(open_inquiry_retries);
         self.uploads.extend_from_slice(uploads);
         self.stickers.extend_from_slice(stickers);
     }

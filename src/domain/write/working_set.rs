@@ -11,7 +11,7 @@ use crate::domain::ids::{ConversationId, MessageId};
 use crate::domain::inbox::StaffedInboxes;
 use crate::domain::inbox::inquiry::OpenInquiryRequest;
 use crate::domain::message::Message;
-use crate::domain::message::content::ContentSources;
+use crate::domain::message::content::ReferencedRows;
 use crate::domain::people::identity::Caller;
 use crate::domain::people::user::People;
 use crate::domain::policy::{Access, SeenMessage};
@@ -24,9 +24,9 @@ pub struct WorkingSet {
     pub conversations: Conversations,
     pub people: People,
     pub inboxes: StaffedInboxes,
-    pub sources: ContentSources,
+    pub referenced: ReferencedRows,
     pub open_requests: Tracked<Digest, OpenInquiryRequest>,
-    /// The stored messages that were asked for by request key.
+    /// The stored messages that were asked for by request key, to recognise retries by.
     pub earlier_messages: HashMap<Digest, Arc<Message>>,
     pub ids: IdSource,
     pub effects: Effects,
@@ -77,7 +77,7 @@ impl WorkingSet {
 
     /// A message of the scope, as this write has left it so far.
     pub fn message(&self, id: MessageId) -> Option<Arc<Message>> {
-        self.effects.messages.get(&id).or_else(|| self.sources.messages.get(&id)).cloned()
+        self.effects.messages.get(&id).or_else(|| self.referenced.message(id)).cloned()
     }
 
     /// One that the caller may not read is not found, just as one that does not exist.

@@ -12,7 +12,7 @@ use crate::domain::people::identity;
 use crate::domain::policy::{Access, SendRight};
 use crate::domain::text;
 use crate::graphql::connection::connection;
-use crate::graphql::context::{call, session};
+use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::{ConversationKind, MemberRole, NotificationLevel, SendRefusal};
 use crate::graphql::guards::{Callers, MayRead, Nullable, guarded, nullable};
 use crate::graphql::inbox::inquiries::Inquiry;
@@ -212,7 +212,7 @@ impl ConversationQuery {
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<ConversationConnection> {
-        let ((service, caller), filter) = (call(ctx)?, filter.unwrap_or_default().checked()?);
+        let ((service, caller), filter) = (service_and_caller(ctx)?, filter.unwrap_or_default().checked()?);
         let page = List::Conversations.request(first, after.as_deref())?;
         let nodes = [ctx.look_ahead().field("nodes"), ctx.look_ahead().field("edges").field("node")];
         let selected = nodes.iter().any(|node| node.field("lastMessage").exists());

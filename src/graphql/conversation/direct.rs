@@ -5,7 +5,7 @@ use async_graphql::{Context, ID, InputObject, Object};
 use super::conversations::Conversation;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
-use crate::graphql::context::call;
+use crate::graphql::context::service_and_caller;
 use crate::graphql::enums::DirectMessagePolicy;
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::payload::payloads;
@@ -38,7 +38,7 @@ impl DirectMutation {
     /// Returns the one DM between the viewer and another user, creating it if the viewer may write to them.
     #[graphql(guard = "Write(Callers::Users)")]
     async fn open_direct(&self, ctx: &Context<'_>, input: OpenDirectInput) -> Result<OpenDirectPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let access = service.open_direct(caller, &UserId::parse("userId", &input.user_id)?).await?;
         Ok(OpenDirectPayload { conversation: Conversation(access) })
     }
@@ -50,7 +50,7 @@ impl DirectMutation {
         ctx: &Context<'_>,
         input: SetDirectMessagePolicyInput,
     ) -> Result<SetDirectMessagePolicyPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         service.set_direct_policy(caller, input.policy.into()).await?;
         Ok(SetDirectMessagePolicyPayload { viewer: Viewer })
     }
@@ -58,7 +58,7 @@ impl DirectMutation {
     /// A block stops new direct messages in both directions. Reading is not affected.
     #[graphql(guard = "Write(Callers::Users)")]
     async fn set_blocked(&self, ctx: &Context<'_>, input: SetBlockedInput) -> Result<SetBlockedPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         service.set_blocked(caller, &UserId::parse("userId", &input.user_id)?, input.blocked.into()).await?;
         Ok(SetBlockedPayload { viewer: Viewer })
     }

@@ -7,7 +7,7 @@ use crate::domain::conversation::group::{GroupUpdate, NewGroup};
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
 use crate::domain::outcome::Saved;
-use crate::graphql::context::{call, conversation_id};
+use crate::graphql::context::{conversation_id, service_and_caller};
 use crate::graphql::enums::MemberRole;
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::payload::payloads;
@@ -67,7 +67,7 @@ impl GroupMutation {
     /// A user becomes the group's owner. A group that the backend creates is managed by the backend alone.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn create_group(&self, ctx: &Context<'_>, input: CreateGroupInput) -> Result<CreateGroupPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let new = NewGroup {
             key: input.key,
             title: input.title,
@@ -82,7 +82,7 @@ impl GroupMutation {
     /// For an owner, or the backend in a group that it created.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn update_group(&self, ctx: &Context<'_>, input: UpdateGroupInput) -> Result<UpdateGroupPayload> {
-        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
         let metadata = metadata_patch(input.metadata)?;
         let update = GroupUpdate { title: input.title.into(), avatar_url: input.avatar_url.into(), metadata };
         Ok(UpdateGroupPayload { conversation: Conversation(service.update_group(caller, id, update).await?) })
@@ -91,7 +91,7 @@ impl GroupMutation {
     /// Adds a member or changes their role: for an owner or the managing backend.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn set_group_member(&self, ctx: &Context<'_>, input: SetGroupMemberInput) -> Result<SetGroupMemberPayload> {
-        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
         let user = UserId::parse("userId", &input.user_id)?;
         let access = service.set_group_member(caller, id, &user, input.role.into()).await?;
         Ok(SetGroupMemberPayload { conversation: Conversation(access) })
@@ -104,7 +104,7 @@ impl GroupMutation {
         ctx: &Context<'_>,
         input: RemoveGroupMemberInput,
     ) -> Result<RemoveGroupMemberPayload> {
-        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
         let access = service.remove_group_member(caller, id, &UserId::parse("userId", &input.user_id)?).await?;
         Ok(RemoveGroupMemberPayload { conversation: access.map(Conversation) })
     }

@@ -6,7 +6,7 @@ use super::conversations::Conversation;
 use crate::domain::conversation::reading::{self, Receipt};
 use crate::domain::error::Result;
 use crate::domain::policy::Access;
-use crate::graphql::context::{call, conversation_id, session};
+use crate::graphql::context::{conversation_id, service_and_caller, session};
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::loaders::StaffOf;
 use crate::graphql::people::identity::Identity;
@@ -61,7 +61,7 @@ impl ReadMutation {
     /// Moves the viewer's read position forward: never back, and never past the last message.
     #[graphql(guard = "Write(Callers::Users)")]
     async fn mark_read(&self, ctx: &Context<'_>, input: MarkReadInput) -> Result<MarkReadPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let access = service.mark_read(caller, conversation_id(&input.conversation_id)?, input.sequence).await?;
         Ok(MarkReadPayload { conversation: Conversation(access), viewer: Viewer })
     }

@@ -6,7 +6,7 @@ use futures_util::{Stream, StreamExt};
 use crate::domain::conversation::typing::{EXPIRES_IN_MS, REPEAT_AFTER_MS};
 use crate::domain::error::Result;
 use crate::domain::people::identity::Subject;
-use crate::graphql::context::{self, call, session};
+use crate::graphql::context::{self, service_and_caller, session};
 use crate::graphql::guards::{Callers, MayRead, Write};
 use crate::graphql::people::identity::{Identity, IdentityInput, acting_as};
 
@@ -60,7 +60,7 @@ impl TypingSubscription {
     /// Other people's typing, never the viewer's own. Ends within 2 s of losing access.
     #[graphql(guard = "Callers::Users.and(MayRead(&conversation_id))")]
     async fn typing(&self, ctx: &Context<'_>, conversation_id: ID) -> Result<impl Stream<Item = Typing> + use<>> {
-        let ((service, caller), id) = (call(ctx)?, context::conversation_id(&conversation_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, context::conversation_id(&conversation_id)?);
         let typists = Box::pin(service.typists(caller.require_user()?, id)).await?;
         Ok(session(ctx)?.redelivery.clone().of(typists).map(Typing))
     }

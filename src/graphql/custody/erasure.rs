@@ -4,7 +4,7 @@ use async_graphql::{Context, ID, InputObject, Object};
 
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
-use crate::graphql::context::call;
+use crate::graphql::context::service_and_caller;
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::payload::payloads;
 use crate::graphql::people::users::User;
@@ -26,7 +26,7 @@ impl ErasureMutation {
     /// metadata and devices. Their messages become tombstones; their official replies and notes stay, as the inbox's.
     #[graphql(guard = "Write(Callers::Backend)")]
     async fn erase_user(&self, ctx: &Context<'_>, input: EraseUserInput) -> Result<EraseUserPayload> {
-        let ((service, caller), id) = (call(ctx)?, UserId::parse("userId", &input.user_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, UserId::parse("userId", &input.user_id)?);
         Ok(EraseUserPayload { user: User(service.erase_user(caller, &id).await?.into()) })
     }
 }

@@ -40,7 +40,7 @@ pub fn check(
         return Ok(cost as u32);
     }
     let message = "The query could return too much. Ask for smaller pages or fewer fields.";
-    Err(Error::bad_input(message).past(Reason::TooMany, MAX_COST))
+    Err(Error::bad_input(message).over_limit(Reason::TooMany, MAX_COST))
 }
 
 struct Meter<'a> {

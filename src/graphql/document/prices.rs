@@ -74,7 +74,7 @@ pub fn introspection_items(field: &str) -> Option<Items> {
     }
 }
 
-/// A schema keeps its own to itself.
+/// `Schema` does not expose its registry, so this builds another.
 pub(super) fn registry() -> Registry {
     let mut registry = Registry::default();
     Query::create_type_info(&mut registry);

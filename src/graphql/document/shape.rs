@@ -14,12 +14,12 @@ const MAX_SELECTIONS: usize = 20_000;
 
 fn too_deep(limit: usize) -> Error {
     let message = format!("The query is nested more than {limit} levels deep, or its fragments form a cycle.");
-    Error::bad_input(message).past(Reason::TooMany, limit)
+    Error::bad_input(message).over_limit(Reason::TooMany, limit)
 }
 
 fn too_large(limit: usize, unit: &str) -> Error {
     let message = format!("The query has more than {limit} {unit}. Split it, or pass large values as variables.");
-    Error::bad_input(message).past(Reason::TooMany, limit)
+    Error::bad_input(message).over_limit(Reason::TooMany, limit)
 }
 
 /// Runs before the parser, which recurses once per bracket. It must agree with it on where strings and comments end.

@@ -9,7 +9,7 @@ use crate::domain::inbox::broadcast;
 use crate::domain::inbox::broadcasting::BroadcastRequest;
 use crate::domain::page::List;
 use crate::graphql::connection::connection;
-use crate::graphql::context::{call, session};
+use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::guards::{Callers, MayWork, Nullable, Write, guarded};
 use crate::graphql::message::sending::MessageContentInput;
 use crate::graphql::payload::payloads;
@@ -111,7 +111,7 @@ impl BroadcastMutation {
     /// and changes no status and no read position. Staff streams get one RESYNC at the end.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn broadcast(&self, ctx: &Context<'_>, input: BroadcastInput) -> Result<BroadcastPayload> {
-        let ((service, caller), inbox) = (call(ctx)?, InboxId::parse("inboxId", &input.inbox_id)?);
+        let ((service, caller), inbox) = (service_and_caller(ctx)?, InboxId::parse("inboxId", &input.inbox_id)?);
         let listed =
             input.requester_ids.map(|ids| ids.iter().map(|id| UserId::parse_item("requesterIds", id)).collect());
         let request = BroadcastRequest::new(
@@ -131,7 +131,7 @@ impl BroadcastMutation {
         ctx: &Context<'_>,
         input: SetBroadcastOptOutInput,
     ) -> Result<SetBroadcastOptOutPayload> {
-        let ((service, caller), inbox) = (call(ctx)?, InboxId::parse("inboxId", &input.inbox_id)?);
+        let ((service, caller), inbox) = (service_and_caller(ctx)?, InboxId::parse("inboxId", &input.inbox_id)?);
         Ok(SetBroadcastOptOutPayload {
             inbox: service.set_opt_out(caller, &inbox, input.opted_out.into()).await?.into(),
         })

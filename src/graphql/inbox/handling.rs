@@ -8,7 +8,7 @@ use crate::domain::inbox::log;
 use crate::domain::inbox::logging::Note;
 use crate::domain::page::{List, Span};
 use crate::graphql::connection::connection;
-use crate::graphql::context::{call, conversation_id, session};
+use crate::graphql::context::{conversation_id, service_and_caller, session};
 use crate::graphql::conversation::conversations::Conversation;
 use crate::graphql::enums::{InquiryStatus, LogEntryKind};
 use crate::graphql::guards::{Callers, MayHandle, Nullable, Write, guarded, nullable};
@@ -129,7 +129,7 @@ impl HandlingMutation {
     /// as staff.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn assign(&self, ctx: &Context<'_>, input: AssignInput) -> Result<AssignPayload> {
-        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
         let assignee = input.assignee_id.map(|id| UserId::parse("assigneeId", &id)).transpose()?;
         Ok(AssignPayload { conversation: Conversation(service.assign(caller, id, assignee).await?) })
     }
@@ -138,7 +138,7 @@ impl HandlingMutation {
     /// the backend takes it back (else STAFF_ONLY), so that a shop cannot withdraw a complaint about itself.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn set_escalated(&self, ctx: &Context<'_>, input: SetEscalatedInput) -> Result<SetEscalatedPayload> {
-        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
         Ok(SetEscalatedPayload {
             conversation: Conversation(service.set_escalated(caller, id, input.escalated.into()).await?),
         })
@@ -147,7 +147,7 @@ impl HandlingMutation {
     /// A note for whoever handles the inquiry next. For staff and the backend; the shop and its team both see it.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn add_note(&self, ctx: &Context<'_>, input: AddNoteInput) -> Result<AddNotePayload> {
-        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
         let note = service.add_note(caller, id, Note::new(id, caller, &input.client_note_id, &input.body)?).await?;
         Ok(AddNotePayload { entry: LogEntry(note.value), replayed: !note.is_new })
     }

@@ -11,7 +11,7 @@ use crate::domain::inbox::{self, InboxUpdate, Staff};
 use crate::domain::policy::InboxAccess;
 use crate::domain::text::Patch;
 use crate::graphql::connection::connection;
-use crate::graphql::context::{call, session};
+use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::{InboxKind, InboxRole, IntakeMode};
 use crate::graphql::guards::{Callers, Nullable, Write, guarded, nullable};
 use crate::graphql::loaders::{CountsOf, OptedOut, StaffOf};
@@ -218,7 +218,7 @@ impl InboxMutation {
     /// For the inbox's managers and the backend. Existing inquiries stay readable and writable.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn set_intake(&self, ctx: &Context<'_>, input: SetIntakeInput) -> Result<SetIntakePayload> {
-        let ((service, caller), id) = (call(ctx)?, InboxId::parse("inboxId", &input.inbox_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, InboxId::parse("inboxId", &input.inbox_id)?);
         let inbox = service.set_intake(caller, &id, input.intake.into(), input.external_contact_url).await?;
         Ok(SetIntakePayload { inbox: inbox.into() })
     }
@@ -226,7 +226,7 @@ impl InboxMutation {
     /// Backend only.
     #[graphql(guard = "Write(Callers::Backend)")]
     async fn upsert_inbox(&self, ctx: &Context<'_>, input: UpsertInboxInput) -> Result<UpsertInboxPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let update = InboxUpdate {
             id: InboxId::parse("id", &input.id)?,
             kind: input.kind.into(),
@@ -260,6 +260,6 @@ impl InboxMutation {
 }
 
 async fn set_member(ctx: &Context<'_>, inbox: &ID, user: &ID, role: Option<InboxRole>) -> Result<Inbox> {
-    let ((service, caller), inbox) = (call(ctx)?, InboxId::parse("inboxId", inbox)?);
+    let ((service, caller), inbox) = (service_and_caller(ctx)?, InboxId::parse("inboxId", inbox)?);
     Ok(service.set_inbox_member(caller, &inbox, UserId::parse("userId", user)?, role.map(Into::into)).await?.into())
 }

@@ -14,7 +14,7 @@ use crate::domain::page::{self, List};
 use crate::domain::policy::Access;
 use crate::domain::text;
 use crate::domain::visibility::Visibility;
-use crate::graphql::context::{call, conversation_id, session};
+use crate::graphql::context::{conversation_id, service_and_caller, session};
 use crate::graphql::conversation::conversations::{Conversation, ConversationConnection};
 use crate::graphql::conversation::reading::ReadReceipt;
 use crate::graphql::enums::{InquiryOrder, InquiryStatus};
@@ -202,7 +202,7 @@ impl InquiryMutation {
     /// Sets an inquiry's status to one of its `selectableStatuses`.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn set_status(&self, ctx: &Context<'_>, input: SetStatusInput) -> Result<SetStatusPayload> {
-        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
         let access = service.set_status(caller, id, input.status.into(), input.seen_sequence).await?;
         Ok(SetStatusPayload { conversation: Conversation(access) })
     }
@@ -210,7 +210,7 @@ impl InquiryMutation {
     /// Opens an inquiry together with its first message, atomically and safely under retry.
     #[graphql(guard = "Write(Callers::Users)")]
     async fn open_inquiry(&self, ctx: &Context<'_>, input: OpenInquiryInput) -> Result<OpenInquiryPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let details = InquiryDetails {
             inbox_id: InboxId::parse("inboxId", &input.inbox_id)?,
             requester_id: caller.require_user()?.clone(),
@@ -229,7 +229,7 @@ impl InquiryMutation {
     /// metadata. A new one is empty and SOLVED. This is how a shop comes to write first about an order.
     #[graphql(guard = "Write(Callers::Backend)")]
     async fn ensure_inquiry(&self, ctx: &Context<'_>, input: EnsureInquiryInput) -> Result<EnsureInquiryPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let details = InquiryDetails {
             inbox_id: InboxId::parse("inboxId", &input.inbox_id)?,
             requester_id: UserId::parse("requesterId", &input.requester_id)?,

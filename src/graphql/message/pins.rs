@@ -6,7 +6,7 @@ use super::messages::Message;
 use crate::domain::error::{Error, Result};
 use crate::domain::policy::Access;
 use crate::domain::{conversation, text};
-use crate::graphql::context::{call, conversation_id, session};
+use crate::graphql::context::{conversation_id, service_and_caller, session};
 use crate::graphql::conversation::conversations::Conversation;
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::payload::payloads;
@@ -49,7 +49,7 @@ impl PinMutation {
     /// leaves the pin as it is.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn pin_message(&self, ctx: &Context<'_>, input: PinMessageInput) -> Result<PinMessagePayload> {
-        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
         let (message_id, name) = (input.message_id.map(|id| id.0), acting_as(input.acting_as)?);
         text::optional("messageId", message_id.as_ref(), text::label)?;
         let access = service.pin_message(caller, id, message_id.as_deref(), name.as_ref()).await?;

@@ -8,8 +8,8 @@ use crate::domain::error::Result;
 use crate::domain::ids::MessageId;
 use crate::domain::message;
 use crate::domain::message::emoji;
-use crate::domain::message::reaction::{REACTORS_SHOWN, React};
-use crate::graphql::context::{call, session};
+use crate::domain::message::reaction::{REACTORS_SHOWN, React, ReactionChange};
+use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::payload::payloads;
 use crate::graphql::people::identity::{Identity, IdentityInput, acting_as};
@@ -67,10 +67,14 @@ impl ReactionMutation {
     /// succeeds and announces nothing.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn react(&self, ctx: &Context<'_>, input: ReactInput) -> Result<ReactPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let react = React {
             emoji: emoji::qualified(&input.emoji)?,
-            reacted: input.reacted,
+            change: match input.reacted {
+                Some(true) => ReactionChange::Add,
+                Some(false) => ReactionChange::Remove,
+                None => ReactionChange::Toggle,
+            },
             acting_as: acting_as(input.acting_as)?,
         };
         let message = service.react(caller, MessageId::parse("messageId", &input.message_id)?, react).await?;

@@ -6,7 +6,7 @@ use super::messages::Message;
 use crate::domain::error::Result;
 use crate::domain::ids::MessageId;
 use crate::domain::message::revise::Edit;
-use crate::graphql::context::call;
+use crate::graphql::context::service_and_caller;
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::payload::payloads;
 use crate::graphql::people::identity::{IdentityInput, mentioned};
@@ -35,7 +35,7 @@ impl ReviseMutation {
     /// a record.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn edit_message(&self, ctx: &Context<'_>, input: EditMessageInput) -> Result<EditMessagePayload> {
-        let ((service, caller), id) = (call(ctx)?, MessageId::parse("messageId", &input.message_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, MessageId::parse("messageId", &input.message_id)?);
         let edit = Edit::new(&input.body, input.mentions.as_deref().map(mentioned).transpose()?)?;
         Ok(EditMessagePayload { message: Message(service.edit_message(caller, id, edit).await?) })
     }
@@ -46,7 +46,7 @@ impl ReviseMutation {
     /// good. Replies to it keep their revision: a client clears their quotes when it sees the deletion.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn delete_message(&self, ctx: &Context<'_>, input: DeleteMessageInput) -> Result<DeleteMessagePayload> {
-        let ((service, caller), id) = (call(ctx)?, MessageId::parse("messageId", &input.message_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, MessageId::parse("messageId", &input.message_id)?);
         Ok(DeleteMessagePayload { message: Message(service.delete_message(caller, id).await?) })
     }
 }

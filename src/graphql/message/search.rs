@@ -5,10 +5,10 @@ use async_graphql::{Context, ID, Object};
 use super::messages::Message;
 use crate::domain::error::Error;
 use crate::domain::ids::InboxId;
-use crate::domain::message::search::{Scope, Terms};
+use crate::domain::message::search::{SearchScope, Terms};
 use crate::domain::page::List;
 use crate::graphql::connection::connection;
-use crate::graphql::context::{self, call};
+use crate::graphql::context::{self, service_and_caller};
 use crate::graphql::conversation::conversations::Conversation;
 use crate::graphql::guards::{Callers, Given, MayRead, MayWork, Nullable, guarded};
 use crate::service::Hit;
@@ -50,14 +50,14 @@ impl SearchQuery {
     ) -> Nullable<SearchHitConnection> {
         let guard = Given(conversation_id.as_ref().map(MayRead), Given(inbox_id.as_ref().map(MayWork), Callers::Users));
         guarded(ctx, guard, async {
-            let (service, caller) = call(ctx)?;
+            let (service, caller) = service_and_caller(ctx)?;
             let scope = match (&conversation_id, &inbox_id) {
                 (Some(_), Some(_)) => {
                     return Err(Error::invalid("inboxId", "be left out when `conversationId` is given"));
                 }
-                (Some(id), None) => Scope::Conversation(context::conversation_id(id)?),
-                (None, Some(id)) => Scope::Inbox(InboxId::parse("inboxId", id)?),
-                (None, None) => Scope::Member(caller.require_user()?.clone()),
+                (Some(id), None) => SearchScope::Conversation(context::conversation_id(id)?),
+                (None, Some(id)) => SearchScope::Inbox(InboxId::parse("inboxId", id)?),
+                (None, None) => SearchScope::Member(caller.require_user()?.clone()),
             };
             let (terms, page) = (Terms::parse(&query)?, List::Search.request(first, after.as_deref())?);
             let (page, reached) = service.search(caller, &scope, &terms, &page).await?;

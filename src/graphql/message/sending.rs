@@ -6,7 +6,7 @@ use super::messages::Message;
 use crate::domain::error::Result;
 use crate::domain::ids::{FileKey, StickerId};
 use crate::domain::message::content::{Content, Draft};
-use crate::graphql::context::{call, conversation_id};
+use crate::graphql::context::{conversation_id, service_and_caller};
 use crate::graphql::conversation::conversations::Conversation;
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::people::identity::{IdentityInput, acting_as, mentioned};
@@ -74,7 +74,7 @@ impl SendMutation {
     /// stored message; the same id with other content or another identity is a CONFLICT.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn send(&self, ctx: &Context<'_>, input: SendInput) -> Result<SendPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let draft = Draft::new(input.client_message_id, input.content.into_content()?, acting_as(input.acting_as)?)?;
         let sent = service.send(caller, conversation_id(&input.conversation_id)?, draft).await?;
         Ok(SendPayload {

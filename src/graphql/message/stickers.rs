@@ -5,7 +5,7 @@ use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use crate::domain::error::Result;
 use crate::domain::ids::{StickerId, StickerSetId};
 use crate::domain::message::sticker;
-use crate::graphql::context::{call, conversation_id, session};
+use crate::graphql::context::{conversation_id, service_and_caller, session};
 use crate::graphql::guards::{Callers, MayRead, Nullable, Write, guarded};
 use crate::graphql::payload::payloads;
 
@@ -105,7 +105,7 @@ impl StickerMutation {
         ctx: &Context<'_>,
         input: UpsertStickerSetInput,
     ) -> Result<UpsertStickerSetPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let sticker = |StickerInput { id, image_url, alt_text }| {
             Ok(sticker::Sticker { id: StickerId::parse_item("id", &id)?, image_url, alt_text })
         };
@@ -126,7 +126,7 @@ impl StickerMutation {
         ctx: &Context<'_>,
         input: SetStickerSetEnabledInput,
     ) -> Result<SetStickerSetEnabledPayload> {
-        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
         let set = StickerSetId::parse("stickerSetId", &input.sticker_set_id)?;
         let sets = service.choose_sticker_set(caller, id, set, input.enabled.into()).await?;
         Ok(SetStickerSetEnabledPayload { sticker_sets: sets.into_iter().map(StickerSet).collect() })

@@ -6,7 +6,7 @@ use crate::clock::now;
 use crate::domain::error::Result;
 use crate::domain::notify::device::{self, Device};
 use crate::domain::outcome::Removal;
-use crate::graphql::context::call;
+use crate::graphql::context::service_and_caller;
 use crate::graphql::enums::PushProvider;
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::payload::payloads;
@@ -41,7 +41,7 @@ impl DeviceMutation {
     /// A token belongs to whoever registered it last, so a shared phone stops getting the previous user's pushes.
     #[graphql(guard = "Write(Callers::Users)")]
     async fn register_device(&self, ctx: &Context<'_>, input: RegisterDeviceInput) -> Result<RegisterDevicePayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let device = Device {
             key: device::key_of(&input.token)?,
             user_id: caller.require_user()?.clone(),
@@ -62,7 +62,7 @@ impl DeviceMutation {
         ctx: &Context<'_>,
         input: UnregisterDeviceInput,
     ) -> Result<UnregisterDevicePayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         Ok(UnregisterDevicePayload {
             removed: service.unregister_device(caller, &input.token).await? == Removal::Removed,
         })

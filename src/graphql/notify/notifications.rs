@@ -7,7 +7,7 @@ use crate::domain::notify::notification::{self, NotificationFilter, Notification
 use crate::domain::page::List;
 use crate::domain::policy::Access;
 use crate::graphql::connection::connection;
-use crate::graphql::context::{call, conversation_id};
+use crate::graphql::context::{conversation_id, service_and_caller};
 use crate::graphql::conversation::conversations::Conversation;
 use crate::graphql::enums::{NotificationKind, NotificationLevel};
 use crate::graphql::guards::{Callers, Nullable, Write, nullable};
@@ -64,7 +64,8 @@ impl NotificationQuery {
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<NotificationConnection> {
-        let ((service, caller), page) = (call(ctx)?, List::Notifications.request(first, after.as_deref())?);
+        let ((service, caller), page) =
+            (service_and_caller(ctx)?, List::Notifications.request(first, after.as_deref())?);
         let page = service
             .notifications(caller, NotificationFilter { unread_only: unread_only.unwrap_or(false) }, &page)
             .await?;
@@ -101,7 +102,7 @@ impl NotificationMutation {
         ctx: &Context<'_>,
         input: SetNotificationLevelInput,
     ) -> Result<SetNotificationLevelPayload> {
-        let ((service, caller), id) = (call(ctx)?, conversation_id(&input.conversation_id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
         let access = service.set_notification_level(caller, id, input.level.into()).await?;
         Ok(SetNotificationLevelPayload { conversation: Conversation(access) })
     }
@@ -113,7 +114,7 @@ impl NotificationMutation {
         ctx: &Context<'_>,
         input: MarkNotificationsReadInput,
     ) -> Result<MarkNotificationsReadPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         // An id that names nothing may have been replaced a moment ago, so it is no error.
         let ids: Option<Vec<_>> = input.ids.map(|ids| ids.iter().filter_map(|id| NotificationId::parse(id)).collect());
         service.mark_notifications_read(caller, ids.as_deref()).await?;

@@ -6,7 +6,7 @@ use crate::domain::error::Result;
 use crate::domain::ids::{UserId, WebhookId};
 use crate::domain::notify::webhook;
 use crate::domain::outcome::Removal;
-use crate::graphql::context::{call, session};
+use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::WebhookEvent;
 use crate::graphql::guards::{Callers, Nullable, Write, nullable};
 use crate::graphql::payload::payloads;
@@ -56,7 +56,7 @@ impl WebhookQuery {
     /// Backend only.
     #[graphql(guard = "Callers::Backend", tag = "items=1")]
     async fn webhooks(&self, ctx: &Context<'_>) -> Result<Vec<Webhook>> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         Ok(service.webhooks(caller).await?.into_iter().map(Webhook).collect())
     }
 }
@@ -99,7 +99,7 @@ impl WebhookMutation {
     /// Backend only.
     #[graphql(guard = "Write(Callers::Backend)")]
     async fn upsert_webhook(&self, ctx: &Context<'_>, input: UpsertWebhookInput) -> Result<UpsertWebhookPayload> {
-        let ((service, caller), id) = (call(ctx)?, WebhookId::parse("id", &input.id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, WebhookId::parse("id", &input.id)?);
         let events: Vec<_> = input.events.into_iter().map(Into::into).collect();
         let bot_id = input.bot_id.map(|id| UserId::parse("botId", &id)).transpose()?;
         let webhook = service.upsert_webhook(caller, id, input.url, &events, bot_id).await?;
@@ -109,14 +109,14 @@ impl WebhookMutation {
     /// Backend only. Its pending deliveries are dropped.
     #[graphql(guard = "Write(Callers::Backend)")]
     async fn delete_webhook(&self, ctx: &Context<'_>, input: DeleteWebhookInput) -> Result<DeleteWebhookPayload> {
-        let ((service, caller), id) = (call(ctx)?, WebhookId::parse("id", &input.id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, WebhookId::parse("id", &input.id)?);
         Ok(DeleteWebhookPayload { deleted: service.delete_webhook(caller, &id).await? == Removal::Removed })
     }
 
     /// Backend only. Queues the deliveries that ran out of attempts again.
     #[graphql(guard = "Write(Callers::Backend)")]
     async fn retry_webhook(&self, ctx: &Context<'_>, input: RetryWebhookInput) -> Result<RetryWebhookPayload> {
-        let ((service, caller), id) = (call(ctx)?, WebhookId::parse("id", &input.id)?);
+        let ((service, caller), id) = (service_and_caller(ctx)?, WebhookId::parse("id", &input.id)?);
         Ok(RetryWebhookPayload { webhook: Webhook(service.retry_webhook(caller, &id).await?) })
     }
 }

@@ -10,7 +10,7 @@ use crate::domain::limits;
 use crate::domain::page::List;
 use crate::domain::people::user::{self, UserUpdate};
 use crate::graphql::connection::connection;
-use crate::graphql::context::{call, session};
+use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::DirectMessagePolicy;
 use crate::graphql::guards::{Callers, Nullable, Write, guarded};
 use crate::graphql::inbox::inboxes::{Inbox, InboxConnection};
@@ -27,7 +27,7 @@ impl User {
 
     /// The user's whole record, if the caller may see it.
     fn private(&self, ctx: &Context<'_>) -> Option<&user::User> {
-        call(ctx).is_ok_and(|(_, caller)| self.0.is_open_to(caller)).then_some(&self.0)
+        service_and_caller(ctx).is_ok_and(|(_, caller)| self.0.is_open_to(caller)).then_some(&self.0)
     }
 }
 
@@ -100,7 +100,7 @@ impl Viewer {
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<UserConnection> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let page =
             service.blocked_users(caller.require_user()?, &List::Users.request(first, after.as_deref())?).await?;
         Ok(UserConnection::new(page.map(|user| User(user.into())), |user| List::Users.cursor(&user.0.id)))
@@ -108,7 +108,7 @@ impl Viewer {
 
     /// The inboxes of which the viewer is a member now; not those that their team supervises.
     async fn inboxes(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<InboxConnection> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let page = service.inboxes_of(caller.require_user()?, &List::Inboxes.request(first, after.as_deref())?).await?;
         Ok(InboxConnection::new(page.map(Inbox::from), |inbox| List::Inboxes.cursor(&inbox.0.id)))
     }
@@ -190,7 +190,7 @@ impl UserMutation {
     /// Backend only. All or nothing.
     #[graphql(guard = "Write(Callers::Backend)")]
     async fn upsert_users(&self, ctx: &Context<'_>, input: UpsertUsersInput) -> Result<UpsertUsersPayload> {
-        let (service, caller) = call(ctx)?;
+        let (service, caller) = service_and_caller(ctx)?;
         let update = |user: UserInput| {
             let id = user.id.0.clone();
             user.into_update().about(id)

@@ -18,12 +18,16 @@ use crate::service::{LastMessages, Service};
 
 /// Asks for those of a conversation's participants who have a receipt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Readers(ReadPermit, Option<usize>);
+pub struct Readers {
+    permit: ReadPermit,
+    /// How many of the furthest, if not all.
+    furthest: Option<usize>,
+}
 
 impl Readers {
     pub fn of(access: &Access) -> Self {
         // An inbox's receipt is worked out from all of its readers. Elsewhere the viewer may be among the furthest.
-        Self(access.permit(), access.inquiry().is_none().then_some(limits::RECEIPTS + 1))
+        Self { permit: access.permit(), furthest: access.inquiry().is_none().then_some(limits::RECEIPTS + 1) }
     }
 }
 
@@ -80,7 +84,8 @@ impl Service {
     }
 
     pub async fn readers(&self, wanted: &[Readers]) -> Result<Vec<Arc<[Participant]>>> {
-        let wanted: Vec<_> = wanted.iter().map(|Readers(permit, limit)| (permit.conversation_id(), *limit)).collect();
+        let wanted: Vec<_> =
+            wanted.iter().map(|readers| (readers.permit.conversation_id(), readers.furthest)).collect();
         Ok(self.store.readers(&wanted).await?.into_iter().map(Into::into).collect())
     }
 

@@ -19,30 +19,33 @@ use crate::service::write::writer::Write;
 const CONVERSATIONS_PER_STEP: u64 = 20;
 const MESSAGES_PER_STEP: i32 = 300;
 const ENTRIES_PER_STEP: u64 = 300;
-/// How soon to look again at files that cannot be deleted yet.
-const FILES_RECHECK: Duration = Duration::from_secs(2);
+/// How soon to look again whether the sweep has deleted their files.
+const FILES_RECHECK: Duration = Duration::from_secs(1);
 
 impl Service {
     pub async fn erase_user(&self, caller: &Caller, id: &UserId) -> Result<User> {
         caller.require_backend()?;
         let mut write = self.writer.begin(Scope::of(caller).users([id])).await?;
         let Write { set, tx, .. } = &mut write;
-        let user = match set.people.get(id)? {
-            user if user.erased => return Ok(user.clone()),
-            user => user.erased(),
-        };
+        let user = set.people.get(id)?.clone();
+        if user.erased_at.is_none() {
+            set.effects.schedule(Job::Erasure(id.clone()), Timestamp::AT_ONCE);
+        }
+        if user.erased {
+            return write.commit().await.map(|()| user);
+        }
+        let user = user.erased();
         set.people.put(user.clone());
         tx.delete_devices(&tx.devices_of(&[id]).await?).await?;
         let mut uploads = tx.uncarried_uploads(id).await?;
         // One that is still being stored is discarded by its own request.
         uploads.retain(|upload| upload.ready);
-        set.sources.change_uploads(uploads, Upload::discard);
+        set.referenced.change_uploads(uploads, Upload::sweep_now);
         // Not left to the job, so that a broadcast that is still under way spreads the name no further.
         let mut broadcasts = tx.broadcasts_by(id).await?;
         broadcasts.iter_mut().for_each(|broadcast| erasing::erase_name(&mut broadcast.sender, id));
         tx.save_broadcasts(broadcasts.iter().collect()).await?;
         tx.list_erasures(id).await?;
-        set.effects.schedule(Job::Erasure(id.clone()), Timestamp::AT_ONCE);
         write.commit().await.map(|()| user)
     }
 
@@ -51,11 +54,11 @@ impl Service {
         if !self.store.next_erasures(user, 1).await?.is_empty() {
             return self.erase_messages(user).await.map(|()| NextStep::Now);
         }
-        if !self.store.uncarried_uploads(user).await?.is_empty() {
-            let swept_some = self.sweep().await? == NextStep::Now;
-            return Ok(if swept_some { NextStep::Now } else { NextStep::After(FILES_RECHECK) });
-        }
         self.index_all().await?;
+        // They are left to the sweep, so that trouble with one person's files holds up nobody else's erasure.
+        if !self.store.uncarried_uploads(user).await?.is_empty() {
+            return Ok(NextStep::After(FILES_RECHECK));
+        }
         self.erase_from_logs(user).await
     }
 

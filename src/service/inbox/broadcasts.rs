@@ -24,7 +24,7 @@ impl Service {
         let mut write = self.writer.begin(Scope::of(caller).inbox(&request.inbox_id).content(&request.content)).await?;
         let access = InboxAccess::judge_among(caller, &request.inbox_id, &write.set.inboxes)?;
         if let Some(earlier) = write.tx.broadcast_requested(request.request_key(caller)).await? {
-            request.require_retry_of(&earlier, caller, &write.set.sources, write.set.effects.now())?;
+            request.require_retry_of(&earlier, caller, &write.set.referenced, write.set.effects.now())?;
             return Ok(Saved::existing(earlier));
         }
         access.require_manager()?;
@@ -42,9 +42,9 @@ impl Service {
         let inquiries = || taken.iter().flatten().copied();
         let scope = Scope::default().conversations(inquiries()).inbox(&broadcast.inbox_id);
         write.load(&scope.users(&broadcast.sender_id).content(&broadcast.draft().content)).await?;
-        let WorkingSet { conversations, people, inboxes, sources, effects, .. } = &mut write.set;
+        let WorkingSet { conversations, people, inboxes, referenced, effects, .. } = &mut write.set;
         for id in inquiries() {
-            broadcast.deliver(conversations.get_mut(id)?, people, sources, effects);
+            broadcast.deliver(conversations.get_mut(id)?, people, referenced, effects);
         }
         if (taken.len() as u64) < CHUNK {
             broadcast.finish(&inboxes.with_supervisor(&broadcast.inbox_id), effects);

@@ -100,27 +100,27 @@ impl Service {
 
     pub async fn finish_upload(self: &Arc<Self>, caller: &Caller, name: String, spool: Spool) -> Result<File> {
         let (service, caller, spooled) = (self.clone(), caller.clone(), spool.finish().await?);
-        detached(async move { service.keep(&caller, name, spooled).await }).await
+        detached(async move { service.store_upload(&caller, name, spooled).await }).await
     }
 
-    async fn keep(&self, caller: &Caller, name: String, spooled: Spooled) -> Result<File> {
+    async fn store_upload(&self, caller: &Caller, name: String, spooled: Spooled) -> Result<File> {
         let (file, source, thumbnail) = self.files.examine(name, spooled).await?;
         let mut upload = Upload::begin(caller, file, now());
         let mut write = self.writer.begin(Scope::of(caller)).await?;
         require_upload_allowance(&write.tx, caller).await?;
-        write.set.sources.uploads.put(upload.key.clone(), upload.clone());
+        write.set.referenced.uploads.put(upload.key.clone(), upload.clone());
         write.commit().await?;
 
         let stored = timeout(attachment::STORING_WITHIN * 3 / 4, self.files.put(&upload.key, source, thumbnail)).await;
         // Not in the caller's name: if they have been deactivated meanwhile, the file must still be discarded.
         let mut write = self.writer.begin(Scope::default().users(caller.user_id())).await?;
         let outcome =
-            stored.unwrap_or_else(|_| Err(Error::unavailable())).and_then(|()| write.set.people.admit(caller));
+            stored.unwrap_or_else(|_| Err(Error::unavailable())).and_then(|()| write.set.people.require_active(caller));
         match outcome {
             Ok(()) => upload.finish(now()),
-            Err(_) => upload.discard(),
+            Err(_) => upload.sweep_now(),
         }
-        write.set.sources.uploads.put(upload.key.clone(), upload.clone());
+        write.set.referenced.uploads.put(upload.key.clone(), upload.clone());
         write.commit().await?;
         outcome.map(|()| upload.file)
     }

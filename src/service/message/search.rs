@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use crate::domain::error::Result;
 use crate::domain::message::Message;
-use crate::domain::message::search::{self, Scope, Terms, Token};
+use crate::domain::message::search::{self, SearchScope, Terms, Token};
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::{Access, SeenMessage};
 use crate::service::Service;
 
-/// The index also offers messages that turn out not to match. After this many looks, a page goes out short.
-const LOOKS: usize = 4;
-const CANDIDATES_PER_LOOK: usize = 250;
+/// The index also offers messages that turn out not to match. After this many queries of it, a page goes out short.
+const MAX_INDEX_QUERIES: usize = 4;
+const CANDIDATES_PER_QUERY: usize = 250;
 
 pub struct Hit {
     pub rank: i64,
@@ -27,16 +27,16 @@ impl Service {
     pub async fn search(
         &self,
         caller: &Caller,
-        scope: &Scope,
+        scope: &SearchScope,
         terms: &Terms,
         page: &PageRequest<i64>,
     ) -> Result<(Page<Hit>, Option<i64>)> {
-        let passing = self.store.conversations_now_in(scope).await?.into_iter().map(Scope::Conversation);
-        let places: Vec<_> = passing.map(|scope| scope.token()).chain([scope.token()]).collect();
+        let current = self.store.conversations_now_in(scope).await?.into_iter().map(SearchScope::Conversation);
+        let places: Vec<_> = current.map(|scope| scope.token()).chain([scope.token()]).collect();
         let (spellings, mut hits, mut below) =
             (self.spellings(terms).await?, Vec::new(), page.after.unwrap_or(i64::MAX));
-        for look in 0..LOOKS {
-            let limit = if look == 0 { page.size + 1 } else { CANDIDATES_PER_LOOK };
+        for look in 0..MAX_INDEX_QUERIES {
+            let limit = if look == 0 { page.size + 1 } else { CANDIDATES_PER_QUERY };
             let mut found = BTreeSet::new();
             for tokens in &spellings {
                 found.extend(self.store.candidates(tokens, &places, below, limit).await?);

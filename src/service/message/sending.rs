@@ -22,7 +22,7 @@ impl Service {
                     &set.people,
                     &caller,
                     &draft,
-                    &set.sources,
+                    &set.referenced,
                     earlier,
                     &mut set.effects,
                 )

@@ -9,19 +9,20 @@ use crate::domain::policy::Access;
 use crate::domain::visibility::Visibility;
 use crate::domain::write::scope::Scope;
 use crate::service::Service;
+use crate::store::Stickers;
 
 impl Service {
     pub async fn sticker_sets(&self, access: &Access) -> Result<Vec<StickerSet>> {
         let id = access.conversation().id;
-        Ok(self.store.catalogue(None, &[id]).await?.enabled_in(id).cloned().collect())
+        Ok(self.store.catalogue(Stickers::All, &[id]).await?.enabled_in(id).cloned().collect())
     }
 
     pub async fn upsert_sticker_set(&self, caller: &Caller, set: StickerSet) -> Result<StickerSet> {
         caller.require_backend()?;
         set.check()?;
         let write = self.writer.begin(Scope::of(caller)).await?;
-        let ids = set.stickers.iter().map(|sticker| &sticker.id).collect();
-        set.require_unique(&write.tx.catalogue(Some(ids), &[]).await?.sets)?;
+        let ids: Vec<_> = set.stickers.iter().map(|sticker| sticker.id.clone()).collect();
+        set.require_unique(&write.tx.catalogue(Stickers::Only(&ids), &[]).await?.sets)?;
         write.tx.save_sticker_set(set.clone()).await?;
         write.commit().await.map(|()| set)
     }
@@ -38,7 +39,7 @@ impl Service {
         let state = write.set.conversations.get(id)?;
         let access = state.access(caller)?;
         access.require_sticker_chooser()?;
-        let mut catalogue = write.tx.catalogue(None, &[id]).await?;
+        let mut catalogue = write.tx.catalogue(Stickers::All, &[id]).await?;
         if !catalogue.sets.iter().any(|known| known.id == set) {
             return Err(Error::not_found("sticker set"));
         }

@@ -22,7 +22,7 @@ impl Service {
         if self.store.uploads_due(now(), 1).await?.is_empty() {
             return Ok(NextStep::After(SWEEP_EVERY));
         }
-        let due = self.withdraw_due_uploads().await?;
+        let due = self.claim_due_uploads().await?;
         if self.store.is_being_backed_up()? {
             return Ok(NextStep::After(SWEEP_EVERY));
         }
@@ -36,8 +36,8 @@ impl Service {
         write.tx.delete_uploads(&gone).await?;
         for key in &stuck {
             // Another node may have deleted it meanwhile.
-            if let Some(upload) = write.set.sources.uploads.get_mut(key) {
-                upload.put_off(now());
+            if let Some(upload) = write.set.referenced.uploads.get_mut(key) {
+                upload.retry_deletion_later(now());
             }
         }
         write.commit().await?;
@@ -45,11 +45,11 @@ impl Service {
     }
 
     /// Under the write lock, and before any bytes are deleted, so that no send can take one of them in between.
-    async fn withdraw_due_uploads(&self) -> Result<Vec<FileKey>> {
+    async fn claim_due_uploads(&self) -> Result<Vec<FileKey>> {
         let mut write = self.writer.begin(Scope::default()).await?;
         let due = write.tx.uploads_due(now(), SWEPT_PER_STEP).await?;
         let keys = due.iter().map(|upload| upload.key.clone()).collect();
-        write.set.sources.change_uploads(due, Upload::withdraw);
+        write.set.referenced.change_uploads(due, Upload::make_unsendable);
         write.commit().await.map(|()| keys)
     }
 }

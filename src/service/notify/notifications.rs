@@ -53,7 +53,7 @@ impl Write {
         for id in BTreeSet::from_iter(self.set.effects.retracted.iter().map(|id| id.conversation_id)) {
             self.retract_notifications(id).await?;
         }
-        let cleared = self.tx.mark_notifications_seen(&self.set.effects.opened_by_staff).await?;
+        let cleared = self.tx.mark_notifications_seen(&self.set.effects.viewed_by_staff).await?;
         self.set.effects.events.extend(cleared.into_iter().map(|user| Event::NotificationsRead { user }));
         self.tx.save_notifications(self.set.effects.notifications.values().collect()).await
     }
@@ -65,10 +65,11 @@ impl Write {
         let sequences: Vec<i32> = retracted.map(|id| id.sequence).collect();
         let readers = conversations.get(conversation_id)?.readers().collect();
         let mut orphans = self.tx.notifications_about(conversation_id, readers, &sequences).await?;
-        orphans.retain(|told| {
-            let message =
-                told.sequence.and_then(|sequence| effects.messages.get(&MessageId { conversation_id, sequence }));
-            message.is_some_and(|message| !told.kind.still_applies(&told.user_id, &message.extras))
+        orphans.retain(|notification| {
+            let message = notification
+                .sequence
+                .and_then(|sequence| effects.messages.get(&MessageId { conversation_id, sequence }));
+            message.is_some_and(|message| !notification.kind.still_applies(&notification.user_id, &message.extras))
         });
         let movable = orphans.iter().filter(|orphan| orphan.kind == NotificationKind::Message);
         let earlier = match movable.filter_map(|orphan| orphan.sequence).max() {
@@ -77,8 +78,8 @@ impl Write {
         };
         self.load(&Scope::default().users(earlier.iter().filter_map(|message| message.sender.user_id()))).await?;
         let state = self.set.conversations.get(conversation_id)?;
-        let (moved, gone) = notifying::fall_back(state, &self.set.people, orphans, &earlier);
-        let losers: HashSet<_> = gone.iter().map(|told| &told.user_id).collect();
+        let (moved, gone) = notifying::move_to_earlier_message(state, &self.set.people, orphans, &earlier);
+        let losers: HashSet<_> = gone.iter().map(|notification| &notification.user_id).collect();
         for event in &mut self.set.effects.events {
             if let Event::Conversation(event) = event
                 && event.conversation_id == conversation_id

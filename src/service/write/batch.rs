@@ -10,7 +10,7 @@ use futures_util::FutureExt;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
-use super::writer::{PATIENCE, Write, Writer};
+use super::writer::{MAX_QUEUE_WAIT, Write, Writer};
 use crate::domain::error::{Code, Error, Result};
 use crate::domain::write::scope::Scope;
 use crate::domain::write::working_set::WorkingSet;
@@ -42,7 +42,7 @@ struct Waiting<T, F> {
 
 impl<T: Send, F: Fn(&mut WorkingSet) -> Result<T> + Send> Decision for Waiting<T, F> {
     fn decide(&mut self, scope: &Scope, set: &mut WorkingSet) {
-        self.outcome = Some(scope.admit(&set.people).and_then(|()| (self.decide)(set)));
+        self.outcome = Some(scope.require_active_callers(&set.people).and_then(|()| (self.decide)(set)));
     }
 
     fn answer(self: Box<Self>, commit: Result<()>) {
@@ -78,7 +78,7 @@ async fn run_batches(writer: Writer, mut queue: mpsc::Receiver<Command>) {
         let write = writer.lock().await;
         // Whatever came while the lock was being taken goes along.
         batch.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(BATCH - batch.len()));
-        batch.retain(|command| command.queued_at.elapsed() < PATIENCE);
+        batch.retain(|command| command.queued_at.elapsed() < MAX_QUEUE_WAIT);
         METRICS.batch_size.observe(batch.len() as f64);
         match attempt(write, &mut batch).await {
             // One command's failure must not be the others'.

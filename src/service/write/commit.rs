@@ -27,6 +27,7 @@ const ANNOUNCED_SINGLY: usize = 100;
 impl Write {
     /// Returns once all of it is on disk and has been handed to this node's subscribers.
     pub async fn commit(mut self) -> Result<()> {
+        // These two, and `save_notifications`, stand in their features' folders.
         let affected = [self.save_users().await?, self.save_inboxes().await?].concat();
         self.reconcile(affected).await?;
         self.save_messages().await?;
@@ -43,7 +44,7 @@ impl Write {
             mut ids,
             effects,
             inboxes: _,
-            sources: _,
+            referenced: _,
             earlier_messages: _,
         } = set;
         let deliveries = plan_deliveries(&tx, &effects, &people, &mut ids).await?;
@@ -58,9 +59,9 @@ impl Write {
             notifications: _,
             retracted: _,
             ended_notifications: _,
-            opened_by_staff: _,
+            viewed_by_staff: _,
         } = effects;
-        *turn = now;
+        turn.last_instant = now;
         tx.save_conversations(&conversations.0.changes().collect::<Vec<_>>()).await?;
         tx.insert_open_requests(open_requests.changes().map(|(_, request)| request).collect()).await?;
         tx.save_log(&log).await?;
@@ -124,15 +125,15 @@ impl Write {
     }
 
     async fn save_uploads(&mut self) -> Result<()> {
-        self.load_uploads(self.set.sources.uploads.missing(self.set.effects.file_uses.keys())).await?;
-        let WorkingSet { sources, effects, .. } = &mut self.set;
+        self.load_uploads(self.set.referenced.uploads.missing(self.set.effects.file_uses.keys())).await?;
+        let WorkingSet { referenced, effects, .. } = &mut self.set;
         for (key, change) in &effects.file_uses {
-            if let Some(upload) = sources.uploads.get_mut(key) {
+            if let Some(upload) = referenced.uploads.get_mut(key) {
                 upload.count_uses(*change);
             }
         }
-        let changed: Vec<&Upload> = sources.uploads.changes().map(|(_, upload)| upload).collect();
-        if changed.iter().any(|upload| upload.is_discarded()) {
+        let changed: Vec<&Upload> = referenced.uploads.changes().map(|(_, upload)| upload).collect();
+        if changed.iter().any(|upload| upload.is_to_be_swept_now()) {
             effects.schedule(Job::Sweep, Timestamp::AT_ONCE);
         }
         self.tx.save_uploads(changed).await

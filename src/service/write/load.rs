@@ -10,7 +10,8 @@ use crate::domain::ids::{ConversationId, FileKey, InboxId, MessageId, UserId};
 use crate::domain::inbox::inquiry::OpenInquiryRequest;
 use crate::domain::message;
 use crate::domain::people::identity::Caller;
-use crate::domain::write::scope::{OpeningKeys, Scope};
+use crate::domain::write::scope::{OpenInquiryKeys, Scope};
+use crate::store::Stickers;
 
 const CONVERSATIONS_PER_LOAD: usize = 1_000;
 
@@ -28,11 +29,14 @@ impl Write {
             inboxes,
             messages,
             request_keys,
-            openings,
+            open_inquiry_retries,
             uploads,
             stickers,
         } = scope;
-        let opened = self.tx.open_requests(&openings.iter().map(|keys| keys.request_key).collect::<Vec<_>>()).await?;
+        let opened = self
+            .tx
+            .open_requests(&open_inquiry_retries.iter().map(|keys| keys.request_key).collect::<Vec<_>>())
+            .await?;
         let first_messages: Vec<MessageId> = opened.iter().map(OpenInquiryRequest::message_id).collect();
         self.set.open_requests.load(opened.into_iter().map(|request| (request.request_key, request)));
 
@@ -54,13 +58,10 @@ impl Write {
         )
         .await?;
 
-        let stored = self.tx.messages(&[messages.as_slice(), &first_messages].concat()).await?;
-        self.set.sources.messages.extend(stored.into_iter().map(|message| (message.id(), message)));
-        self.load_earlier_messages(request_keys, openings).await?;
-        self.load_uploads(self.set.sources.uploads.missing(uploads)).await?;
-        let catalogue = self.tx.catalogue(Some(stickers.iter().collect()), &conversations).await?;
-        self.set.sources.stickers.sets.extend(catalogue.sets);
-        self.set.sources.stickers.choices.extend(catalogue.choices);
+        self.set.referenced.load_messages(self.tx.messages(&[messages.as_slice(), &first_messages].concat()).await?);
+        self.load_earlier_messages(request_keys, open_inquiry_retries).await?;
+        self.load_uploads(self.set.referenced.uploads.missing(uploads)).await?;
+        self.set.referenced.load_stickers(self.tx.catalogue(Stickers::Only(stickers), &conversations).await?);
         Ok(())
     }
 
@@ -106,21 +107,25 @@ impl Write {
         Ok(())
     }
 
-    async fn load_earlier_messages(&mut self, request_keys: &[Digest], openings: &[OpeningKeys]) -> Result<()> {
+    async fn load_earlier_messages(
+        &mut self,
+        request_keys: &[Digest],
+        open_inquiry_retries: &[OpenInquiryKeys],
+    ) -> Result<()> {
         // `openInquiry` may repeat a `send` to the inquiry that its key leads to.
-        let as_send = |keys: &OpeningKeys| {
+        let as_send = |keys: &OpenInquiryKeys| {
             let inquiry = self.set.conversations.keyed(keys.unique_key?)?;
             Some(message::request_key(inquiry.conversation.id, &keys.requester, &keys.client_message_id))
         };
         let request_keys: Vec<Digest> =
-            openings.iter().filter_map(as_send).chain(request_keys.iter().copied()).collect();
+            open_inquiry_retries.iter().filter_map(as_send).chain(request_keys.iter().copied()).collect();
         let earlier = self.tx.messages_requested(&request_keys).await?;
         self.set.earlier_messages.extend(earlier.into_iter().map(|message| (message.request_key, message)));
         Ok(())
     }
 
     pub(super) async fn load_uploads(&mut self, keys: Vec<FileKey>) -> Result<()> {
-        self.set.sources.load_uploads(self.tx.uploads(&keys).await?);
+        self.set.referenced.load_uploads(self.tx.uploads(&keys).await?);
         Ok(())
     }
 }

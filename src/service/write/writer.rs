@@ -21,7 +21,7 @@ use crate::live::Hub;
 use crate::store::{Store, Tx};
 
 /// A write that waits longer than this for its turn is answered with UNAVAILABLE.
-pub const PATIENCE: Duration = Duration::from_secs(10);
+pub const MAX_QUEUE_WAIT: Duration = Duration::from_secs(10);
 
 /// Lets a commit start the work that it has queued at once, rather than at the worker's next poll.
 #[derive(Default)]
@@ -30,25 +30,30 @@ pub struct Wakers {
     pub outbox: Arc<Notify>,
 }
 
+/// This node's writes hold it one at a time, in the order they came.
+#[derive(Default)]
+pub(super) struct Turn {
+    /// The last that a write has used, so that time never runs backwards from one to the next.
+    pub last_instant: Timestamp,
+}
+
 #[derive(Clone)]
 pub struct Writer {
     store: Arc<Store>,
     hub: Arc<Hub>,
-    /// This node's writes take turns in the order they came. It holds the last instant that one of them used, so that
-    /// time never runs backwards from one to the next.
-    turn: Arc<Mutex<Timestamp>>,
+    turn: Arc<Mutex<Turn>>,
     pub wakers: Arc<Wakers>,
 }
 
 /// One transaction, under the write lock. Dropping it stores nothing.
 pub struct Write {
-    /// The commit saves whatever has changed in it.
+    /// The commit saves its effects, and whatever has changed in its conversations, users, inboxes and uploads.
     pub set: WorkingSet,
     /// For the tables that are no part of a working set, such as webhooks and devices.
     pub tx: Tx,
     pub(super) hub: Arc<Hub>,
     pub(super) wakers: Arc<Wakers>,
-    pub(super) turn: OwnedMutexGuard<Timestamp>,
+    pub(super) turn: OwnedMutexGuard<Turn>,
 }
 
 /// Runs to its end even if the request that wanted it goes away.
@@ -90,17 +95,17 @@ impl Writer {
     pub async fn begin(&self, scope: Scope) -> Result<Write> {
         let mut write = self.lock().await?;
         write.load(&scope).await?;
-        scope.admit(&write.set.people).map(|()| write)
+        scope.require_active_callers(&write.set.people).map(|()| write)
     }
 
     /// Waits for this node's turn and then for the database's lock. Nothing is loaded yet.
     pub(super) async fn lock(&self) -> Result<Write> {
-        let turn = tokio::time::timeout(PATIENCE, self.turn.clone().lock_owned());
+        let turn = tokio::time::timeout(MAX_QUEUE_WAIT, self.turn.clone().lock_owned());
         let turn = turn.await.map_err(|_| Error::unavailable())?;
         let Self { store, hub, wakers, .. } = self.clone();
         detached(async move {
             let tx = store.begin().await?;
-            let (ids, effects) = (IdSource { last: tx.last_id() }, Effects::new(clock::now().max(*turn)));
+            let (ids, effects) = (IdSource { last: tx.last_id() }, Effects::new(clock::now().max(turn.last_instant)));
             Ok(Write { set: WorkingSet { ids, effects, ..WorkingSet::default() }, tx, hub, wakers, turn })
         })
         .await

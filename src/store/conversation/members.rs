@@ -49,7 +49,7 @@ impl Db {
                 .limit(page.limit())
                 .into_query()
         };
-        let mut pages = self.each(pages.iter().map(query).collect(), Participant::from_row).await?;
+        let mut pages = self.run_as_one_union(pages.iter().map(query).collect(), Participant::from_row).await?;
         pages.iter_mut().for_each(|members| members.sort_by(|a, b| a.user_id.cmp(&b.user_id)));
         Ok(pages)
     }
@@ -66,6 +66,6 @@ impl Db {
                 })
                 .into_query()
         };
-        self.each(wanted.iter().map(query).collect(), Participant::from_row).await
+        self.run_as_one_union(wanted.iter().map(query).collect(), Participant::from_row).await
     }
 }

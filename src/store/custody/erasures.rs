@@ -9,7 +9,7 @@ use crate::domain::custody::erasure::Erasure;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
 use crate::store::database::db::Db;
-use crate::store::database::failure::corrupt;
+use crate::store::database::failure::log_as_internal;
 use crate::store::database::tx::Tx;
 use crate::store::record::record;
 use crate::store::select::literal;
@@ -37,7 +37,7 @@ impl Tx {
                 .filter(part);
             let mut insert = Query::insert();
             insert.into_table(Entity).columns([Column::ConversationId, Column::UserId, Column::Sequence]);
-            self.execute(insert.select_from(theirs.into_query()).map_err(corrupt)?).await?;
+            self.execute(insert.select_from(theirs.into_query()).map_err(log_as_internal)?).await?;
         }
         Ok(())
     }

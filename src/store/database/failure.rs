@@ -18,7 +18,7 @@ impl From<DbErr> for Error {
             tracing::warn!(%error, "the database is unavailable");
             Self::unavailable()
         } else {
-            corrupt(error)
+            log_as_internal(error)
         }
     }
 }
@@ -37,7 +37,7 @@ fn is_temporary(error: &sqlx::Error) -> bool {
     matches!(code.get(..2), Some("08" | "25" | "28" | "3D" | "40" | "53" | "55" | "57" | "58"))
 }
 
-pub fn corrupt(detail: impl std::fmt::Display) -> Error {
+pub fn log_as_internal(detail: impl std::fmt::Display) -> Error {
     tracing::error!(%detail, "a database operation failed");
     Error::internal()
 }

@@ -7,7 +7,7 @@ use sqlx::postgres::PgListener;
 use tokio::time::timeout;
 
 use super::connect::Store;
-use super::failure::corrupt;
+use super::failure::log_as_internal;
 use super::pool;
 use crate::domain::error::{Error, Result};
 
@@ -30,7 +30,7 @@ impl Store {
     async fn channel(&self) -> Result<&str> {
         let name = self.channel.get_or_try_init(async || {
             let select = Statement::from_string(DbBackend::Postgres, "SELECT 'dengon_' || 'head'::regclass::oid");
-            let row = self.query_one_raw(select).await?.ok_or_else(|| corrupt("the channel has no name"))?;
+            let row = self.query_one_raw(select).await?.ok_or_else(|| log_as_internal("the channel has no name"))?;
             Ok(row.try_get_by_index(0)?)
         });
         name.await.map(String::as_str)

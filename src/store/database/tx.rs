@@ -9,7 +9,7 @@ use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryTrait
 use super::connect::Store;
 use super::db::Db;
 use super::dialect;
-use super::failure::corrupt;
+use super::failure::log_as_internal;
 use crate::domain::error::Result;
 
 /// A transaction that holds the database's one write lock. Dropping it rolls it back.
@@ -42,7 +42,7 @@ impl Store {
         let columns = <head::Column as sea_orm::Iterable>::iter().map(Expr::col);
         lock.returning(Query::returning().exprs(columns.chain(dialect::write_settings(db.get_database_backend()))));
         let head = head::Entity::find().from_raw_sql(db.get_database_backend().build(&lock)).one(&db).await?;
-        Ok(Tx { db, head: head.ok_or_else(|| corrupt("the head row is missing"))? })
+        Ok(Tx { db, head: head.ok_or_else(|| log_as_internal("the head row is missing"))? })
     }
 
     pub async fn begin_housekeeping(&self) -> Result<HousekeepingTx> {

@@ -13,7 +13,7 @@ use crate::domain::inbox::broadcast::Broadcast;
 use crate::domain::outcome::Switch;
 use crate::domain::page::PageRequest;
 use crate::store::database::db::Db;
-use crate::store::database::failure::corrupt;
+use crate::store::database::failure::log_as_internal;
 use crate::store::database::tx::Tx;
 use crate::store::record::record;
 use crate::store::select::{col, literal};
@@ -87,7 +87,7 @@ impl Tx {
         insert
             .into_table(broadcast_recipient::Entity)
             .columns([broadcast_recipient::Column::BroadcastId, broadcast_recipient::Column::UserId]);
-        Ok(self.execute(insert.select_from(select).map_err(corrupt)?).await?.rows_affected() as i32)
+        Ok(self.execute(insert.select_from(select).map_err(log_as_internal)?).await?.rows_affected() as i32)
     }
 
     /// Takes up to `limit` off the list. For each, their newest inquiry, or `None` if they have opted out since.

@@ -75,7 +75,7 @@ impl Db {
             Some(mut unread) => unread.expr(Func::count(Expr::col(Asterisk))).take(),
             None => Query::select().expr(Expr::val(0i64)).take(),
         };
-        let counts = self.each(scopes.iter().map(count).collect(), tuple::<i64>).await?;
+        let counts = self.run_as_one_union(scopes.iter().map(count).collect(), tuple::<i64>).await?;
         Ok(counts.into_iter().map(|rows| rows.into_iter().sum()).collect())
     }
 

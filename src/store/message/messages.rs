@@ -81,7 +81,7 @@ impl Db {
                 Column::ConversationId.eq(id).and(Column::Sequence.gt(*position)).and(Column::Uncounted.is_not_null());
             Entity::find().select_only().columns([Column::Sequence, Column::Uncounted]).filter(later).into_query()
         };
-        self.each(positions.iter().map(query).collect(), tuple).await
+        self.run_as_one_union(positions.iter().map(query).collect(), tuple).await
     }
 }
 

@@ -8,10 +8,10 @@ use super::messages;
 use crate::domain::conversation::ConversationKind;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
-use crate::domain::message::search::{Entry, Scope, Token};
+use crate::domain::message::search::{Entry, SearchScope, Token};
 use crate::domain::time::Timestamp;
 use crate::store::database::db::Db;
-use crate::store::database::failure::corrupt;
+use crate::store::database::failure::log_as_internal;
 use crate::store::database::tx::HousekeepingTx;
 use crate::store::record::record;
 use crate::store::select::{KEYS_PER_STATEMENT, col, tuple};
@@ -62,15 +62,15 @@ fn with_entries(select: &mut SelectStatement) -> &mut SelectStatement {
 
 fn entry((conversation_id, sequence, created_at, body, creator, peer, requester, inbox): EntryRow) -> Entry {
     // A group has a creator too, but its members change, so its messages are filed under none of them.
-    let members = [creator.filter(|_| peer.is_some()), peer, requester].into_iter().flatten().map(Scope::Member);
-    Entry::new(MessageId { conversation_id, sequence }, created_at, &body, members.chain(inbox.map(Scope::Inbox)))
+    let members = [creator.filter(|_| peer.is_some()), peer, requester].into_iter().flatten().map(SearchScope::Member);
+    Entry::new(MessageId { conversation_id, sequence }, created_at, &body, members.chain(inbox.map(SearchScope::Inbox)))
 }
 
 impl Db {
     pub async fn search_progress(&self) -> Result<SearchProgress> {
         self.record(search_progress::Entity::find())
             .await?
-            .ok_or_else(|| corrupt("the search index has no progress row"))
+            .ok_or_else(|| log_as_internal("the search index has no progress row"))
     }
 
     /// The entries that these messages should have now.
@@ -96,14 +96,14 @@ impl Db {
     }
 
     /// The conversations that are in a scope only for now: a user's groups, and what is escalated to a team.
-    pub async fn conversations_now_in(&self, scope: &Scope) -> Result<Vec<ConversationId>> {
+    pub async fn conversations_now_in(&self, scope: &SearchScope) -> Result<Vec<ConversationId>> {
         match scope {
-            Scope::Conversation(_) => Ok(Vec::new()),
-            Scope::Inbox(team) => {
+            SearchScope::Conversation(_) => Ok(Vec::new()),
+            SearchScope::Inbox(team) => {
                 self.inquiries_where(inquiry::Column::EscalatedTo.eq(team).and(inquiry::Column::ActiveAt.is_not_null()))
                     .await
             }
-            Scope::Member(user) => {
+            SearchScope::Member(user) => {
                 let groups = participant::Entity::find()
                     .inner_join(conversation::Entity)
                     .filter(participant::Column::UserId.eq(user).and(participant::Column::ListedAt.is_not_null()))

@@ -35,18 +35,23 @@ record!(SetRow in sticker_set { id, name, enabled_by_default });
 record!(StickerRow in sticker { id, set_id, position, image_url, alt_text });
 record!(Choice in sticker_choice { conversation_id, set_id, enabled });
 
+#[derive(Clone, Copy)]
+pub enum Stickers<'a> {
+    All,
+    /// Each within its set.
+    Only(&'a [StickerId]),
+}
+
 impl Db {
-    /// Every set, or `only` these stickers within their sets, with these conversations' choices.
-    pub async fn catalogue(
-        &self,
-        only: Option<Vec<&StickerId>>,
-        conversations: &[ConversationId],
-    ) -> Result<Catalogue> {
-        if only.as_ref().is_some_and(Vec::is_empty) {
-            return Ok(Catalogue::default());
-        }
+    /// Stickers in their sets, with these conversations' choices among the sets.
+    pub async fn catalogue(&self, wanted: Stickers<'_>, conversations: &[ConversationId]) -> Result<Catalogue> {
+        let only = match wanted {
+            Stickers::All => None,
+            Stickers::Only([]) => return Ok(Catalogue::default()),
+            Stickers::Only(ids) => Some(ids),
+        };
         let stickers =
-            sticker::Entity::find().apply_if(only.clone(), |all, ids| all.filter(self.among(sticker::Column::Id, ids)));
+            sticker::Entity::find().apply_if(only, |all, ids| all.filter(self.among(sticker::Column::Id, ids)));
         let stickers: Vec<StickerRow> = self.records(stickers.order_by_asc(sticker::Column::Position)).await?;
         let theirs = only.map(|_| self.among(sticker_set::Column::Id, stickers.iter().map(|row| &row.set_id)));
         let sets = sticker_set::Entity::find().apply_if(theirs, QueryFilter::filter);

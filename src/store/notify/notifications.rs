@@ -87,13 +87,13 @@ impl Tx {
     /// Marks each user's notifications without a message in one inquiry. Returns the users who had any unread.
     pub async fn mark_notifications_seen(
         &self,
-        opened: &BTreeSet<(UserId, ids::ConversationId)>,
+        viewed: &BTreeSet<(UserId, ids::ConversationId)>,
     ) -> Result<BTreeSet<UserId>> {
-        if opened.is_empty() {
+        if viewed.is_empty() {
             return Ok(BTreeSet::new());
         }
         let mut update = mark_read();
-        update.from(keys(opened.iter().map(|(user, inquiry)| [user.value(), inquiry.value()])));
+        update.from(keys(viewed.iter().map(|(user, inquiry)| [user.value(), inquiry.value()])));
         update.and_where(col(User).eq(key(1))).and_where(col(ConversationId).eq(key(2)));
         update.and_where(col(Sequence).is_null()).and_where(col(Read).is_not(literal(true)));
         Ok(self.tuples(update.returning_col(User)).await?.into_iter().collect())

@@ -9,7 +9,7 @@ use crate::domain::error::Result;
 use crate::domain::notify::outbox::{Delivery, Lane, Target};
 use crate::domain::time::Timestamp;
 use crate::store::database::db::Db;
-use crate::store::database::failure::corrupt;
+use crate::store::database::failure::log_as_internal;
 use crate::store::database::tx::{HousekeepingTx, Tx};
 use crate::store::record::Record;
 use crate::store::select::{col, tuple};
@@ -23,7 +23,7 @@ impl Record for Delivery {
         let target = match (Lane::from_sql(lane)?, Stored::from_sql(device)?) {
             (Lane::Webhook(webhook), _) => Target::Webhook(webhook),
             (Lane::Push(provider), Some(device)) => Target::Device(provider, device),
-            (Lane::Push(_), None) => return Err(corrupt("a push names no device")),
+            (Lane::Push(_), None) => return Err(log_as_internal("a push names no device")),
         };
         Ok(Self {
             id,
@@ -75,7 +75,7 @@ impl Db {
                 .limit(wanted.checked_ilog2().map_or(0, |bits| 1 << bits))
                 .into_query()
         };
-        Ok(self.each(lanes.iter().map(due).collect(), Delivery::from_row).await?.concat())
+        Ok(self.run_as_one_union(lanes.iter().map(due).collect(), Delivery::from_row).await?.concat())
     }
 
     /// How many deliveries are still to be made, and since when the oldest has been.
@@ -94,7 +94,7 @@ impl Db {
                 .filter(Column::Lane.eq(lane))
                 .into_query()
         };
-        let counts = self.each(lanes.iter().map(count).collect(), tuple::<(i64, i64)>).await?;
+        let counts = self.run_as_one_union(lanes.iter().map(count).collect(), tuple::<(i64, i64)>).await?;
         Ok(counts.concat().into_iter().map(|(pending, total)| Backlog { pending, failed: total - pending }).collect())
     }
 }

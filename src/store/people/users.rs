@@ -82,7 +82,7 @@ impl Db {
     }
 
     pub async fn badges(&self, users: &[UserId]) -> Result<Vec<Badges>> {
-        let rows = self.each(users.iter().map(badges).collect(), tuple::<(Option<i64>, i64, i64)>).await?;
+        let rows = self.run_as_one_union(users.iter().map(badges).collect(), tuple::<(Option<i64>, i64, i64)>).await?;
         let counts = rows.into_iter().map(|mut rows| rows.pop().unwrap_or_default());
         Ok(counts
             .map(|(messages, conversations, notifications)| Badges {
