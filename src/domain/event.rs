@@ -51,7 +51,8 @@ pub struct ConversationEvent {
     pub at: Timestamp,
     /// Settled inside the transaction, so a removal and a send can never cross.
     pub audience: Vec<Recipient>,
-    /// The message itself is not logged. The writing node has it in memory; the others load it, and may get a later revision.
+    /// The message itself is not logged. The writing node has it in memory; the others load it, and may get a
+    /// later revision.
     #[serde(skip)]
     pub message: Option<Arc<Message>>,
     #[serde(skip)]
@@ -131,7 +132,8 @@ impl ConversationEvent {
         self
     }
 
-    /// Has it reach these recipients even if none of their lists shows the conversation, as when it changes their badge.
+    /// Has it reach these recipients even if none of their lists shows the conversation, as when it changes
+    /// their badge.
     pub fn include_unlisted(&mut self, include: impl Fn(&UserId) -> bool) {
         self.audience.iter_mut().for_each(|recipient| recipient.unlisted &= !include(&recipient.user));
     }

@@ -58,7 +58,8 @@ impl Period {
         self.0.partition_point(|(_, start)| *start <= at).checked_sub(1)
     }
 
-    /// `opened` holds the time of each inquiry's first question and first reply. One that was solved twice on a day counts once.
+    /// `opened` holds the time of each inquiry's first question and first reply. One that was solved twice on
+    /// a day counts once.
     pub fn report(&self, opened: &[(Timestamp, Option<Timestamp>)], solved: &[(Timestamp, ConversationId)]) -> Report {
         let mut days: Vec<Day> =
             self.0.iter().map(|(date, _)| Day { date: date.to_string(), opened: 0, solved: 0 }).collect();

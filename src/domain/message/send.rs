@@ -127,7 +127,8 @@ pub(in crate::domain) fn compose(
     })
 }
 
-/// Makes `message` the last one, with all that follows: unread counts, the status, the log, notifications and the event.
+/// Makes `message` the last one, with all that follows: unread counts, the status, the log, notifications and
+/// the event.
 pub(in crate::domain) fn append(
     state: &mut ConversationState,
     people: &People,

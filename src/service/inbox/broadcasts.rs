@@ -34,7 +34,8 @@ impl Service {
         write.commit().await.map(|()| Saved::new(broadcast))
     }
 
-    /// A recipient leaves the list in the transaction that stores their message, so a crash can neither skip nor repeat one.
+    /// A recipient leaves the list in the transaction that stores their message, so a crash can neither skip
+    /// nor repeat one.
     pub(in crate::service) async fn continue_broadcasts(&self) -> Result<NextStep> {
         let mut write = self.writer.begin(Scope::default()).await?;
         let Some(mut broadcast) = write.tx.oldest_unfinished_broadcast().await? else { return Ok(NextStep::Never) };

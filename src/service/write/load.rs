@@ -33,10 +33,8 @@ impl Write {
             uploads,
             stickers,
         } = scope;
-        let opened = self
-            .tx
-            .open_requests(&open_inquiry_retries.iter().map(|keys| keys.request_key).collect::<Vec<_>>())
-            .await?;
+        let retried: Vec<Digest> = open_inquiry_retries.iter().map(|keys| keys.request_key).collect();
+        let opened = self.tx.open_requests(&retried).await?;
         let first_messages: Vec<MessageId> = opened.iter().map(OpenInquiryRequest::message_id).collect();
         self.set.open_requests.load(opened.into_iter().map(|request| (request.request_key, request)));
 
@@ -53,10 +51,8 @@ impl Write {
         let readable =
             states(members_of).into_iter().filter(|state| callers.iter().any(|caller| state.access(caller).is_ok()));
         let named = callers.iter().filter_map(Caller::user_id).chain(users);
-        self.load_users(
-            self.set.people.users.missing(named.chain(parties).chain(readable.flat_map(ConversationState::readers))),
-        )
-        .await?;
+        let people = named.chain(parties).chain(readable.flat_map(ConversationState::readers));
+        self.load_users(self.set.people.users.missing(people)).await?;
 
         self.set.referenced.load_messages(self.tx.messages(&[messages.as_slice(), &first_messages].concat()).await?);
         self.load_earlier_messages(request_keys, open_inquiry_retries).await?;

@@ -69,7 +69,8 @@ impl Db {
         self.by_position(&select, read_facts).await
     }
 
-    /// A page of the user's own list, in no particular order. It is the most frequent read, so it joins no more than it must.
+    /// A page of the user's own list, in no particular order. It is the most frequent read, so it joins no
+    /// more than it must.
     pub async fn conversations_of(
         &self,
         user: &UserId,
