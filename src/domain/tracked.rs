@@ -1,23 +1,27 @@
 //! Rows that remember how they were loaded, so that a commit can save exactly those that changed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::Hash;
 
 #[derive(Clone, Debug)]
 pub struct Tracked<K, V> {
-    rows: BTreeMap<K, V>,
-    /// Each row that may have changed, as it was loaded. `None` for a new one.
-    originals: BTreeMap<K, Option<V>>,
+    rows: HashMap<K, V>,
+    /// Each row that may have changed, as it was loaded. `None` for a new one. Boxed, since this map sets room aside
+    /// for a dozen at a time, and a conversation is large.
+    originals: BTreeMap<K, Option<Box<V>>>,
 }
 
 impl<K, V> Default for Tracked<K, V> {
     fn default() -> Self {
-        Self { rows: BTreeMap::new(), originals: BTreeMap::new() }
+        Self { rows: HashMap::new(), originals: BTreeMap::new() }
     }
 }
 
-impl<K: Ord + Clone, V: Clone> Tracked<K, V> {
+impl<K: Hash + Ord + Clone, V: Clone> Tracked<K, V> {
     /// Takes in rows as they are stored. One that is here already stays as it is, since it may have been changed.
     pub fn load(&mut self, rows: impl IntoIterator<Item = (K, V)>) {
+        let rows = rows.into_iter();
+        self.rows.reserve(rows.size_hint().0);
         for (key, row) in rows {
             self.rows.entry(key).or_insert(row);
         }
@@ -42,19 +46,19 @@ impl<K: Ord + Clone, V: Clone> Tracked<K, V> {
 
     pub fn get_mut(&mut self, key: &K) -> Option<&mut V> {
         let row = self.rows.get_mut(key)?;
-        self.originals.entry(key.clone()).or_insert_with(|| Some(row.clone()));
+        self.originals.entry(key.clone()).or_insert_with(|| Some(Box::new(row.clone())));
         Some(row)
     }
 
     /// Adds a row, or replaces one.
     pub fn put(&mut self, key: K, row: V) {
         let replaced = self.rows.insert(key.clone(), row);
-        self.originals.entry(key).or_insert(replaced);
+        self.originals.entry(key).or_insert(replaced.map(Box::new));
     }
 
     /// The row as it is stored, whatever has been done to it since.
     pub fn as_loaded(&self, key: &K) -> Option<&V> {
-        self.originals.get(key).map_or_else(|| self.rows.get(key), Option::as_ref)
+        self.originals.get(key).map_or_else(|| self.get(key), Option::as_deref)
     }
 
     /// Each row that is new or differs, as it was loaded and as it is now, in order of key.
@@ -62,7 +66,7 @@ impl<K: Ord + Clone, V: Clone> Tracked<K, V> {
     where
         V: PartialEq,
     {
-        let touched = self.originals.iter().filter_map(|(key, before)| Some((before.as_ref(), self.rows.get(key)?)));
+        let touched = self.originals.iter().filter_map(|(key, before)| Some((before.as_deref(), self.get(key)?)));
         touched.filter(|(before, after)| *before != Some(after))
     }
 }

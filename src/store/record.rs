@@ -1,9 +1,10 @@
 //! The domain's structs as SeaORM's models, and loading and saving many of them at once.
 
+use std::mem::discriminant;
+
 use sea_orm::sea_query::OnConflict;
 use sea_orm::{
-    ConnectionTrait, EntityTrait, FromQueryResult, IdenStatic, Iterable, PrimaryKeyToColumn, QueryResult, QueryTrait,
-    Select,
+    ConnectionTrait, EntityTrait, FromQueryResult, Iterable, PrimaryKeyToColumn, QueryResult, QueryTrait, Select,
 };
 
 use super::database::db::Db;
@@ -92,8 +93,9 @@ impl Db {
             return Ok(());
         }
         let key = || <R::Entity as EntityTrait>::PrimaryKey::iter().map(PrimaryKeyToColumn::into_column);
-        let stays =
-            |column: &Column<R>| key().chain(unchanged.iter().copied()).any(|kept| kept.as_str() == column.as_str());
+        let stays = |column: &Column<R>| {
+            key().chain(unchanged.iter().copied()).any(|kept| discriminant(&kept) == discriminant(column))
+        };
         let overwritten = Column::<R>::iter().filter(|column| !stays(column));
         self.insert_or(records, Some(OnConflict::columns(key()).update_columns(overwritten).to_owned())).await
     }

@@ -17,7 +17,7 @@ use crate::service::feed::Feed;
 
 impl Service {
     pub async fn send_typing(&self, access: &Access, acting_as: Option<&Subject>) -> Result<()> {
-        let names = self.send_rights(from_ref(access)).await?.pop().ok_or_else(Error::internal)?.require()?;
+        let names = Box::pin(self.send_rights(from_ref(access))).await?.pop().ok_or_else(Error::internal)?.require()?;
         let (conversation_id, caller) = (access.conversation().id, access.caller().clone());
         let typing = Typing { conversation_id, caller, acting_as: policy::choose_name(names, acting_as)? };
         live::spread_typing(&self.store, &self.hub, typing).await

@@ -26,7 +26,8 @@ impl Service {
     pub async fn sign_in(&self, profile: &Profile, stored: Option<&User>) -> Result<()> {
         match stored {
             Some(user) if profile.update(stored).is_none() => user.require_active(),
-            _ => match (self.save_profile(profile).await, stored) {
+            // Boxed, so that the future of every request and socket is not as large as a write's.
+            _ => match (Box::pin(self.save_profile(profile)).await, stored) {
                 // A newer name can wait, so that people can still read while the disk is full.
                 (Err(error), Some(user)) if error.code == Code::Unavailable => user.require_active(),
                 (saved, _) => saved?.require_active(),

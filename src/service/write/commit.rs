@@ -26,7 +26,11 @@ const ANNOUNCED_SINGLY: usize = 100;
 
 impl Write {
     /// Returns once all of it is on disk and has been handed to this node's subscribers.
-    pub async fn commit(mut self) -> Result<()> {
+    pub fn commit(self) -> impl Future<Output = Result<()>> {
+        Box::pin(self.save_and_announce())
+    }
+
+    async fn save_and_announce(mut self) -> Result<()> {
         // These two, and `save_notifications`, stand in their features' folders.
         let affected = [self.save_users().await?, self.save_inboxes().await?].concat();
         self.reconcile(affected).await?;

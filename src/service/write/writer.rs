@@ -1,4 +1,6 @@
 //! Beginning a write.
+//!
+//! Its stages are boxed, since every mutation's future, a send's too, is as large as that of the largest mutation.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -93,8 +95,8 @@ impl Writer {
 
     /// For a write that needs statements of its own between the loading and the commit.
     pub async fn begin(&self, scope: Scope) -> Result<Write> {
-        let mut write = self.lock().await?;
-        write.load(&scope).await?;
+        let mut write = Box::pin(self.lock()).await?;
+        Box::pin(write.load(&scope)).await?;
         scope.require_active_callers(&write.set.people).map(|()| write)
     }
 

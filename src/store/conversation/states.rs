@@ -39,14 +39,13 @@ impl Db {
         &self,
         ids: &[ConversationId],
     ) -> Result<HashMap<ConversationId, ConversationState>> {
-        let conversations: Vec<Conversation> =
-            self.records(conversation::Entity::find().filter(self.among(conversation::Column::Id, ids))).await?;
+        let conversations: Vec<Conversation> = self.frequent_records(self.among(conversation::Column::Id, ids)).await?;
         let mut states: HashMap<_, _> =
             conversations.into_iter().map(|found| (found.id, ConversationState::new(found))).collect();
 
         let present =
             self.among(participant::Column::ConversationId, ids).and(col(participant::Column::Departed).not());
-        for participant in self.records::<Participant>(participant::Entity::find().filter(present)).await? {
+        for participant in self.frequent_records::<Participant>(present).await? {
             if let Some(state) = states.get_mut(&participant.conversation_id) {
                 state.participants.insert(participant.user_id.clone(), participant);
             }

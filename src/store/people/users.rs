@@ -42,9 +42,7 @@ impl Db {
     pub async fn users(&self, ids: &[UserId]) -> Result<Vec<User>> {
         let mut users = Vec::with_capacity(ids.len());
         for ids in ids.chunks(KEYS_PER_STATEMENT) {
-            users.extend(
-                self.records::<User>(account::Entity::find().filter(self.among(account::Column::Id, ids))).await?,
-            );
+            users.extend(self.frequent_records::<User>(self.among(account::Column::Id, ids)).await?);
         }
         Ok(users)
     }
