@@ -2,11 +2,10 @@
 //!
 //! SeaORM finds each cell of a model by its name, which shows in the cost of a send, and more so in a wide join.
 
-use sea_orm::sea_query::{Expr, Query};
+use sea_orm::sea_query::Expr;
 use sea_orm::{ConnectionTrait, QueryResult, StatementBuilder};
 
 use super::database::db::Db;
-use super::record::Record;
 use super::values::Stored;
 use crate::domain::error::Result;
 
@@ -40,15 +39,6 @@ impl Cells<'_> {
 }
 
 impl Db {
-    /// As [`Db::records`], for the rows that meet a condition.
-    pub(super) async fn frequent_records<R: Record + FromCells>(&self, condition: Expr) -> Result<Vec<R>> {
-        self.by_position(
-            Query::select().exprs(R::columns()).from(R::Entity::default()).and_where(condition),
-            R::from_cells,
-        )
-        .await
-    }
-
     pub(super) async fn by_position<T>(
         &self,
         select: &impl StatementBuilder,

@@ -2,11 +2,12 @@
 
 use std::mem::discriminant;
 
-use sea_orm::sea_query::OnConflict;
+use sea_orm::sea_query::{Expr, OnConflict, Query};
 use sea_orm::{
     ConnectionTrait, EntityTrait, FromQueryResult, Iterable, PrimaryKeyToColumn, QueryResult, QueryTrait, Select,
 };
 
+use super::cells::FromCells;
 use super::database::db::Db;
 use crate::domain::error::Result;
 
@@ -67,6 +68,12 @@ pub(super) use record;
 impl Db {
     pub(super) async fn records<R: Record>(&self, select: Select<R::Entity>) -> Result<Vec<R>> {
         select.all(self).await?.into_iter().map(R::from_model).collect()
+    }
+
+    /// As [`Db::records`], for the rows that meet a condition, but read by position.
+    pub(super) async fn frequent_records<R: Record + FromCells>(&self, condition: Expr) -> Result<Vec<R>> {
+        let select = Query::select().exprs(R::columns()).from(R::Entity::default()).and_where(condition).take();
+        self.by_position(&select, R::from_cells).await
     }
 
     pub(super) async fn record<R: Record>(&self, select: Select<R::Entity>) -> Result<Option<R>> {
