@@ -6,7 +6,7 @@ use futures_util::{Stream, StreamExt};
 use super::context::{self, service_and_caller, session};
 use super::conversation::conversations::Conversation;
 use super::enums::ChangeReason;
-use super::guards::{Callers, Given, MayRead, Nullable, nullable};
+use super::guards::{Callers, IfGiven, MayRead, Nullable, nullable};
 use super::message::messages::Message;
 use super::notify::notifications::Notification;
 use super::people::users::Viewer;
@@ -82,7 +82,7 @@ impl ChangeSubscription {
     /// it), or for any one conversation that they may read, which completes after ACCESS_LOST. The first event is
     /// always RESYNC: whatever is committed after it is either announced or covered by another RESYNC, across a
     /// database outage too.
-    #[graphql(guard = "Callers::Users.and(Given(conversation_id.as_ref().map(MayRead), Callers::Users))")]
+    #[graphql(guard = "Callers::Users.and(IfGiven(conversation_id.as_ref().map(MayRead), Callers::Users))")]
     async fn conversation_changed(
         &self,
         ctx: &Context<'_>,

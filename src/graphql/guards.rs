@@ -47,27 +47,27 @@ impl Guard for MayRead<'_> {
 }
 
 /// The caller is staff of this inquiry, or the backend.
-pub struct MayHandle<'a>(pub &'a ID);
+pub struct IsInquiryStaff<'a>(pub &'a ID);
 
-impl Guard for MayHandle<'_> {
+impl Guard for IsInquiryStaff<'_> {
     async fn check(&self, ctx: &Context<'_>) -> async_graphql::Result<()> {
         Ok(session(ctx)?.access(self.0).await?.require_staff().map(drop)?)
     }
 }
 
-/// The caller may work this inbox.
-pub struct MayWork<'a>(pub &'a ID);
+/// The caller is staff of this inbox or of its supervising team, or the backend.
+pub struct IsInboxStaff<'a>(pub &'a ID);
 
-impl Guard for MayWork<'_> {
+impl Guard for IsInboxStaff<'_> {
     async fn check(&self, ctx: &Context<'_>) -> async_graphql::Result<()> {
         Ok(session(ctx)?.inbox_access(self.0).await.map(drop)?)
     }
 }
 
 /// The guard of an optional argument when it is given, and another when it is not.
-pub struct Given<G, Otherwise>(pub Option<G>, pub Otherwise);
+pub struct IfGiven<G, Otherwise>(pub Option<G>, pub Otherwise);
 
-impl<G: Guard + Sync, Otherwise: Guard + Sync> Guard for Given<G, Otherwise> {
+impl<G: Guard + Sync, Otherwise: Guard + Sync> Guard for IfGiven<G, Otherwise> {
     async fn check(&self, ctx: &Context<'_>) -> async_graphql::Result<()> {
         match &self.0 {
             Some(guard) => guard.check(ctx).await,

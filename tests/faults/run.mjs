@@ -21,7 +21,7 @@ function seeded(name) {
 
 const cluster = new Cluster();
 const world = new World(cluster);
-const tally = {};
+const faultCounts = {};
 let scheduleOver = false;
 
 /** Spreads the faults evenly over the messages, and removes a member of staff during every other one. */
@@ -33,7 +33,7 @@ async function breakThings() {
     const kind = kinds[n] ?? kinds[Math.floor(random() * kinds.length)];
     const [node, strength] = [Math.floor(random() * cluster.nodes.length), random()];
     console.error(`fault ${n + 1} of ${faults}, at ${world.acknowledged.size} messages: ${kind}, node ${node}`);
-    tally[kind] = (tally[kind] ?? 0) + 1;
+    faultCounts[kind] = (faultCounts[kind] ?? 0) + 1;
     await Promise.all([
       n % 2 === 0 && world.replaceTemp(),
       sleep(random() * 50).then(() => cluster.faults[kind](node, strength)),
@@ -61,6 +61,6 @@ try {
   await cluster.stop();
 }
 const counts = `${world.acknowledged.size} messages, ${cluster.retries} retries, ${world.removed.length} removals`;
-console.log(`${counts}, faults ${JSON.stringify(tally)}: ${problems.length} problems`);
+console.log(`${counts}, faults ${JSON.stringify(faultCounts)}: ${problems.length} problems`);
 for (const problem of problems.slice(0, 20)) console.log(`  ${problem}`);
 process.exit(problems.length > 0 ? 1 : 0);

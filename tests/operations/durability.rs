@@ -21,7 +21,12 @@ async fn send_until_stopped(user: &Client, id: &str) -> Vec<(Value, bool)> {
     attempts
 }
 
-async fn stop_amid_writes(gracefully: bool) {
+enum Stop {
+    Kill,
+    Terminate,
+}
+
+async fn stop_amid_writes(stop: Stop) {
     let mut server = Server::start().await;
     let [alice, bruno] = server.users(["alice", "bruno"]).await;
     let id = alice.open_direct(&bruno).await;
@@ -30,10 +35,9 @@ async fn stop_amid_writes(gracefully: bool) {
     let stopper = async {
         let busy = async || (items(&bruno.history(&id, "id").await).len() >= 12).then_some(());
         eventually("the first messages", busy).await;
-        if gracefully {
-            assert_eq!(server.process.terminate().await.code(), Some(0));
-        } else {
-            server.process.kill();
+        match stop {
+            Stop::Kill => server.process.kill(),
+            Stop::Terminate => assert_eq!(server.process.terminate().await.code(), Some(0)),
         }
     };
     let (attempts, ()) = tokio::join!(writers, stopper);
@@ -52,12 +56,12 @@ async fn stop_amid_writes(gracefully: bool) {
 
 #[tokio::test]
 async fn a_kill_amid_writes_loses_and_doubles_nothing() {
-    stop_amid_writes(false).await;
+    stop_amid_writes(Stop::Kill).await;
 }
 
 #[tokio::test]
 async fn sigterm_amid_writes_loses_and_doubles_nothing() {
-    stop_amid_writes(true).await;
+    stop_amid_writes(Stop::Terminate).await;
 }
 
 #[tokio::test]

@@ -17,14 +17,14 @@ async fn browser(server: &Server) -> Client {
     server.anonymous.with_header("cookie", &format!("theme=dark; {}", header.split(';').next().unwrap()))
 }
 
-async fn assert_counts_from(browser: &Client, origin: &str, counts: bool) {
+/// `expected` is "OK" if the cookie counts from this origin, and otherwise "UNAUTHENTICATED".
+async fn assert_outcome_from(browser: &Client, origin: &str, expected: &str) {
     let page = browser.with_header("origin", origin);
-    let expected = if counts { "OK" } else { "UNAUTHENTICATED" };
     assert_eq!(page.try_mutate("markNotificationsRead", json!({})).await, expected, "POST from {origin}");
     assert_eq!(Reply::to(page.get(&[("query", "{ viewer { id } }")])).await, expected, "GET from {origin}");
     for transport in Transport::BOTH {
         let mut stream = page.subscribe(transport, CHANGES).await;
-        if counts {
+        if expected == "OK" {
             assert_eq!(stream.event().await["reason"], "RESYNC");
         } else {
             let (events, end) = stream.finish().await;
@@ -67,10 +67,10 @@ async fn only_a_users_token_buys_a_cookie() {
 async fn a_cookie_counts_from_the_own_origin_and_the_allowed_ones() {
     let server = Server::start_with(&[("DENGON_ALLOWED_ORIGINS", APP)]).await;
     let browser = browser(&server).await;
-    assert_counts_from(&browser, &browser.origin(), true).await;
-    assert_counts_from(&browser, APP, true).await;
+    assert_outcome_from(&browser, &browser.origin(), "OK").await;
+    assert_outcome_from(&browser, APP, "OK").await;
     for origin in ["http://app.example.com", "https://app.example.com:8443", "http://127.0.0.1", "null"] {
-        assert_counts_from(&browser, origin, false).await;
+        assert_outcome_from(&browser, origin, "UNAUTHENTICATED").await;
     }
 }
 
@@ -86,8 +86,8 @@ async fn without_an_origin_a_cookie_counts_on_get_alone() {
 async fn the_public_url_replaces_the_host_as_the_own_origin() {
     let server = Server::start_with(&[("DENGON_PUBLIC_URL", "https://chat.example.com/dengon")]).await;
     let browser = browser(&server).await;
-    assert_counts_from(&browser, "https://chat.example.com", true).await;
-    assert_counts_from(&browser, &browser.origin(), false).await;
+    assert_outcome_from(&browser, "https://chat.example.com", "OK").await;
+    assert_outcome_from(&browser, &browser.origin(), "UNAUTHENTICATED").await;
 }
 
 #[tokio::test]

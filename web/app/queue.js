@@ -12,11 +12,11 @@ import { PAGE, queueRow, ROW } from "./rows.js";
 export const QUEUE = `query ($inboxId: ID, $filter: InquiryFilter, $order: InquiryOrder, $first: Int, $after: String) {
   inquiryInbox(inboxId: $inboxId, filter: $filter, order: $order, first: $first, after: $after) { ${PAGE} nodes { ${ROW} } } }`;
 
-/** @typedef {{ id: string, name: string, viewerRole: string, counts: Record<string, number> | null }} Desk */
+/** @typedef {{ id: string, name: string, viewerRole: string, counts: Record<string, number> | null }} StaffedInbox */
 
 export const Queue = component(
   "dengon-queue",
-  (/** @type {{ client: Client, desk: Desk, desks: Desk[] }} */ props, self) => {
+  (/** @type {{ client: Client, inbox: StaffedInbox, inboxes: StaffedInbox[] }} */ props, self) => {
     const state = self.state({ status: "WAITING", order: "LONGEST_WAITING_FIRST", only: "" });
     const queue = self.live(props.client, QUEUE);
     /** @type {Record<string, Data>} */
@@ -34,22 +34,22 @@ export const Queue = component(
       h("a", { href: link({ page }), "aria-current": route().page === page ? "page" : null }, label);
 
     return () => {
-      const { desk, desks } = props;
+      const { inbox, inboxes } = props;
       const watch = queue({
-        inboxId: desk.id,
+        inboxId: inbox.id,
         order: state.order,
         filter: { statuses: [state.status], ...filters[state.only] },
       });
       return [
-        h("div.bar", null, h("h1.clip", { dir: "auto" }, desk.name)),
+        h("div.bar", null, h("h1.clip", { dir: "auto" }, inbox.name)),
         h(
           "div.filters",
           null,
-          desks.length > 1 &&
+          inboxes.length > 1 &&
             select(
               t("Inbox"),
-              desk.id,
-              desks.map(({ id, name }) => [id, name]),
+              inbox.id,
+              inboxes.map(({ id, name }) => [id, name]),
               (id) => location.assign(link({ desk: id })),
             ),
           h(
@@ -64,7 +64,7 @@ export const Queue = component(
             { role: "group", "aria-label": t("Status") },
             ["WAITING", "RECOGNISED", "SOLVED"].map((status) =>
               button(
-                [term(status), " ", h("b", null, desk.counts?.[status.toLowerCase()])],
+                [term(status), " ", h("b", null, inbox.counts?.[status.toLowerCase()])],
                 () => {
                   state.status = status;
                 },

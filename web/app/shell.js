@@ -17,7 +17,7 @@ import { back, link, redirect, route } from "./route.js";
 import { Settings } from "./settings.js";
 import { OpenDirect, Start } from "./start.js";
 
-/** @import { Desk } from "./queue.js" */
+/** @import { StaffedInbox } from "./queue.js" */
 /** @import { Client, Details } from "../client/types.js" */
 
 const VIEWER = `{ viewer { unreadMessageCount unreadNotificationCount
@@ -35,9 +35,9 @@ const requesterLink = (details) =>
 /**
  * What the address asks for, if anything.
  * @param {Client} client
- * @param {Desk} [desk]
+ * @param {StaffedInbox} [staffed]
  */
-function opened(client, desk) {
+function opened(client, staffed) {
   const { conversation: id, sequence, user, inbox, requester, at, page } = route();
   if (id)
     return Thread({
@@ -60,7 +60,7 @@ function opened(client, desk) {
   if (requester) return Requester({ key: `${requester} ${at}`, client, requesterId: requester, inboxId: at });
   if (page === "new") return Start({ client });
   const make = { overview: Overview, broadcasts: Broadcasts, intake: Intake }[page ?? ""];
-  return desk && make?.({ key: desk.id, client, inboxId: desk.id, manager: desk.viewerRole === "MANAGER" });
+  return staffed && make?.({ key: staffed.id, client, inboxId: staffed.id, manager: staffed.viewerRole === "MANAGER" });
 }
 
 export const Shell = component("dengon-shell", (/** @type {{ client: Client }} */ { client }, self) => {
@@ -87,15 +87,15 @@ export const Shell = component("dengon-shell", (/** @type {{ client: Client }} *
 
   return () =>
     loaded(viewer, ({ unreadMessageCount, unreadNotificationCount, inboxes }) => {
-      /** @type {Desk[]} */
-      const desks = inboxes.nodes;
-      const desk = desks.find(({ id }) => id === route().desk) ?? desks[0];
+      /** @type {StaffedInbox[]} */
+      const staffedInboxes = inboxes.nodes;
+      const staffed = staffedInboxes.find(({ id }) => id === route().desk) ?? staffedInboxes[0];
       const lists = {
         chats: () => Chats({ client }),
-        search: () => Search({ client, inboxes: desks }),
+        search: () => Search({ client, inboxes: staffedInboxes }),
         notifications: () => Notifications({ client }),
         settings: () => Settings({ client }),
-        ...(desk && { desk: () => Queue({ client, desk, desks }) }),
+        ...(staffed && { desk: () => Queue({ client, inbox: staffed, inboxes: staffedInboxes }) }),
       };
       const view = /** @type {keyof typeof lists} */ (
         [route().view, "desk", "chats"].find((name) => name && Object.hasOwn(lists, name))
@@ -109,7 +109,7 @@ export const Shell = component("dengon-shell", (/** @type {{ client: Client }} *
           h("span", null, label),
           badge(count),
         );
-      const main = opened(client, desk);
+      const main = opened(client, staffed);
       document.title = unreadNotificationCount > 0 ? `(${unreadNotificationCount}) dengon` : "dengon";
       return h(
         "div.layout",
@@ -117,12 +117,12 @@ export const Shell = component("dengon-shell", (/** @type {{ client: Client }} *
         h(
           "nav",
           null,
-          desk &&
+          staffed &&
             tab(
               "desk",
               "inbox",
               t("Inbox"),
-              desks.reduce((sum, { counts }) => sum + (counts?.unread ?? 0), 0),
+              staffedInboxes.reduce((sum, { counts }) => sum + (counts?.unread ?? 0), 0),
             ),
           tab("chats", "chat", t("Chats"), unreadMessageCount),
           tab("search", "search", t("Search")),
@@ -134,8 +134,8 @@ export const Shell = component("dengon-shell", (/** @type {{ client: Client }} *
           "main",
           { tabindex: -1 },
           main ??
-            (view === "desk" && desk
-              ? Overview({ key: desk.id, client, inboxId: desk.id })
+            (view === "desk" && staffed
+              ? Overview({ key: staffed.id, client, inboxId: staffed.id })
               : notice(t("Choose a conversation."))),
         ),
       );

@@ -42,16 +42,16 @@ export const Thread = component("dengon-thread", (/** @type {Props} */ props, se
   const { client, id: conversationId } = props;
   let conversation = open(client, conversationId, self);
   const target = props.sequence ? { sequence: props.sequence } : null;
-  const state = self.state({ menuOn: "", replyTo: "", editing: "", voice: "", note: false, mention: false, target });
+  const state = self.state({ menuOn: "", replyTo: "", editing: "", writeAs: "", note: false, mention: false, target });
   const once = repeatable();
   // Looked up afresh each time, so that a deletion takes it from the composer too.
-  const standing = (/** @type {string} */ id) =>
+  const undeleted = (/** @type {string} */ id) =>
     conversation.state.messages.find((one) => one.id === id && !one.deletedAt);
 
   const actingAs = () => {
-    const voices = conversation.state.details?.sendableIdentities ?? [];
-    const voice = voices.find((one) => keyOf(one) === state.voice) ?? voices[0];
-    return voice && { type: voice.type, subjectId: voice.subjectId };
+    const identities = conversation.state.details?.sendableIdentities ?? [];
+    const chosen = identities.find((one) => keyOf(one) === state.writeAs) ?? identities[0];
+    return chosen && { type: chosen.type, subjectId: chosen.subjectId };
   };
   const closeMenu = () => {
     self.element.querySelector(/** @type {"button"} */ (".meta [aria-expanded=true]"))?.focus();
@@ -106,13 +106,13 @@ export const Thread = component("dengon-thread", (/** @type {Props} */ props, se
   const send = ({ inquiry }, note, content) => {
     const { body } = content;
     if (note) return once(body, (clientNoteId) => mutate(client, "addNote", { conversationId, clientNoteId, body }));
-    if (standing(state.editing))
+    if (undeleted(state.editing))
       return mutate(client, "editMessage", { messageId: state.editing, body }).then(() => compose());
     const team = state.mention && inquiry?.inbox.supervisor;
     conversation.send(
       {
         ...content,
-        replyToId: standing(state.replyTo)?.id,
+        replyToId: undeleted(state.replyTo)?.id,
         mentions: team ? [{ type: "INBOX", subjectId: team.id }] : [],
       },
       actingAs(),
@@ -122,26 +122,26 @@ export const Thread = component("dengon-thread", (/** @type {Props} */ props, se
 
   /** @param {Details} details */
   const footer = (details) => {
-    const { sendableIdentities: voices, sendRefusal, inquiry } = details;
+    const { sendableIdentities: identities, sendRefusal, inquiry } = details;
     const refusal = sendRefusal && h("p.refusal", null, term(sendRefusal));
     if (refusal && !isStaff(details)) return refusal;
     const note = isStaff(details) && (state.note || Boolean(refusal));
-    const [editing, replyTo, team] = [standing(state.editing), standing(state.replyTo), inquiry?.inbox.supervisor];
-    const chosen = voices.find((one) => keyOf(one) === state.voice) ?? voices[0];
+    const [editing, replyTo, team] = [undeleted(state.editing), undeleted(state.replyTo), inquiry?.inbox.supervisor];
+    const chosen = identities.find((one) => keyOf(one) === state.writeAs) ?? identities[0];
     const above = [
       refusal ||
         h(
           "div.options",
           null,
           !note &&
-            voices.length > 1 &&
+            identities.length > 1 &&
             chosen &&
             select(
               t("Write as"),
               keyOf(chosen),
-              voices.map((one) => [keyOf(one), one.name]),
+              identities.map((one) => [keyOf(one), one.name]),
               (key) => {
-                state.voice = key;
+                state.writeAs = key;
               },
             ),
           isStaff(details) &&

@@ -19,7 +19,7 @@ const PAGES_PER_JUMP = 40;
 export const isStaff = ({ inquiry }) => Boolean(inquiry?.inbox.viewerRole ?? inquiry?.inbox.supervisor?.viewerRole);
 
 /** @param {Message} [message] */
-const voice = (message) =>
+const groupingKey = (message) =>
   message && [message.actingAs.subjectId, message.sender?.userId, day(message.createdAt)].join();
 
 /**
@@ -99,7 +99,7 @@ export const Timeline = component("dengon-timeline", (/** @type {Props} */ props
             client,
             actions,
             ours: message.viewerIsSender || (isStaff(details) && message.actingAs.type === "INBOX"),
-            continued: voice(previous) === voice(message) && after(message.sequence - 1).length === 0,
+            continued: groupingKey(previous) === groupingKey(message) && after(message.sequence - 1).length === 0,
             writable: details.sendableIdentities.length > 0,
             pinned: details.pin?.message.id === message.id,
             menuOpen: props.menuOn === message.id,

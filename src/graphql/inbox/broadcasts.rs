@@ -10,7 +10,7 @@ use crate::domain::inbox::broadcasting::BroadcastRequest;
 use crate::domain::page::List;
 use crate::graphql::connection::connection;
 use crate::graphql::context::{service_and_caller, session};
-use crate::graphql::guards::{Callers, MayWork, Nullable, Write, guarded};
+use crate::graphql::guards::{Callers, IsInboxStaff, Nullable, Write, guarded};
 use crate::graphql::message::sending::MessageContentInput;
 use crate::graphql::payload::payloads;
 use crate::graphql::people::identity::Sender;
@@ -68,7 +68,7 @@ impl BroadcastQuery {
         first: Option<i32>,
         after: Option<String>,
     ) -> Nullable<BroadcastConnection> {
-        guarded(ctx, MayWork(&inbox_id), async {
+        guarded(ctx, IsInboxStaff(&inbox_id), async {
             let (session, page) = (session(ctx)?, List::Broadcasts.request(first, after.as_deref())?);
             let page = session.service().broadcasts(&session.inbox_access(&inbox_id).await?, &page).await?;
             Ok(BroadcastConnection::new(page.map(Broadcast), |broadcast| List::Broadcasts.cursor(&broadcast.0.id)))

@@ -11,7 +11,7 @@ use crate::graphql::connection::connection;
 use crate::graphql::context::{conversation_id, service_and_caller, session};
 use crate::graphql::conversation::conversations::Conversation;
 use crate::graphql::enums::{InquiryStatus, LogEntryKind};
-use crate::graphql::guards::{Callers, MayHandle, Nullable, Write, guarded, nullable};
+use crate::graphql::guards::{Callers, IsInquiryStaff, Nullable, Write, guarded, nullable};
 use crate::graphql::payload::payloads;
 use crate::graphql::people::identity::Sender;
 use crate::graphql::people::users::User;
@@ -79,7 +79,7 @@ impl HandlingQuery {
         last: Option<i32>,
         before: Option<String>,
     ) -> Nullable<LogEntryConnection> {
-        guarded(ctx, MayHandle(&conversation_id), async {
+        guarded(ctx, IsInquiryStaff(&conversation_id), async {
             let session = session(ctx)?;
             let (after, before) =
                 (List::Log.key("after", after.as_deref())?, List::Log.key("before", before.as_deref())?);

@@ -18,7 +18,7 @@ use crate::graphql::context::{conversation_id, service_and_caller, session};
 use crate::graphql::conversation::conversations::{Conversation, ConversationConnection};
 use crate::graphql::conversation::reading::ReadReceipt;
 use crate::graphql::enums::{InquiryOrder, InquiryStatus};
-use crate::graphql::guards::{Callers, Given, MayWork, Nullable, Write, guarded, nullable};
+use crate::graphql::guards::{Callers, IfGiven, IsInboxStaff, Nullable, Write, guarded, nullable};
 use crate::graphql::message::messages::Message;
 use crate::graphql::message::sending::MessageContentInput;
 use crate::graphql::payload::payloads;
@@ -130,7 +130,7 @@ impl InquiryQuery {
         first: Option<i32>,
         after: Option<String>,
     ) -> Nullable<ConversationConnection> {
-        guarded(ctx, Given(inbox_id.as_ref().map(MayWork), Callers::Users), async {
+        guarded(ctx, IfGiven(inbox_id.as_ref().map(IsInboxStaff), Callers::Users), async {
             let session = session(ctx)?;
             let queue = match &inbox_id {
                 Some(id) => Queue::of(&session.inbox_access(id).await?),

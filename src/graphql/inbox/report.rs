@@ -5,7 +5,7 @@ use async_graphql::{Context, ID, Object, SimpleObject};
 use crate::clock::now;
 use crate::domain::inbox::report::{Day, Period};
 use crate::graphql::context::session;
-use crate::graphql::guards::{MayWork, Nullable, guarded};
+use crate::graphql::guards::{IsInboxStaff, Nullable, guarded};
 
 #[derive(SimpleObject)]
 struct InboxReport {
@@ -43,7 +43,7 @@ impl ReportQuery {
         days: i32,
         time_zone: Option<String>,
     ) -> Nullable<InboxReport> {
-        guarded(ctx, MayWork(&inbox_id), async {
+        guarded(ctx, IsInboxStaff(&inbox_id), async {
             let (session, period) = (session(ctx)?, Period::ending(now(), days, time_zone.as_deref())?);
             let report = session.service().inbox_report(&session.inbox_access(&inbox_id).await?, &period).await?;
             Ok(InboxReport {

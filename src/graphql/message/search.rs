@@ -10,7 +10,7 @@ use crate::domain::page::List;
 use crate::graphql::connection::connection;
 use crate::graphql::context::{self, service_and_caller};
 use crate::graphql::conversation::conversations::Conversation;
-use crate::graphql::guards::{Callers, Given, MayRead, MayWork, Nullable, guarded};
+use crate::graphql::guards::{Callers, IfGiven, IsInboxStaff, MayRead, Nullable, guarded};
 use crate::service::Hit;
 
 pub struct SearchHit(Hit);
@@ -48,7 +48,10 @@ impl SearchQuery {
         first: Option<i32>,
         after: Option<String>,
     ) -> Nullable<SearchHitConnection> {
-        let guard = Given(conversation_id.as_ref().map(MayRead), Given(inbox_id.as_ref().map(MayWork), Callers::Users));
+        let guard = IfGiven(
+            conversation_id.as_ref().map(MayRead),
+            IfGiven(inbox_id.as_ref().map(IsInboxStaff), Callers::Users),
+        );
         guarded(ctx, guard, async {
             let (service, caller) = service_and_caller(ctx)?;
             let scope = match (&conversation_id, &inbox_id) {
