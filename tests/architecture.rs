@@ -104,6 +104,25 @@ fn each_layer_has_the_same_feature_folders() {
     }
 }
 
+#[test]
+fn no_file_of_tests_is_left_out_of_the_run() {
+    let declares = |list: &Path, name: &str| {
+        let list = fs::read_to_string(list).unwrap();
+        assert!(list.contains(&format!("mod {name};")), "the tests in `{name}` are declared in no `mod`");
+    };
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut lists = vec![root.join("tests/main.rs"), root.join("src/domain/tests/mod.rs")];
+    while let Some(list) = lists.pop() {
+        for path in fs::read_dir(list.parent().unwrap()).unwrap().map(|entry| entry.unwrap().path()) {
+            let inner = Some(path.join("mod.rs")).filter(|inner| inner.exists());
+            if inner.is_some() || (path != list && path.extension().is_some_and(|extension| extension == "rs")) {
+                declares(&list, path.file_stem().unwrap().to_str().unwrap());
+            }
+            lists.extend(inner);
+        }
+    }
+}
+
 /// For each module of `src`, such as `domain::inbox::log`, the others that its code names by a path.
 fn imports() -> BTreeMap<String, BTreeSet<String>> {
     let module_of =
@@ -113,24 +132,32 @@ fn imports() -> BTreeMap<String, BTreeSet<String>> {
         .filter(|(path, _)| !path.contains("tests"))
         .map(|(path, code)| (module_of(&path), code))
         .collect();
-    let imports_of = |module: &str, code: &str| {
-        let mut used = BTreeSet::new();
-        for path in paths_in(code) {
-            let mut absolute: Vec<&str> = if path[0] == "crate" { Vec::new() } else { module.split("::").collect() };
-            for segment in path {
-                match segment {
-                    "crate" | "self" => {}
-                    "super" => drop(absolute.pop()),
-                    name => absolute.push(name),
-                }
+    // The module that a path leads to, and the item that it names there.
+    let resolve = |from: &str, path: Vec<&str>| {
+        let mut absolute: Vec<&str> = if path[0] == "crate" { Vec::new() } else { from.split("::").collect() };
+        for segment in path {
+            match segment {
+                "crate" | "self" => {}
+                "super" => drop(absolute.pop()),
+                name => absolute.push(name),
             }
-            // The rest of the path names an item.
-            used.extend(
-                (1..=absolute.len()).rev().map(|end| absolute[..end].join("::")).find(|name| files.contains_key(name)),
-            );
         }
-        used.remove(module);
-        used
+        let end = (1..=absolute.len()).rev().find(|end| files.contains_key(&absolute[..*end].join("::")))?;
+        Some((absolute[..end].join("::"), absolute.get(end).map(|item| item.to_string())))
+    };
+    // A name that a module only passes on counts as an import of the file that defines it.
+    let mut passed_on = BTreeMap::new();
+    for (module, code) in &files {
+        for statement in code.split("pub use ").skip(1).map(|rest| rest.split_inclusive(';').next().unwrap()) {
+            let rooted = if paths_in(statement).is_empty() { format!("self::{statement}") } else { statement.into() };
+            for (home, item) in paths_in(&rooted).into_iter().filter_map(|path| resolve(module, path)) {
+                passed_on.extend(item.map(|item| ((module.clone(), Some(item)), home)));
+            }
+        }
+    }
+    let imports_of = |module: &str, code: &str| {
+        let named = paths_in(code).into_iter().filter_map(|path| resolve(module, path));
+        named.map(|named| passed_on.get(&named).cloned().unwrap_or(named.0)).filter(|used| used != module).collect()
     };
     files.iter().map(|(module, code)| (module.clone(), imports_of(module, code))).collect()
 }
@@ -162,6 +189,7 @@ fn paths_in(code: &str) -> Vec<Vec<&str>> {
 fn no_files_import_each_other_in_a_circle() {
     let mut left = imports();
     assert!(left["domain::inbox::handling"].contains("domain::conversation::state"), "imports are not being found");
+    assert!(left["service::jobs"].contains("store::jobs"), "names that are passed on are not being followed");
     // The schema's types refer to each other. Elsewhere, a file may add to a type that its layer's `mod.rs` declares.
     left.retain(|module, _| !FEATURES.iter().any(|feature| module.starts_with(&format!("graphql::{feature}::"))));
     for (module, used) in &mut left {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-/// `usual` many, or as many as `DENGON_TEST_SEEDS` asks for. Every run starts with the same ones.
+/// `usual` many, or more if `DENGON_TEST_SEEDS` asks for more. Every run starts with the same ones.
 pub fn seeds(usual: u64) -> Range<u64> {
-    0..std::env::var("DENGON_TEST_SEEDS")
-        .map_or(usual, |count| count.parse().expect("DENGON_TEST_SEEDS must be a number"))
+    let asked = std::env::var("DENGON_TEST_SEEDS").map(|count| count.parse().expect("DENGON_TEST_SEEDS is no number"));
+    0..usual.max(asked.unwrap_or(0))
 }

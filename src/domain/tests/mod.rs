@@ -11,8 +11,10 @@ mod write;
 
 use fastrand::Rng;
 
-fn for_each_seed(seeds: u64, check: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
-    for seed in 0..seeds {
+/// `DENGON_TEST_SEEDS` can ask for more than the `usual` number.
+fn for_each_seed(usual: u64, check: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
+    let asked = std::env::var("DENGON_TEST_SEEDS").map_or(0, |count| count.parse().unwrap());
+    for seed in 0..usual.max(asked) {
         assert!(std::panic::catch_unwind(|| check(&mut Rng::with_seed(seed))).is_ok(), "failed with seed {seed}");
     }
 }
