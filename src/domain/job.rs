@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use strum::{EnumDiscriminants, EnumString, IntoStaticStr, VariantArray};
 
+use super::error::Result;
 use super::ids::UserId;
 
 /// Each has at most one row, so scheduling it again only moves its time. It may run more than once, and on two nodes at
@@ -33,13 +34,13 @@ impl Job {
         }
     }
 
-    pub fn with_key(kind: JobKind, key: String) -> Self {
-        match kind {
+    pub fn with_key(kind: JobKind, key: &str) -> Result<Self> {
+        Ok(match kind {
             JobKind::Broadcasts => Self::Broadcasts,
-            JobKind::Erasure => Self::Erasure(UserId(key.into())),
+            JobKind::Erasure => Self::Erasure(UserId::parse("key", key)?),
             JobKind::Sweep => Self::Sweep,
             JobKind::PruneOutbox => Self::PruneOutbox,
-        }
+        })
     }
 }
 

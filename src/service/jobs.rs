@@ -36,32 +36,32 @@ impl Service {
         }
     }
 
-    async fn take_turn(&self, job: &Job) -> NextStep {
+    async fn take_turn(&self, job: &Job) -> Result<NextStep> {
         let started = Instant::now();
         loop {
             let stepped = AssertUnwindSafe(self.step(job)).catch_unwind().await;
-            match stepped.unwrap_or_else(|_| Err(Error::internal())) {
-                Ok(NextStep::Now) if started.elapsed() < TURN => {}
-                Ok(next) => return next,
-                Err(error) => {
-                    let (kind, code) = (<&str>::from(JobKind::from(job)), <&str>::from(error.code));
-                    tracing::warn!(kind, code, "a job failed, and will be tried again");
-                    return NextStep::After(RETRY_AFTER);
-                }
+            let next = stepped.unwrap_or_else(|_| Err(Error::internal()))?;
+            if next != NextStep::Now || started.elapsed() >= TURN {
+                return Ok(next);
             }
         }
     }
 
     async fn work_on(&self, mut lease: Lease) -> Result<()> {
         let (job, over) = (lease.job(), CancellationToken::new());
-        let work = self.take_turn(&job).inspect(|_| over.cancel());
+        let work = async { self.take_turn(&job?).await }.inspect(|_| over.cancel());
         // Otherwise two nodes would keep taking a slow job from each other, and neither could ever end it.
         let renew = async {
             while self.store.is_shared() && timeout(RENEW_EVERY, over.cancelled()).await.is_err() {
                 self.store.move_job(&mut lease, now().plus(LEASE)).await.ok();
             }
         };
-        match tokio::join!(work, renew).0 {
+        let next = tokio::join!(work, renew).0.unwrap_or_else(|error| {
+            let (kind, code) = (<&str>::from(lease.kind()), <&str>::from(error.code));
+            tracing::warn!(kind, code, "a job failed, and will be tried again");
+            NextStep::After(RETRY_AFTER)
+        });
+        match next {
             NextStep::Now => self.store.move_job(&mut lease, now()).await,
             NextStep::After(wait) => self.store.move_job(&mut lease, now().plus(wait)).await,
             NextStep::Never => self.store.finish_job(lease).await,
@@ -80,7 +80,7 @@ pub async fn run(service: Arc<Service>) {
     loop {
         match service.store.lease_job(&idle, now(), now().plus(LEASE)).await {
             Ok(Some(lease)) => {
-                let (service, kind) = (service.clone(), JobKind::from(lease.job()));
+                let (service, kind) = (service.clone(), lease.kind());
                 idle.retain(|other| *other != kind);
                 // If the outcome cannot be recorded, the lease runs out and the job is run again.
                 running.spawn(in_background(async move { service.work_on(lease).map(|_| kind).await }));

@@ -31,8 +31,12 @@ impl JobRow {
 pub struct Lease(JobRow);
 
 impl Lease {
-    pub fn job(&self) -> Job {
-        Job::with_key(self.0.kind, self.0.key.clone())
+    pub fn kind(&self) -> JobKind {
+        self.0.kind
+    }
+
+    pub fn job(&self) -> Result<Job> {
+        Job::with_key(self.0.kind, &self.0.key)
     }
 
     /// Matches the job's row for as long as the lease is held.
