@@ -40,10 +40,7 @@ pub fn key(position: usize) -> Expr {
 /// A list of keys to join a table to. It must not be empty.
 pub fn keys<const N: usize>(rows: impl IntoIterator<Item = [Value; N]>) -> TableRef {
     let rows: Vec<[Value; N]> = rows.into_iter().collect();
-    let rows = match rows.first() {
-        Some(first) => padded(rows.clone(), first.each_ref().map(Value::as_null)),
-        None => rows,
-    };
+    let rows = padded(rows, |last| last.each_ref().map(Value::as_null));
     TableRef::ValuesList(rows.into_iter().map(|row| ValueTuple::Many(row.into())).collect(), KEYS.into_iden())
 }
 
@@ -87,7 +84,7 @@ impl Db {
             (DbBackend::Postgres, _) => {
                 col(column).eq(PgFunc::any(Value::Array(T::Sql::array_type(), Some(Box::new(values)))))
             }
-            (_, [.., last]) => col(column).is_in(padded(values.clone(), last.clone())),
+            _ => col(column).is_in(padded(values, Value::clone)),
         }
     }
 

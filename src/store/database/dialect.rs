@@ -75,8 +75,10 @@ pub fn write_settings(backend: DbBackend) -> Vec<Expr> {
     .into()
 }
 
-/// Rounds a list's length up to a power of two, so that few distinct statements need preparing.
-pub fn padded<T: Clone>(mut items: Vec<T>, filler: T) -> Vec<T> {
-    items.resize(items.len().next_power_of_two(), filler);
+/// Rounds a list's length up to a power of two, so that few distinct statements need preparing. `filler` gets its last item.
+pub fn padded<T: Clone>(mut items: Vec<T>, filler: impl FnOnce(&T) -> T) -> Vec<T> {
+    if let Some(filler) = items.last().map(filler) {
+        items.resize(items.len().next_power_of_two(), filler);
+    }
     items
 }
