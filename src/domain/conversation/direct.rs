@@ -5,8 +5,8 @@ use super::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, UserId};
+use crate::domain::people::People;
 use crate::domain::people::identity::Caller;
-use crate::domain::people::user::People;
 use crate::domain::policy::{self, Acquaintance};
 use crate::domain::time::Timestamp;
 
@@ -37,8 +37,7 @@ pub fn open(
         ..Conversation::new(id, ConversationKind::Direct, Caller::User(user.clone()), now)
     });
     for person in [user, other] {
-        let member = Participant::member(&state.conversation, person.clone(), MemberRole::Member, now);
-        state.participants.insert(person.clone(), member);
+        state.participants.put(Participant::member(&state.conversation, person.clone(), MemberRole::Member, now));
     }
     Ok(state)
 }

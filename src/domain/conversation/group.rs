@@ -9,8 +9,8 @@ use crate::domain::error::{About, Result};
 use crate::domain::event::Event;
 use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::limits;
+use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller};
-use crate::domain::people::user::People;
 use crate::domain::policy::{self, Acquaintance};
 use crate::domain::text::{self, Metadata, Patch};
 use crate::domain::visibility::Visibility;
@@ -67,9 +67,7 @@ impl Invitees<'_> {
 }
 
 fn admit(state: &mut ConversationState, user: &UserId, role: MemberRole, effects: &mut Effects) {
-    state
-        .participants
-        .insert(user.clone(), Participant::member(&state.conversation, user.clone(), role, effects.tick()));
+    state.participants.put(Participant::member(&state.conversation, user.clone(), role, effects.tick()));
 }
 
 pub fn create(

@@ -1,6 +1,7 @@
 //! DMs and groups, and what conversations of every kind share: members, reading and typing.
 
 // Records.
+pub mod participants;
 mod record;
 pub mod typing;
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::participants::Participants;
 use super::{Conversation, Participant};
 use crate::domain::error::Result;
 use crate::domain::event::{ChangeReason, ConversationEvent, OutboxFacts, Recipient};
@@ -11,8 +12,9 @@ use crate::domain::inbox::StaffedInbox;
 use crate::domain::inbox::inquiry::Inquiry;
 use crate::domain::message::UnreadExemption;
 use crate::domain::notify::notification::{NotificationLevel, Notified};
+use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller, Identity, Subject};
-use crate::domain::people::user::People;
+use crate::domain::people::user::User;
 use crate::domain::policy::{self, Access, AccessFacts, Acquaintance, StaffPosition};
 use crate::domain::time::Timestamp;
 use crate::domain::visibility::Visibility;
@@ -23,8 +25,7 @@ use crate::domain::write::effects::Effects;
 pub struct ConversationState {
     pub conversation: Conversation,
     pub inquiry: Option<Inquiry>,
-    /// None is ever removed: someone who leaves is marked as `departed`.
-    pub participants: BTreeMap<UserId, Participant>,
+    pub participants: Participants,
     /// An inquiry's inbox, then its supervisor if it has one. They are changed through `WorkingSet::inboxes`, not here.
     pub inboxes: Vec<Arc<StaffedInbox>>,
     /// The deleted messages and broadcasts, by sequence. Loaded only past a read position that is about to be set.
@@ -33,7 +34,13 @@ pub struct ConversationState {
 
 impl ConversationState {
     pub fn new(conversation: Conversation) -> Self {
-        Self { conversation, inquiry: None, participants: BTreeMap::new(), inboxes: Vec::new(), uncounted: Vec::new() }
+        Self {
+            conversation,
+            inquiry: None,
+            participants: Participants::default(),
+            inboxes: Vec::new(),
+            uncounted: Vec::new(),
+        }
     }
 
     pub fn access(&self, caller: &Caller) -> Result<Access> {
@@ -110,7 +117,7 @@ impl ConversationState {
     /// The current name of a member or inbox of this conversation.
     pub fn identity(&self, subject: &Subject, people: &People) -> Option<Identity> {
         match subject {
-            Subject::User(id) => people.users.get(id).filter(|_| self.is_member(id)).map(|user| user.identity()),
+            Subject::User(id) => people.find(id).filter(|_| self.is_member(id)).map(User::identity),
             Subject::Inbox(id) => self.staffed_inbox(id).map(|staffed| staffed.inbox.identity()),
             Subject::System => Some(Identity::system()),
         }
@@ -124,7 +131,7 @@ impl ConversationState {
     /// The row of someone who may read, made now if they are staff without one.
     pub fn participant_or_insert(&mut self, user: &UserId, now: Timestamp) -> &mut Participant {
         let conversation = &self.conversation;
-        self.participants.entry(user.clone()).or_insert_with(|| Participant::staff(conversation, user.clone(), now))
+        self.participants.get_or_put(user, || Participant::staff(conversation, user.clone(), now))
     }
 
     /// An event for everyone who may read. `actor` hears of it even if the conversation is in none of their lists.

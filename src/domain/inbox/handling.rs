@@ -9,8 +9,8 @@ use crate::domain::event::{ChangeReason, ConversationEvent};
 use crate::domain::ids::UserId;
 use crate::domain::notify::notification::NotificationKind;
 use crate::domain::outcome::Switch;
+use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller};
-use crate::domain::people::user::People;
 use crate::domain::visibility::Visibility;
 use crate::domain::write::effects::Effects;
 

@@ -11,6 +11,7 @@ pub mod report;
 pub mod broadcasting;
 pub mod handling;
 pub mod logging;
+pub mod managing;
 pub mod opening;
 pub mod staffing;
 pub mod status;

@@ -93,8 +93,9 @@ impl InquiryDetails {
             first_reply_at: None,
             waited_since: None,
         };
-        let participants = [(self.requester_id.clone(), requester)].into();
-        ConversationState { inquiry: Some(inquiry), participants, inboxes, ..ConversationState::new(conversation) }
+        let mut state = ConversationState { inquiry: Some(inquiry), inboxes, ..ConversationState::new(conversation) };
+        state.participants.put(requester);
+        state
     }
 
     /// The backend's change to an inquiry that exists.

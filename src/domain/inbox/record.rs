@@ -94,6 +94,10 @@ pub struct InboxUpdate {
 }
 
 impl InboxUpdate {
+    pub fn new_supervisor(&self) -> Option<&InboxId> {
+        self.supervisor_id.as_ref()?.as_ref()
+    }
+
     /// `supervisor` is the stored inbox that `supervisor_id` names, if there is one.
     pub fn apply(self, stored: Option<&Inbox>, supervisor: Option<&Inbox>) -> Result<Inbox> {
         text::key("name", &self.name)?;
@@ -101,7 +105,7 @@ impl InboxUpdate {
         if stored.is_some_and(|stored| stored.kind != self.kind) {
             return Err(Error::invalid("kind", "stay what the inbox was created with"));
         }
-        if let Some(Some(_)) = self.supervisor_id {
+        if self.new_supervisor().is_some() {
             if self.kind != InboxKind::Shop {
                 return Err(Error::invalid("supervisorId", "be set on a SHOP only"));
             }

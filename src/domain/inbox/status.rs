@@ -8,8 +8,8 @@ use crate::domain::error::{Code, Error, Reason, Result};
 use crate::domain::event::ChangeReason;
 use crate::domain::limits;
 use crate::domain::message::Message;
+use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller};
-use crate::domain::people::user::People;
 use crate::domain::write::effects::Effects;
 
 pub fn set_status(

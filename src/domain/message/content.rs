@@ -80,6 +80,13 @@ impl ReferencedRows {
         self.stickers.choices.extend(choices);
     }
 
+    /// What the commit saves.
+    pub fn changed_uploads(&self) -> Vec<&Upload> {
+        // Every field is named, so that a new one does not compile until it is saved or passed over here.
+        let Self { uploads, messages: _, stickers: _ } = self;
+        uploads.changes().map(|(_, upload)| upload).collect()
+    }
+
     pub fn message(&self, id: MessageId) -> Option<&Arc<Message>> {
         self.messages.get(&id)
     }

@@ -15,5 +15,6 @@ pub mod reaction;
 pub mod revise;
 pub mod search;
 pub mod send;
+pub mod sticker_choice;
 
 pub use self::record::*;

@@ -5,8 +5,8 @@ use crate::domain::conversation::Pin;
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::ChangeReason;
+use crate::domain::people::People;
 use crate::domain::people::identity::{Caller, Subject};
-use crate::domain::people::user::People;
 use crate::domain::write::effects::Effects;
 
 /// What a request to pin names.

@@ -4,8 +4,8 @@ use super::{Message, Reaction, revise};
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::Result;
 use crate::domain::limits;
+use crate::domain::people::People;
 use crate::domain::people::identity::{Caller, Subject};
-use crate::domain::people::user::People;
 use crate::domain::write::effects::Effects;
 
 /// How many of a reaction's reactors are shown.

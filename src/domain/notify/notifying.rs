@@ -6,8 +6,8 @@ use super::notification::{Notification, NotificationKind, Notified};
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::ids::UserId;
 use crate::domain::message::Message;
+use crate::domain::people::People;
 use crate::domain::people::identity::Subject;
-use crate::domain::people::user::People;
 
 pub fn for_message(state: &ConversationState, people: &People, message: &Message) -> Notified {
     let mut notified = Notified::new();

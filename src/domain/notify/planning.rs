@@ -4,7 +4,7 @@ use super::device::Device;
 use super::outbox::{Delivery, DeliveryTopic, Target};
 use super::webhook::{Webhook, WebhookEvent};
 use crate::domain::event::{ChangeReason, ConversationEvent, Recipient};
-use crate::domain::people::user::People;
+use crate::domain::people::People;
 use crate::domain::time::Timestamp;
 
 fn topics_of(event: &ConversationEvent) -> impl Iterator<Item = DeliveryTopic> {

@@ -2,4 +2,7 @@
 
 // Records.
 pub mod identity;
+mod loaded;
 pub mod user;
+
+pub use self::loaded::People;

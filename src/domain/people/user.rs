@@ -1,7 +1,5 @@
 //! Users, and the two sources of their profiles: tokens and the backend.
 
-use std::collections::HashSet;
-
 use strum::{EnumString, IntoStaticStr};
 
 use super::identity::{Actor, Caller, Identity, Sender, SenderRole, Subject};
@@ -9,7 +7,6 @@ use crate::domain::error::{Error, Result};
 use crate::domain::ids::UserId;
 use crate::domain::text::{self, Metadata, Patch};
 use crate::domain::time::Timestamp;
-use crate::domain::tracked::Tracked;
 
 /// What is shown in place of an erased user's name.
 pub const ERASED_NAME: &str = "Deleted user";
@@ -156,50 +153,5 @@ impl User {
             name: self.name.clone(),
             avatar_url: self.avatar_url.clone(),
         }
-    }
-}
-
-/// The users that a decision concerns, each with everyone who blocks them.
-#[derive(Clone, Debug, Default)]
-pub struct People {
-    pub users: Tracked<UserId, User>,
-    /// Pairs of blocker and blocked. Private, since a commit does not save them.
-    blocks: HashSet<(UserId, UserId)>,
-}
-
-impl People {
-    /// Takes in users as they are stored, with the blocks on them.
-    pub fn load(&mut self, users: Vec<User>, blocks: Vec<(UserId, UserId)>) {
-        self.users.load(users.into_iter().map(|user| (user.id.clone(), user)));
-        self.blocks.extend(blocks);
-    }
-
-    pub fn get_mut(&mut self, id: &UserId) -> Result<&mut User> {
-        self.users.get_mut(id).ok_or_else(|| Error::not_found("user"))
-    }
-
-    pub fn put(&mut self, user: User) {
-        self.users.put(user.id.clone(), user);
-    }
-
-    pub fn get(&self, id: &UserId) -> Result<&User> {
-        self.users.get(id).ok_or_else(|| Error::not_found("user"))
-    }
-
-    pub fn blocks(&self, blocker: &UserId, blocked: &UserId) -> bool {
-        !self.blocks.is_empty() && self.blocks.contains(&(blocker.clone(), blocked.clone()))
-    }
-
-    pub fn is_bot(&self, id: &UserId) -> bool {
-        self.users.get(id).is_some_and(|user| user.bot)
-    }
-
-    pub fn is_active(&self, id: &UserId) -> bool {
-        self.users.get(id).is_some_and(|user| user.active)
-    }
-
-    /// Refuses a user who is not active.
-    pub fn require_active(&self, caller: &Caller) -> Result<()> {
-        caller.user_id().map_or(Ok(()), |id| self.get(id)?.require_active())
     }
 }

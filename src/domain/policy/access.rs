@@ -13,8 +13,8 @@ use crate::domain::inbox::InboxRole;
 use crate::domain::inbox::inquiry::{Inquiry, InquiryStatus};
 use crate::domain::message::Message;
 use crate::domain::notify::notification::NotificationLevel;
+use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller, SenderRole, Subject};
-use crate::domain::people::user::People;
 use crate::domain::time::Timestamp;
 use crate::domain::visibility::Visibility;
 

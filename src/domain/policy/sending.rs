@@ -2,8 +2,9 @@
 
 use crate::domain::error::{Error, Reason, Result};
 use crate::domain::ids::UserId;
+use crate::domain::people::People;
 use crate::domain::people::identity::Subject;
-use crate::domain::people::user::{DirectMessagePolicy, People};
+use crate::domain::people::user::DirectMessagePolicy;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SendRefusal {
@@ -54,7 +55,7 @@ pub fn may_reach(from: &UserId, to: &UserId, acquaintance: Acquaintance, people:
     if people.blocks(from, to) {
         return Err(SendRefusal::BlockedByViewer);
     }
-    let welcome = people.users.get(to).is_some_and(|user| match user.direct_policy {
+    let welcome = people.find(to).is_some_and(|user| match user.direct_policy {
         DirectMessagePolicy::Everyone => user.active,
         DirectMessagePolicy::Known => user.active && acquaintance == Acquaintance::HasWritten,
         DirectMessagePolicy::Nobody => false,

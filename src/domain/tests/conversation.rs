@@ -101,7 +101,7 @@ fn a_group_with_active_members_always_has_an_active_owner() {
         for _ in 0..40 {
             let (caller, user) = (pick(rng, &callers()), pick(rng, &users()));
             if rng.u8(..3) == 0 {
-                people.users.get_mut(&user).unwrap().active ^= true;
+                people.get_mut(&user).unwrap().active ^= true;
                 group::reconcile(&mut state, &people, &mut effects);
             }
             let (invitees, before) =

@@ -15,8 +15,9 @@ use crate::domain::inbox::opening::InquiryDetails;
 use crate::domain::inbox::{InboxKind, InboxRole, InboxUpdate, Staff, StaffedInbox};
 use crate::domain::message::content::{Content, Draft, ReferencedRows};
 use crate::domain::message::send::{self, Sent};
+use crate::domain::people::People;
 use crate::domain::people::identity::Caller;
-use crate::domain::people::user::{People, User};
+use crate::domain::people::user::User;
 use crate::domain::policy::Acquaintance;
 use crate::domain::time::Timestamp;
 use crate::domain::write::effects::Effects;
@@ -57,7 +58,7 @@ impl World {
 
     fn around(state: impl FnOnce(&People, &mut Effects) -> ConversationState) -> Self {
         let (mut people, mut effects) = (People::default(), Effects::new(Timestamp(1)));
-        people.load(users().into_iter().map(User::new).collect(), Vec::new());
+        people.load(Vec::new(), users().into_iter().map(User::new).collect(), Vec::new());
         Self { state: state(&people, &mut effects), people, effects }
     }
 

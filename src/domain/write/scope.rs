@@ -4,8 +4,8 @@ use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, FileKey, InboxId, MessageId, StickerId, UserId};
 use crate::domain::message::content::Content;
+use crate::domain::people::People;
 use crate::domain::people::identity::{Caller, Subject};
-use crate::domain::people::user::People;
 
 /// The stored things that a decision will look at. They are loaded under the write lock, in bulk, into a
 /// `WorkingSet`. Whatever a scope names need not exist.

@@ -10,8 +10,8 @@ use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::limits;
 use crate::domain::notify::notification::NotificationLevel;
 use crate::domain::page::{ListPosition, Page, PageRequest};
+use crate::domain::people::People;
 use crate::domain::people::identity::Caller;
-use crate::domain::people::user::People;
 use crate::domain::policy::{Access, Acquaintance, ReadPermit, SendRight};
 use crate::domain::write::scope::Scope;
 use crate::service::{LastMessages, Service};
@@ -68,7 +68,7 @@ impl Service {
         let (users, blocks, senders) =
             tokio::try_join!(self.store.users(&ids), self.store.blocks_on(&ids), self.store.senders_in(&directs))?;
         let mut people = People::default();
-        people.load(users, blocks);
+        people.load(ids, users, blocks);
         let right = |access: &Access| {
             let other = access.conversation().unique_key.zip(access.counterpart().cloned());
             let has_written = other.is_some_and(|other| senders.contains(&other));

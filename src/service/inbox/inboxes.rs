@@ -3,14 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::domain::error::{About, Result};
+use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::staffing::{StaffChange, Staffing};
-use crate::domain::inbox::{Inbox, InboxKind, InboxRole, InboxUpdate, IntakeMode, Staff, StaffedInbox};
-use crate::domain::limits;
+use crate::domain::inbox::{Inbox, InboxKind, InboxRole, InboxUpdate, IntakeMode, Staff, StaffedInbox, managing};
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
-use crate::domain::policy::InboxAccess;
 use crate::domain::write::scope::Scope;
 use crate::domain::write::working_set::WorkingSet;
 use crate::service::write::writer::Write;
@@ -43,24 +41,10 @@ impl Service {
     /// `staff`, when it is given, replaces the inbox's members.
     pub async fn upsert_inbox(&self, caller: &Caller, update: InboxUpdate, staff: Option<Staff>) -> Result<Inbox> {
         caller.require_backend()?;
-        limits::at_most("members", staff.as_ref().map_or(0, Staff::len), limits::INBOX_MEMBERS)?;
-        let supervisor_id = update.supervisor_id.clone().flatten();
+        staff.iter().try_for_each(managing::require_within_limit)?;
         let scope = Scope::of(caller).users(staff.iter().flat_map(Staff::keys)).inbox(&update.id);
-        self.writer
-            .run(supervisor_id.iter().fold(scope, Scope::inbox), |set| {
-                let stored = set.inboxes.get(&update.id).ok();
-                let supervisor = supervisor_id.as_ref().and_then(|id| set.inboxes.get(id).ok());
-                let inbox =
-                    update.apply(stored.map(|staffed| &staffed.inbox), supervisor.map(|staffed| &staffed.inbox))?;
-                staff
-                    .iter()
-                    .flat_map(Staff::keys)
-                    .try_for_each(|member| set.people.get(member).map(drop).about(member))?;
-                let staff = staff.or_else(|| stored.map(|staffed| staffed.staff.clone())).unwrap_or_default();
-                set.inboxes.put(inbox.clone(), staff);
-                Ok(inbox)
-            })
-            .await
+        let scope = update.new_supervisor().into_iter().fold(scope, Scope::inbox);
+        self.writer.run(scope, |set| managing::upsert(&mut set.inboxes, &set.people, update, staff)).await
     }
 
     /// With no `role`, it removes the user.
@@ -72,19 +56,8 @@ impl Service {
         role: Option<InboxRole>,
     ) -> Result<Inbox> {
         caller.require_backend()?;
-        self.writer
-            .run(Scope::of(caller).users([&user]).inbox(id), |set| {
-                let StaffedInbox { inbox, mut staff } = StaffedInbox::clone(set.inboxes.get(id)?);
-                set.people.get(&user)?;
-                match role {
-                    Some(role) => staff.insert(user, role),
-                    None => staff.remove(&user),
-                };
-                limits::at_most("members", staff.len(), limits::INBOX_MEMBERS)?;
-                set.inboxes.put(inbox.clone(), staff);
-                Ok(inbox)
-            })
-            .await
+        let scope = Scope::of(caller).users([&user]).inbox(id);
+        self.writer.run(scope, |set| managing::set_member(&mut set.inboxes, &set.people, id, user, role)).await
     }
 
     pub async fn set_intake(
@@ -94,15 +67,8 @@ impl Service {
         intake: IntakeMode,
         url: Option<String>,
     ) -> Result<Inbox> {
-        self.writer
-            .run(Scope::of(caller).inbox(id), |set| {
-                InboxAccess::judge_among(caller, id, &set.inboxes)?.require_manager()?;
-                let StaffedInbox { mut inbox, staff } = StaffedInbox::clone(set.inboxes.get(id)?);
-                inbox.set_intake(intake, url)?;
-                set.inboxes.put(inbox.clone(), staff);
-                Ok(inbox)
-            })
-            .await
+        let scope = Scope::of(caller).inbox(id);
+        self.writer.run(scope, |set| managing::set_intake(&mut set.inboxes, caller, id, intake, url)).await
     }
 }
 

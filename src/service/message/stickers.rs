@@ -1,13 +1,14 @@
 //! Sticker sets.
 
-use crate::domain::error::{Error, Result};
+use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, StickerSetId};
 use crate::domain::message::sticker::StickerSet;
+use crate::domain::message::sticker_choice;
 use crate::domain::outcome::Switch;
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::Access;
-use crate::domain::visibility::Visibility;
 use crate::domain::write::scope::Scope;
+use crate::domain::write::working_set::WorkingSet;
 use crate::service::Service;
 use crate::store::Stickers;
 
@@ -36,17 +37,9 @@ impl Service {
         enabled: Switch,
     ) -> Result<Vec<StickerSet>> {
         let mut write = self.writer.begin(Scope::of(caller).conversation(id)).await?;
-        let state = write.set.conversations.get(id)?;
-        let access = state.access(caller)?;
-        access.require_sticker_chooser()?;
         let mut catalogue = write.tx.catalogue(Stickers::All, &[id]).await?;
-        if !catalogue.sets.iter().any(|known| known.id == set) {
-            return Err(Error::not_found("sticker set"));
-        }
-        if Switch::from(catalogue.enabled_in(id).any(|usable| usable.id == set)) != enabled {
-            state.announce_update(Visibility::Everyone, &access.actor(&write.set.people)?, &mut write.set.effects);
-        }
-        catalogue.choices.insert((id, set.clone()), enabled == Switch::On);
+        let WorkingSet { conversations, people, effects, .. } = &mut write.set;
+        sticker_choice::choose(conversations.get(id)?, people, caller, &mut catalogue, &set, enabled, effects)?;
         write.tx.choose_sticker_set(id, set, enabled).await?;
         write.commit().await.map(|()| catalogue.enabled_in(id).cloned().collect())
     }

@@ -38,7 +38,7 @@ impl Service {
     async fn save_profile(&self, profile: &Profile) -> Result<User> {
         self.writer
             .run(Scope::default().users([&profile.id]), |set| {
-                if let Some(user) = profile.update(set.people.users.get(&profile.id)) {
+                if let Some(user) = profile.update(set.people.find(&profile.id)) {
                     set.people.put(user);
                 }
                 set.people.get(&profile.id).cloned()
@@ -99,7 +99,7 @@ impl Write {
     /// Part of every commit. Returns the conversations that may have lost an assignee or an active owner, because
     /// someone was deactivated, or that can now have an owner again, because someone was brought back.
     pub(in crate::service) async fn save_users(&mut self) -> Result<Vec<ConversationId>> {
-        let changes: Vec<_> = self.set.people.users.changes().collect();
+        let changes: Vec<_> = self.set.people.changes().collect();
         self.tx.save_users(changes.iter().map(|(_, user)| *user).collect()).await?;
         let switched =
             changes.iter().filter(|(before, user)| before.is_some_and(|before| before.active != user.active));

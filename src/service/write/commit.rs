@@ -11,10 +11,9 @@ use crate::domain::event::{ChangeReason, Event};
 use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::inbox::handling;
 use crate::domain::job::Job;
-use crate::domain::message::attachment::Upload;
 use crate::domain::notify::outbox::Delivery;
 use crate::domain::notify::planning;
-use crate::domain::people::user::People;
+use crate::domain::people::People;
 use crate::domain::time::Timestamp;
 use crate::domain::write::effects::Effects;
 use crate::domain::write::scope::Scope;
@@ -136,7 +135,7 @@ impl Write {
                 upload.count_uses(*change);
             }
         }
-        let changed: Vec<&Upload> = referenced.uploads.changes().map(|(_, upload)| upload).collect();
+        let changed = referenced.changed_uploads();
         if changed.iter().any(|upload| upload.is_to_be_swept_now()) {
             effects.schedule(Job::Sweep, Timestamp::AT_ONCE);
         }

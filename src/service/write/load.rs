@@ -52,7 +52,7 @@ impl Write {
             states(members_of).into_iter().filter(|state| callers.iter().any(|caller| state.access(caller).is_ok()));
         let named = callers.iter().filter_map(Caller::user_id).chain(users);
         let people = named.chain(parties).chain(readable.flat_map(ConversationState::readers));
-        self.load_users(self.set.people.users.missing(people)).await?;
+        self.load_users(self.set.people.missing(people)).await?;
 
         self.set.referenced.load_messages(self.tx.messages(&[messages.as_slice(), &first_messages].concat()).await?);
         self.load_earlier_messages(request_keys, open_inquiry_retries).await?;
@@ -99,7 +99,7 @@ impl Write {
     async fn load_users(&mut self, ids: Vec<UserId>) -> Result<()> {
         let users = self.tx.users(&ids).await?;
         let blocks = self.tx.blocks_on(&users.iter().map(|user| user.id.clone()).collect::<Vec<_>>()).await?;
-        self.set.people.load(users, blocks);
+        self.set.people.load(ids, users, blocks);
         Ok(())
     }
 

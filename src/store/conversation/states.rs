@@ -47,7 +47,7 @@ impl Db {
             self.among(participant::Column::ConversationId, ids).and(col(participant::Column::Departed).not());
         for participant in self.frequent_records::<Participant>(present).await? {
             if let Some(state) = states.get_mut(&participant.conversation_id) {
-                state.participants.insert(participant.user_id.clone(), participant);
+                state.participants.put(participant);
             }
         }
 
