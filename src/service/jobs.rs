@@ -24,6 +24,8 @@ const TURN: Duration = Duration::from_secs(1);
 /// For jobs whose time comes, and for those that other nodes have left.
 const POLL: Duration = Duration::from_millis(500);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
+/// Only a node with a wrong clock can have put one off for longer.
+const ERASURE_WAITS_AT_MOST: Duration = Duration::from_secs(60);
 
 impl Service {
     /// One step of a job, small enough for other writes to pass in between.
@@ -34,6 +36,13 @@ impl Service {
             Job::Sweep => self.sweep().await,
             Job::PruneOutbox => self.prune_outbox().await,
         }
+    }
+
+    async fn schedule_at_start(&self) -> Result<()> {
+        for job in &Job::AT_START {
+            self.store.schedule_at_once(job).await?;
+        }
+        self.store.bring_back_erasures(now().plus(ERASURE_WAITS_AT_MOST)).await
     }
 
     async fn take_turn(&self, job: &Job) -> Result<NextStep> {
@@ -71,10 +80,8 @@ impl Service {
 
 /// Runs until it is dropped. The store has logged any failure of its own.
 pub async fn run(service: Arc<Service>) {
-    for job in &Job::AT_START {
-        while service.store.schedule_at_once(job).await.is_err() {
-            sleep(RETRY_AFTER).await;
-        }
+    while service.schedule_at_start().await.is_err() {
+        sleep(RETRY_AFTER).await;
     }
     let (mut idle, mut running) = (JobKind::VARIANTS.to_vec(), JoinSet::new());
     loop {

@@ -52,10 +52,19 @@ impl Tx {
     }
 }
 
-/// Each change here is one statement on one row, outside any transaction, so none can deadlock with a write.
+/// Each change here is one statement, outside any transaction, on rows of which a write takes at most one. So none can
+/// deadlock with a write.
 impl Store {
     pub async fn schedule_at_once(&self, job: &Job) -> Result<()> {
         self.housekeeper.upsert(vec![&JobRow::new(job, Timestamp::AT_ONCE)]).await
+    }
+
+    /// Makes the erasures that are set for after `latest` due at once.
+    pub async fn bring_back_erasures(&self, latest: Timestamp) -> Result<()> {
+        let stranded = Column::Kind.eq(&JobKind::Erasure).and(Column::RunAt.gt(&latest));
+        let moving = Entity::update_many().col_expr(Column::RunAt, Expr::val(&Timestamp::AT_ONCE)).filter(stranded);
+        moving.exec(&self.housekeeper).await?;
+        Ok(())
     }
 
     /// Takes the job of these kinds that has been due the longest. While none is due, it writes nothing.

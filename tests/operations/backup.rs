@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use crate::custody::erasure::erased;
 use crate::support::*;
 
 #[tokio::test]
@@ -51,6 +52,23 @@ async fn a_backup_taken_under_load_restores_whole() {
         assert_eq!(bob.download(url).await, b"Words");
     }
     assert_eq!(bob.send(&id, "After the restore").await["sequence"], last + 1);
+}
+
+#[tokio::test]
+async fn files_that_a_backup_held_go_soon_after_it_ends() {
+    let server = Server::launch(Sandbox::on_sqlite().await, "serve").await;
+    let alice = server.user("alice").await;
+    alice.upload("file.txt", b"Words").await;
+    let backup = std::fs::File::create(server.sandbox.data_dir().join("dengon.db.backup-lock")).unwrap();
+    backup.lock_shared().unwrap();
+    server.backend.perform("eraseUser", json!({"userId": alice.id})).await;
+    // Put off for longer than a lease, so the sweep has met the backup.
+    let put_off = "SELECT count(*) FROM dengon_job WHERE kind = 'SWEEP' AND run_at > (unixepoch('subsec') + 1.2) * 1e6";
+    eventually("the sweep to give way", async || (server.sandbox.count(put_off).await == 1).then_some(())).await;
+    assert_eq!(server.sandbox.stored_files().await, 1);
+    drop(backup);
+    erased(&server, &alice).await;
+    assert_eq!(server.sandbox.stored_files().await, 0);
 }
 
 #[tokio::test]

@@ -44,16 +44,27 @@ async fn a_job_runs_no_sooner_than_its_time_and_leaves_no_row() {
 }
 
 #[tokio::test]
-async fn jobs_that_a_wrong_clock_put_off_are_brought_back_by_a_start_or_a_repeated_call() {
+async fn jobs_that_a_wrong_clock_put_off_are_brought_back_by_a_start() {
     let mut server = Server::start().await;
     let dora = server.user("dora").await;
     server.process.kill();
     let stranded = "UPDATE account SET erased = true; INSERT INTO dengon_job VALUES ('ERASURE', 'dora', 0)";
     server.sandbox.alter(&format!("{stranded}; UPDATE dengon_job SET run_at = {}", in_seconds(30_000_000))).await;
     server.restart().await;
-    server.backend.perform("eraseUser", json!({"userId": dora.id})).await;
     erased(&server, &dora).await;
     jobs_come_to(&server, 0, &format!("run_at > {}", in_seconds(86_400))).await;
+}
+
+#[tokio::test]
+async fn an_erasure_that_a_wrong_clock_put_off_is_brought_back_by_a_repeated_call() {
+    let server = Server::start().await;
+    let dora = server.user("dora").await;
+    // By then the start has done its own mending.
+    jobs_come_to(&server, 1, "kind = 'SWEEP' AND run_at > 0").await;
+    let stranded = format!("INSERT INTO dengon_job VALUES ('ERASURE', 'dora', {})", in_seconds(30_000_000));
+    server.sandbox.alter(&format!("UPDATE account SET erased = true; {stranded}")).await;
+    server.backend.perform("eraseUser", json!({"userId": dora.id})).await;
+    erased(&server, &dora).await;
 }
 
 #[tokio::test]

@@ -17,6 +17,19 @@ async fn upgrade_from_first_format(server: &mut Server, change: &str) {
     server.restart().await;
 }
 
+/// The SQL that stalls the rebuilding of the search index once it has been asked for, and the SQL that lets it go on.
+fn hold_on_rebuilding(server: &Server) -> (&'static str, &'static str) {
+    if server.sandbox.is_postgres() {
+        let hold =
+            "CREATE RULE hold AS ON UPDATE TO search_progress WHERE old.rebuilt_to IS NOT NULL DO INSTEAD NOTHING";
+        (hold, "DROP RULE hold ON search_progress")
+    } else {
+        let hold = "CREATE TRIGGER hold BEFORE UPDATE ON search_progress WHEN old.rebuilt_to IS NOT NULL
+            BEGIN SELECT RAISE(IGNORE); END";
+        (hold, "DROP TRIGGER hold")
+    }
+}
+
 #[tokio::test]
 async fn a_group_that_was_left_without_an_active_owner_gets_one() {
     let mut server = Server::start().await;
@@ -63,19 +76,15 @@ async fn old_messages_are_indexed_again_and_found_meanwhile() {
     let tokens =
         ["do", "on", "n’", "’t", "\0member bruno"].map(|run| (crc32fast::hash(run.as_bytes()) >> 1).to_string());
     let tokens = tokens.join(",");
-    // The old entry, and a hold on the rebuilding once it has been asked for.
-    let (change, release) = if server.sandbox.is_postgres() {
-        let hold =
-            "CREATE RULE hold AS ON UPDATE TO search_progress WHERE old.rebuilt_to IS NOT NULL DO INSTEAD NOTHING";
-        (format!("UPDATE search SET tokens = '{{{tokens}}}'; {hold}"), "DROP RULE hold ON search_progress")
+    let old_entry = if server.sandbox.is_postgres() {
+        format!("UPDATE search SET tokens = '{{{tokens}}}'")
     } else {
         let entry =
             "INSERT OR REPLACE INTO search (rowid, conversation_id, sequence, tokens) SELECT rowid, conversation_id, 1";
-        let hold = "CREATE TRIGGER hold BEFORE UPDATE ON search_progress WHEN old.rebuilt_to IS NOT NULL
-            BEGIN SELECT RAISE(IGNORE); END";
-        (format!("{entry}, '{tokens}' FROM search; {hold}"), "DROP TRIGGER hold")
+        format!("{entry}, '{tokens}' FROM search")
     };
-    upgrade_from_first_format(&mut server, &change).await;
+    let (hold, release) = hold_on_rebuilding(&server);
+    upgrade_from_first_format(&mut server, &format!("{old_entry}; {hold}")).await;
     assert_eq!(bruno.search("don’t", "").await, ["don’t"]);
     assert!(bruno.search("don't", "").await.is_empty(), "the hold has failed");
     server.process.kill();
@@ -83,6 +92,30 @@ async fn old_messages_are_indexed_again_and_found_meanwhile() {
     server.restart().await;
     for query in ["don't", "don’t"] {
         bruno.finds(query, "", &["don’t"]).await;
+    }
+}
+
+#[tokio::test]
+async fn an_erasure_that_waits_for_the_new_index_leaves_nobody_elses_words_readable() {
+    let mut server = Server::start().await;
+    let [alice, bruno] = server.users(["alice", "bruno"]).await;
+    let id = alice.open_direct(&bruno).await;
+    for user in [&alice, &bruno] {
+        user.send(&id, "Private words").await;
+    }
+    let (hold, release) = hold_on_rebuilding(&server);
+    upgrade_from_first_format(&mut server, hold).await;
+    for (user, left) in [(&alice, 1), (&bruno, 0)] {
+        server.backend.perform("eraseUser", json!({"userId": user.id})).await;
+        let words = "SELECT count(*) FROM message WHERE body = 'Private words'";
+        eventually("their words to go", async || (server.sandbox.count(words).await == left).then_some(())).await;
+    }
+    assert_eq!(server.sandbox.count("SELECT count(erased_at) FROM account").await, 0, "the index may still hold some");
+    server.process.kill();
+    server.sandbox.alter(release).await;
+    server.restart().await;
+    for user in [&alice, &bruno] {
+        erased(&server, user).await;
     }
 }
 

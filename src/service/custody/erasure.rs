@@ -9,6 +9,7 @@ use crate::domain::ids::UserId;
 use crate::domain::inbox::inquiry::OpenInquiryRequest;
 use crate::domain::job::{Job, NextStep};
 use crate::domain::message::attachment::Upload;
+use crate::domain::outcome::Progress;
 use crate::domain::people::identity::Caller;
 use crate::domain::people::user::User;
 use crate::domain::time::Timestamp;
@@ -19,8 +20,8 @@ use crate::service::write::writer::Write;
 const CONVERSATIONS_PER_STEP: u64 = 20;
 const MESSAGES_PER_STEP: i32 = 300;
 const ENTRIES_PER_STEP: u64 = 300;
-/// How soon to look again whether the sweep has deleted their files.
-const FILES_RECHECK: Duration = Duration::from_secs(1);
+/// How soon to look again whether the search index is rebuilt and the sweep has deleted their files.
+const RECHECK: Duration = Duration::from_secs(2);
 
 impl Service {
     pub async fn erase_user(&self, caller: &Caller, id: &UserId) -> Result<User> {
@@ -54,10 +55,9 @@ impl Service {
         if !self.store.next_erasures(user, 1).await?.is_empty() {
             return self.erase_messages(user).await.map(|()| NextStep::Now);
         }
-        self.index_all().await?;
-        // They are left to the sweep, so that trouble with one person's files holds up nobody else's erasure.
-        if !self.store.uncarried_uploads(user).await?.is_empty() {
-            return Ok(NextStep::After(FILES_RECHECK));
+        // Both are left to others, so that waiting for them holds up nobody else's erasure.
+        if self.catch_index_up().await? == Progress::MoreToDo || !self.store.uncarried_uploads(user).await?.is_empty() {
+            return Ok(NextStep::After(RECHECK));
         }
         self.erase_from_logs(user).await
     }

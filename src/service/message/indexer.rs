@@ -64,14 +64,15 @@ impl Service {
         Ok(if cut_short || to.rebuilt_to.is_some() { Progress::MoreToDo } else { Progress::CaughtUp })
     }
 
-    /// Returns once the index reflects everything that has been committed so far.
-    pub(in crate::service) async fn index_all(&self) -> Result<()> {
+    /// Indexes everything that has been committed so far. It does not wait for a rebuilding, which may take very long.
+    pub(in crate::service) async fn catch_index_up(&self) -> Result<Progress> {
         let head = self.store.head().await?;
-        while let progress = self.store.search_progress().await?
-            && (progress.n < head || progress.rebuilt_to.is_some())
-        {
-            self.index().await?;
+        loop {
+            match self.store.search_progress().await? {
+                progress if progress.rebuilt_to.is_some() => return Ok(Progress::MoreToDo),
+                progress if progress.n >= head => return Ok(Progress::CaughtUp),
+                _ => self.index().await?,
+            };
         }
-        Ok(())
     }
 }

@@ -14,6 +14,8 @@ use crate::service::Service;
 
 /// For uploads that were never sent. A commit that discards a file has the sweep run at once.
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
+/// Nothing tells of a backup's end, and an erasure may be waiting for these files.
+const BACKUP_RECHECK: Duration = Duration::from_secs(2);
 const SWEPT_PER_STEP: u64 = 100;
 const SWEPT_AT_ONCE: usize = 10;
 
@@ -24,7 +26,7 @@ impl Service {
         }
         let due = self.claim_due_uploads().await?;
         if self.store.is_being_backed_up()? {
-            return Ok(NextStep::After(SWEEP_EVERY));
+            return Ok(NextStep::After(BACKUP_RECHECK));
         }
         let delete = async |key: FileKey| (self.files.objects.delete(&key).await, key);
         let mut deletions = stream::iter(due).map(delete).buffered(SWEPT_AT_ONCE);
