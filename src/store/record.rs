@@ -4,11 +4,12 @@ use std::mem::discriminant;
 
 use sea_orm::sea_query::{Expr, OnConflict, Query};
 use sea_orm::{
-    ConnectionTrait, EntityTrait, FromQueryResult, Iterable, PrimaryKeyToColumn, QueryResult, QueryTrait, Select,
+    ActiveModelTrait, ConnectionTrait, EntityTrait, FromQueryResult, Iterable, PrimaryKeyToColumn, QueryResult, Select,
 };
 
 use super::cells::FromCells;
 use super::database::db::Db;
+use super::database::failure::log_as_internal;
 use crate::domain::error::Result;
 
 /// Both databases take a little over 32,000 in one statement.
@@ -109,11 +110,18 @@ impl Db {
 
     pub(super) async fn insert_or<R: Record>(&self, records: Vec<&R>, conflict: Option<OnConflict>) -> Result<()> {
         for chunk in records.chunks(MAX_PARAMETERS / Column::<R>::iter().count()) {
-            let mut insert = R::Entity::insert_many(chunk.iter().map(|record| record.to_model()));
-            if let Some(conflict) = &conflict {
-                insert = insert.on_conflict(conflict.clone());
+            // `insert_many` makes the same statement, but goes over each cell twice, which shows in the cost of a send.
+            let mut insert = Query::insert();
+            insert.into_table(R::Entity::default()).columns(Column::<R>::iter());
+            for record in chunk {
+                let mut model = record.to_model();
+                let cells = Column::<R>::iter().filter_map(|column| model.take(column).into_value());
+                insert.values(cells.map(Expr::val)).map_err(log_as_internal)?;
             }
-            self.execute(insert.query()).await?;
+            if let Some(conflict) = &conflict {
+                insert.on_conflict(conflict.clone());
+            }
+            self.execute(&insert).await?;
         }
         Ok(())
     }
