@@ -6,22 +6,21 @@ use crate::domain::error::{Error, Result};
 use crate::domain::ids::StickerSetId;
 use crate::domain::outcome::Switch;
 use crate::domain::people::People;
-use crate::domain::people::identity::Caller;
+use crate::domain::policy::Access;
 use crate::domain::visibility::Visibility;
 use crate::domain::write::effects::Effects;
 
-/// `catalogue` holds every set, and this conversation's choices.
+/// `access` has passed `require_sticker_chooser`. `catalogue` holds every set, and this conversation's choices.
 pub fn choose(
     state: &ConversationState,
     people: &People,
-    caller: &Caller,
+    access: &Access,
     catalogue: &mut Catalogue,
     set: &StickerSetId,
     enabled: Switch,
     effects: &mut Effects,
 ) -> Result<()> {
-    let (access, id) = (state.access(caller)?, state.conversation.id);
-    access.require_sticker_chooser()?;
+    let id = state.conversation.id;
     if !catalogue.sets.iter().any(|known| known.id == *set) {
         return Err(Error::not_found("sticker set"));
     }

@@ -37,9 +37,13 @@ impl Service {
         enabled: Switch,
     ) -> Result<Vec<StickerSet>> {
         let mut write = self.writer.begin(Scope::of(caller).conversation(id)).await?;
-        let mut catalogue = write.tx.catalogue(Stickers::All, &[id]).await?;
         let WorkingSet { conversations, people, effects, .. } = &mut write.set;
-        sticker_choice::choose(conversations.get(id)?, people, caller, &mut catalogue, &set, enabled, effects)?;
+        let state = conversations.get(id)?;
+        let access = state.access(caller)?;
+        // First, so that a stranger cannot have every set loaded under the lock.
+        access.require_sticker_chooser()?;
+        let mut catalogue = write.tx.catalogue(Stickers::All, &[id]).await?;
+        sticker_choice::choose(state, people, &access, &mut catalogue, &set, enabled, effects)?;
         write.tx.choose_sticker_set(id, set, enabled).await?;
         write.commit().await.map(|()| catalogue.enabled_in(id).cloned().collect())
     }
