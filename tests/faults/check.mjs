@@ -1,20 +1,12 @@
 // Holds the record of a run against what the database has in the end.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { MESSAGE } from "./subscriber.mjs";
+import { isDeepStrictEqual } from "node:util";
+import { auditInbox } from "./inbox.mjs";
+import { history } from "./stored.mjs";
+import { INBOXES, STAFF } from "./world.mjs";
 
 const SETTLE_MS = 30_000;
-const HISTORY = `query ($id: ID!, $after: Int!) {
-  messages(conversationId: $id, afterSequence: $after, first: 100) { pageInfo { hasNextPage } nodes { ${MESSAGE} } } }`;
-
-async function history(cluster, { id, writers }) {
-  const messages = [];
-  for (let after = 0; ; after += 100) {
-    const { nodes, pageInfo } = await cluster.call(writers[0], HISTORY, { id, after });
-    messages.push(...nodes);
-    if (!pageInfo.hasNextPage) return messages;
-  }
-}
 
 function* storage(truth, acknowledged) {
   const stored = new Set();
@@ -28,6 +20,33 @@ function* storage(truth, acknowledged) {
   for (const [clientId, { conversation, sequence, body }] of acknowledged) {
     if (truth.get(conversation)[sequence - 1]?.body !== body) yield `${clientId} is not stored as it was acknowledged`;
   }
+}
+
+function* reactions(truth, acknowledged) {
+  const stored = new Set();
+  for (const { id, reactions } of [...truth.values()].flat()) {
+    for (const { emoji, count, reactors } of reactions) {
+      if (count !== reactors.length) yield `${emoji} on ${id} counts ${count}, and has ${reactors.length} reactors`;
+      for (const { subjectId } of reactors) stored.add(`${id} ${subjectId} ${emoji}`);
+    }
+  }
+  for (const key of new Set([...stored, ...acknowledged.keys()])) {
+    if (stored.has(key) !== acknowledged.get(key)) yield `the reaction ${key} is not stored as it was acknowledged`;
+  }
+}
+
+function* newInquiries(inboxId, inquiries, truth, opened) {
+  const found = new Set();
+  for (const { id, key, lastSequence, lastMessage, inquiry } of inquiries.filter(({ id }) => !truth.has(id))) {
+    const clientId = lastMessage?.body;
+    const stored = { id, inboxId, requester: inquiry.requester.id, key, status: inquiry.status };
+    const { made: _, ...acknowledged } = opened.get(clientId) ?? {};
+    if (found.has(clientId) || lastSequence !== 1) yield `${clientId} is not stored exactly once`;
+    else if (!isDeepStrictEqual(stored, acknowledged)) yield `${clientId} is not stored as it was acknowledged`;
+    found.add(clientId);
+  }
+  for (const [clientId, one] of opened)
+    if (one.inboxId === inboxId && !found.has(clientId)) yield `${clientId} is lost`;
 }
 
 function* copies(truth, subscribers) {
@@ -50,18 +69,42 @@ function* leaks(removed) {
   }
 }
 
+/** New inquiries are too many to keep copies of, but only their own people may have been shown them. */
+function* glimpses(world) {
+  const opened = new Map([...world.opened.values()].map((one) => [one.id, one]));
+  for (const subscriber of world.everyone()) {
+    const { user, glimpsed } = subscriber;
+    const isStaff = STAFF.includes(user) || !world.subscribers.includes(subscriber);
+    const removal = world.removed.find((one) => one.subscriber === subscriber);
+    for (const id of glimpsed) {
+      const { requester, inboxId, made } = opened.get(id) ?? {};
+      if (requester !== user && !(isStaff && inboxId === INBOXES[0]))
+        yield `${user} got a message of someone else's conversation`;
+      else if (removal && made >= removal.made) yield `${user} saw ${id}, opened after their removal`;
+    }
+  }
+}
+
 /** Returns what is wrong. */
 export async function check(cluster, world) {
   const truth = new Map();
-  for (const conversation of world.conversations) truth.set(conversation.id, await history(cluster, conversation));
+  for (const { id, writers } of world.conversations) truth.set(id, await history(cluster, writers[0], id));
+  const inboxes = [];
+  for (const id of INBOXES) {
+    const { inquiries, problems } = await auditInbox(cluster, id);
+    inboxes.push(...problems, ...newInquiries(id, inquiries, truth, world.opened));
+  }
   const deadline = Date.now() + SETTLE_MS;
   while (!copies(truth, world.subscribers).next().done && Date.now() < deadline) await sleep(200);
   for (const { subscriber } of world.removed) await subscriber.fetch();
   return [
     ...world.problems,
     ...storage(truth, world.acknowledged),
+    ...reactions(truth, world.reactions),
+    ...inboxes,
     ...copies(truth, world.subscribers),
     ...leaks(world.removed),
+    ...glimpses(world),
     ...world.everyone().flatMap(({ problems }) => problems),
   ];
 }

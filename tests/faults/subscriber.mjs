@@ -2,29 +2,33 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 
-export const MESSAGE = "sequence revision body";
+const MESSAGE = "sequence revision body";
 const CHANGES = `query ($id: ID!, $after: Int!) {
   messageChanges(conversationId: $id, afterRevision: $after, first: 100) { revision hasMore messages { ${MESSAGE} } } }`;
-const EVENTS = `subscription { conversationChanged { reason conversationId revision message { ${MESSAGE} } } }`;
+const EVENTS = `subscription { conversationChanged { reason conversationId inboxId revision message { ${MESSAGE} } } }`;
 
 export class Subscriber {
   /** For each conversation: its messages by sequence, the revision held, and the highest ever shown. */
   copies = new Map();
+  /** The conversations of which it keeps no copy, but was shown a message. */
+  glimpsed = new Set();
   problems = [];
   #stopped = false;
   #subscription;
-  #lost = false;
+  /** Conversations and inboxes. */
+  #lost = new Set();
 
-  constructor(cluster, user, conversations, transport) {
+  /** Without a `node`, it takes whichever is next each time that it connects. */
+  constructor(cluster, user, conversations, transport, node) {
     Object.assign(this, { cluster, user });
     for (const id of conversations) this.copies.set(id, { messages: new Map(), revision: 0, highest: 0 });
-    this.done = this.#follow(transport).catch((error) => this.problems.push(`${user}: ${error.message}`));
+    this.done = this.#follow(transport, node).catch((error) => this.problems.push(`${user}: ${error.message}`));
   }
 
-  async #follow(transport) {
+  async #follow(transport, node) {
     while (!this.#stopped) {
       let handled = Promise.resolve();
-      this.#subscription = transport(this.cluster.client(this.user), EVENTS, ({ data }) => {
+      this.#subscription = transport(this.cluster.client(this.user, node), EVENTS, ({ data }) => {
         if (data) handled = handled.then(() => this.#handle(data.conversationChanged));
         handled.catch(() => this.#subscription.close());
       });
@@ -34,13 +38,14 @@ export class Subscriber {
     }
   }
 
-  async #handle({ reason, conversationId, revision, message }) {
+  async #handle({ reason, conversationId, inboxId, revision, message }) {
     if (reason === "RESYNC") return this.fetch();
-    if (reason === "ACCESS_LOST") this.#lost = true;
-    else if (this.#lost && conversationId) this.problems.push(`${this.user} got ${reason} after ACCESS_LOST`);
+    if (reason === "ACCESS_LOST") this.#lost.add(conversationId ?? inboxId);
+    else if (conversationId && (this.#lost.has(conversationId) || this.#lost.has(inboxId)))
+      this.problems.push(`${this.user} got ${reason} after ACCESS_LOST`);
     if (!message) return;
     const copy = this.copies.get(conversationId);
-    if (!copy) return this.problems.push(`${this.user} got a message of someone else's conversation`);
+    if (!copy) return this.glimpsed.add(conversationId);
     this.#keep(copy, message);
     if (revision > copy.revision + 1 && !copy.refused)
       this.problems.push(`${this.user} missed revision ${revision - 1} of ${conversationId}`);
