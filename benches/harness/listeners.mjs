@@ -3,16 +3,17 @@
 import { repeat } from "./load.mjs";
 import { overWebSocket } from "./subscribe.mjs";
 
-const QUERY = `subscription { conversationChanged { reason conversationId revision
-  message { id sequence body createdAt actingAs { name } } } }`;
+const SELECTION = "reason conversationId revision message { id sequence body createdAt actingAs { name } }";
 
 /**
  * Resolves once each has had its RESYNC, to a function that closes them all.
  * @param {import("./server.mjs").Server} server
  * @param {string[]} users
  * @param {() => void} onMessage
+ * @param {string} [alsoSelected]
  */
-export async function listen(server, users, onMessage) {
+export async function listen(server, users, onMessage, alsoSelected = "") {
+  const query = `subscription { conversationChanged { ${SELECTION} ${alsoSelected} } }`;
   /** @type {(() => void)[]} */
   const closers = [];
   await repeat(
@@ -20,7 +21,7 @@ export async function listen(server, users, onMessage) {
     50,
     (n) =>
       new Promise((resolve, reject) => {
-        const { closed, close } = overWebSocket(server.user(users[n] ?? ""), QUERY, ({ data }) =>
+        const { closed, close } = overWebSocket(server.user(users[n] ?? ""), query, ({ data }) =>
           data.conversationChanged.message ? onMessage() : resolve(null),
         );
         closers.push(close);

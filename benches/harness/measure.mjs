@@ -47,3 +47,39 @@ export function percentile(samples, percent) {
   const rank = Math.max(1, Math.ceil((samples.length * percent) / 100));
   return samples.toSorted((a, b) => a - b)[rank - 1] ?? Number.NaN;
 }
+
+/**
+ * In milliseconds, for so many calls one after another.
+ * @param {number} count
+ * @param {() => Promise<unknown>} work
+ */
+export async function timeEach(count, work) {
+  const times = [];
+  while (times.length < count) times.push((await timed(work)).seconds * 1000);
+  return times;
+}
+
+/**
+ * Calls a second, by callers who each go on without pause for `ms`. Those answered UNAVAILABLE are counted apart.
+ * @template Caller
+ * @param {Caller[]} callers
+ * @param {number} ms
+ * @param {(caller: Caller) => Promise<unknown>} work
+ */
+export async function rate(callers, ms, work) {
+  let [done, unavailable] = [0, 0];
+  const end = performance.now() + ms;
+  const run = async (/** @type {Caller} */ caller) => {
+    while (performance.now() < end) {
+      try {
+        await work(caller);
+        done++;
+      } catch (error) {
+        if (!String(error).includes('"UNAVAILABLE"')) throw error;
+        unavailable++;
+      }
+    }
+  };
+  const { seconds } = await timed(() => Promise.all(callers.map(run)));
+  return { perSecond: done / seconds, unavailable };
+}

@@ -1,6 +1,6 @@
 // A throwaway dengon on loopback, with known secrets and no rate limit.
 
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { createHmac, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
@@ -9,8 +9,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Client } from "./client.mjs";
+import { psql } from "./sql.mjs";
 
-const { DENGON_BIN, DENGON_TEST_POSTGRES, DENGON_TEST_S3, POSTGRES_BIN } = process.env;
+const { DENGON_BIN, DENGON_TEST_POSTGRES, DENGON_TEST_S3 } = process.env;
 const JWT_SECRET = "the-benchmarks-jwt-secret-0123456789";
 const BACKEND_KEY = "the-benchmarks-backend-key-0123456789";
 const START_WITHIN_MS = 30_000;
@@ -87,9 +88,12 @@ export class Server {
     return new Client(this.url, BACKEND_KEY, this.#agent);
   }
 
-  /** @param {string} id */
-  user(id) {
-    const claims = { sub: id, exp: Math.floor(Date.now() / 1000) + 24 * 3600 };
+  /**
+   * @param {string} id
+   * @param {Record<string, unknown>} [otherClaims]
+   */
+  user(id, otherClaims) {
+    const claims = { sub: id, exp: Math.floor(Date.now() / 1000) + 24 * 3600, ...otherClaims };
     const parts = [{ alg: "HS256", typ: "JWT" }, claims];
     const signed = parts.map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
     const signature = createHmac("sha256", JWT_SECRET).update(signed).digest("base64url");
@@ -104,11 +108,8 @@ export class Server {
 
   /** @param {string} adminUrl */
   #createDatabase(adminUrl) {
-    const psql = POSTGRES_BIN ? join(POSTGRES_BIN, "psql") : "psql";
-    /** @param {string} sql */
-    const run = (sql) => execFileSync(psql, ["--no-psqlrc", "--quiet", "--dbname", adminUrl, "--command", sql]);
-    run(`CREATE DATABASE ${this.#name}`);
-    this.#cleanUps.push(() => run(`DROP DATABASE ${this.#name} WITH (FORCE)`));
+    psql(adminUrl, `CREATE DATABASE ${this.#name}`);
+    this.#cleanUps.push(() => psql(adminUrl, `DROP DATABASE ${this.#name} WITH (FORCE)`));
     return Object.assign(new URL(adminUrl), { pathname: this.#name }).href;
   }
 }

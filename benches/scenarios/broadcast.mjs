@@ -1,12 +1,12 @@
 // A broadcast to every requester of a large shop: it must finish soon, and must not hold up other users' sends.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { createShop, createUsers, ids, openInquiry, repeat, send } from "../harness/load.mjs";
+import { createShop, createUsers, ids, openDirect, openInquiry, repeat, send } from "../harness/load.mjs";
 import { percentile, timed } from "../harness/measure.mjs";
 
 /** @import { Client } from "../harness/client.mjs" */
+/** @import { Sender } from "../harness/load.mjs" */
 /** @import { Bench } from "../run.mjs" */
-/** @typedef {{ client: Client, conversationId: string }} Sender */
 
 const REQUESTERS = 10_000;
 const SENDERS = 8;
@@ -50,18 +50,6 @@ async function openShop(server) {
   await createUsers(server.backend(), requesters);
   await createShop(server.backend(), SHOP, MANAGER);
   await repeat(REQUESTERS, SET_UP_CLIENTS, (n) => openInquiry(server.user(`requester-${n}`), SHOP));
-}
-
-/**
- * @param {Bench["server"]} server
- * @param {string} id
- * @returns {Promise<Sender>}
- */
-async function openDirect(server, id) {
-  const [client, userId] = [server.user(id), `${id}-friend`];
-  await createUsers(server.backend(), [id, userId]);
-  const query = "mutation ($userId: ID!) { openDirect(input: { userId: $userId }) { conversation { id } } }";
-  return { client, conversationId: (await client.graphql(query, { userId })).openDirect.conversation.id };
 }
 
 /**
