@@ -53,7 +53,7 @@ impl Metrics {
             batch_size: add(
                 to,
                 "batch_size",
-                "Sends and read marks in one transaction",
+                "Batched writes in one transaction",
                 Histogram::new(exponential_buckets(1.0, 2.0, 9)),
             ),
             open_streams: add(to, "open_streams", "Subscriptions on this node", Gauge::default()),

@@ -25,8 +25,8 @@ const FEATURED_LAYERS: &[(&str, &[&str])] = &[
     ("src/domain", &["policy", "write", "tests"]),
     ("src/store", &["database"]),
     ("src/service", &["write"]),
-    ("src/graphql", &["document"]),
-    ("tests", &["api", "live", "operations", "support", "browser", "faults", "promises"]),
+    ("src/graphql", &["document", "running"]),
+    ("tests", &["api", "live", "operations", "support", "browser", "faults", "promises", "races"]),
 ];
 
 /// Libraries, with the only folders that may name them.

@@ -61,14 +61,17 @@ export default function fanOut(bench) {
 }
 
 /**
- * The size of the events in the commits that `work` makes.
+ * The size of the events in the commits that `work` makes, and of any new roster of their audience.
  * @param {Bench["server"]} server
  * @param {() => Promise<unknown>} work
  */
 async function loggedBy(server, work) {
   const [last] = selectNumbers(server, "SELECT max(n) FROM change_log");
+  const rosters = () => selectNumbers(server, "SELECT coalesce(sum(length(users)), 0) FROM dengon_roster")[0] ?? 0;
+  const before = rosters();
   await work();
-  const [bytes] = selectNumbers(server, `SELECT sum(length(events)) FROM change_log WHERE n > ${last}`);
+  const logged = `SELECT sum(length(events) + coalesce(length(rostered), 0)) FROM change_log WHERE n > ${last}`;
+  const [bytes] = selectNumbers(server, logged);
   if (!bytes) throw new Error("the change log shows nothing of the message");
-  return bytes;
+  return bytes + rosters() - before;
 }

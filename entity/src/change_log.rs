@@ -8,6 +8,8 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub n: i64,
     pub events: Option<String>,
+    /// The large audiences among its events, each with its event's place.
+    pub rostered: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

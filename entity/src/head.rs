@@ -1,4 +1,4 @@
-//! One row. Updating it is the write lock, and `n` numbers the commits without gaps.
+//! One row. A write holds it from its first change to its commit, and `n` numbers the commits without gaps.
 
 use sea_orm::entity::prelude::*;
 

@@ -21,6 +21,7 @@ pub mod notification;
 pub mod opening;
 pub mod outbox;
 pub mod participant;
+pub mod roster;
 pub mod search_progress;
 pub mod setting;
 pub mod sticker;

@@ -8,13 +8,19 @@ mod dialect;
 mod m0001_first;
 mod m0002_corrections;
 mod m0003_jobs;
+mod m0004_rosters;
 mod tables;
 
 pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_first::Migration), Box::new(m0002_corrections::Migration), Box::new(m0003_jobs::Migration)]
+        vec![
+            Box::new(m0001_first::Migration),
+            Box::new(m0002_corrections::Migration),
+            Box::new(m0003_jobs::Migration),
+            Box::new(m0004_rosters::Migration),
+        ]
     }
 }
 

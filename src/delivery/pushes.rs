@@ -87,7 +87,13 @@ async fn compose(store: &Store, device: &Device, topic: &DeliveryTopic) -> Resul
         conversation_id: topic.conversation_id.to_string(),
         inbox_id: access.inquiry().map(|inquiry| inquiry.inbox_id.clone()),
         sequence: topic.sequence,
-        badge: store.badges(from_ref(user)).await?.pop().unwrap_or_default().notifications.min(limits::COUNTED as i64),
+        badge: store
+            .badges(from_ref(user))
+            .await?
+            .remove(user)
+            .unwrap_or_default()
+            .notifications
+            .min(limits::COUNTED as i64),
     }))
 }
 

@@ -15,6 +15,7 @@ pub mod outcome;
 pub mod page;
 pub mod people;
 pub mod policy;
+pub mod roster;
 pub mod text;
 pub mod time;
 pub mod tracked;

@@ -91,6 +91,6 @@ impl ChangeSubscription {
         let ((service, caller), only) =
             (service_and_caller(ctx)?, conversation_id.as_ref().map(context::conversation_id).transpose()?);
         let changes = Box::pin(service.changes(caller.require_user()?, only)).await?;
-        Ok(session(ctx)?.redelivery.clone().of(changes).map(ConversationChange))
+        Ok(session(ctx)?.event_flow()?.of(changes).map(ConversationChange))
     }
 }

@@ -9,7 +9,7 @@ use async_graphql::{Context, ID};
 use parking_lot::Mutex;
 
 use super::loaders::{Loaders, Source};
-use super::redelivery::Redelivery;
+use super::running::event_flow::EventFlow;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::Inbox;
@@ -24,7 +24,7 @@ pub struct Session {
     caller: Result<Caller>,
     /// What the guards of root fields have judged, for their resolvers to reuse.
     judged: Mutex<Judged>,
-    pub redelivery: Arc<Redelivery>,
+    event_flow: Option<Arc<EventFlow>>,
 }
 
 #[derive(Default)]
@@ -48,8 +48,13 @@ pub fn conversation_id(id: &ID) -> Result<ConversationId> {
 }
 
 impl Session {
-    pub fn new(loaders: Arc<Loaders>, caller: Result<Caller>) -> Self {
-        Self { loaders, caller, judged: Mutex::default(), redelivery: Arc::default() }
+    pub fn new(loaders: Arc<Loaders>, caller: Result<Caller>, event_flow: Option<Arc<EventFlow>>) -> Self {
+        Self { loaders, caller, judged: Mutex::default(), event_flow }
+    }
+
+    /// Every subscription passes its events through this.
+    pub fn event_flow(&self) -> Result<Arc<EventFlow>> {
+        self.event_flow.clone().ok_or_else(Error::internal)
     }
 
     pub fn service(&self) -> &Arc<Service> {

@@ -78,6 +78,10 @@ pub struct CountsOf(pub InboxId);
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct OptedOut(pub (InboxId, UserId));
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Readiness;
+
+loads!(Readiness => (), |service, keys| keyed(keys, [service.check_ready().await?]));
 loads!(WebhookId => Backlog, |service, ids| keyed(ids, service.backlogs(ids).await?));
 loads!(OptedOut => bool, |service, keys| {
     let opted_out = service.opt_outs(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?;
@@ -93,7 +97,8 @@ loads!(Readers => Arc<[Participant]>, |service, wanted| keyed(wanted, service.re
 loads!(Access => SendRight, |service, all| keyed(all, service.send_rights(all).await?));
 loads!(Queue => i64, |service, queues| keyed(queues, service.unread_inquiries(queues).await?));
 loads!(BadgesOf => Badges, |service, keys| {
-    keyed(keys, service.badges(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
+    let badges = service.badges(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?;
+    badges.into_iter().map(|(user, badges)| (BadgesOf(user), badges)).collect()
 });
 loads!(StaffOf => Vec<Arc<StaffedInbox>>, |service, keys| {
     keyed(keys, service.staffed_inboxes(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)

@@ -8,7 +8,6 @@ mod custody;
 mod document;
 mod enums;
 mod errors;
-mod executor;
 mod guards;
 mod inbox;
 mod loaders;
@@ -16,16 +15,16 @@ mod message;
 mod notify;
 mod payload;
 mod people;
-mod redelivery;
+mod running;
 mod scalars;
 mod server_info;
 
-use async_graphql::{MergedObject, MergedSubscription, SDLExportOptions};
+use async_graphql::{MergedObject, MergedSubscription, SDLExportOptions, SchemaBuilder};
 
-pub use self::document::Operation;
 pub use self::document::persisted::EXTENSION as PERSISTED_QUERY;
 pub use self::errors::refusal;
-pub use self::executor::{Executor, Outcome};
+pub use self::running::executor::{Admitted, Encoded, Executor};
+pub use self::running::outcome::Outcome;
 
 #[derive(MergedObject, Default)]
 struct Query(
@@ -71,12 +70,13 @@ struct Subscription(changes::ChangeSubscription, conversation::typing::TypingSub
 
 type Schema = async_graphql::Schema<Query, Mutation, Subscription>;
 
-fn schema() -> Schema {
+fn schema() -> SchemaBuilder<Query, Mutation, Subscription> {
     // Looking for similar names takes time that the sender of a request would get to choose.
-    Schema::build(Query::default(), Mutation::default(), Subscription::default()).disable_suggestions().finish()
+    Schema::build(Query::default(), Mutation::default(), Subscription::default()).disable_suggestions()
 }
 
 pub fn sdl() -> String {
     schema()
+        .finish()
         .sdl_with_options(SDLExportOptions::new().prefer_single_line_descriptions().use_space_ident().indent_width(2))
 }

@@ -32,7 +32,7 @@ impl ServerInfo {
     }
 
     /// The providers that this server is set up for.
-    #[graphql(tag = "items=1")]
+    #[graphql(tag = "items=1", tag = "most=3")]
     async fn push_providers(&self, ctx: &Context<'_>) -> Result<Vec<PushProvider>> {
         Ok(session(ctx)?.service().pushers.providers().into_iter().map(Into::into).collect())
     }

@@ -15,6 +15,7 @@ use crate::clock::now;
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{Error, Result};
 use crate::domain::people::identity::Caller;
+use crate::service::{Held, Party, Resource, Share};
 
 pub const SESSION_COOKIE: &str = "dengon_session";
 
@@ -75,6 +76,23 @@ impl App {
             Credential::User(token) if token.expires_at <= now() => Err(claims::expired()),
             Credential::User(token) => self.executor.sign_in(&token.profile).await,
         }
+    }
+
+    /// It does not ask whether the user is active, so it needs no database.
+    pub(super) fn share_of(&self, credential: &Result<Credential>) -> Arc<Share> {
+        self.service.share_of(&match credential {
+            Ok(Credential::Backend) => Party::Caller(Caller::Backend),
+            Ok(Credential::User(token)) => Party::Caller(Caller::User(token.profile.id.clone())),
+            Err(error) if *error == claims::expired() => Party::Expired,
+            Err(_) => Party::Strangers,
+        })
+    }
+
+    /// The caller of an upload or a download, once their share has room for it.
+    pub(super) async fn transferring(&self, request: &Parts) -> Result<(Caller, Held)> {
+        let credential = Ok(self.verify(&self.presented(request)).await?);
+        let held = self.share_of(&credential).take(Resource::Transfers, 1).await;
+        Ok((self.admit(&credential).await?, held))
     }
 
     pub(super) async fn caller(&self, request: &Parts) -> Result<Caller> {

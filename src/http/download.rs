@@ -13,6 +13,7 @@ use axum::http::header::{
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
+use futures_util::StreamExt;
 use headers::{ETag, HeaderMapExt, IfNoneMatch, IfRange};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -36,7 +37,8 @@ pub async fn thumbnail(State(app): State<Arc<App>>, id: Id, request: Parts) -> R
 async fn serve(app: &App, id: Id, request: &Parts, part: Part) -> Result<Response> {
     // Before anything else, so that not even a conditional request learns something without access.
     let id = id.map(|Path(id)| id).unwrap_or_default();
-    let file = app.service.attachment(&app.caller(request).await?, &id).await?;
+    let (caller, held) = app.transferring(request).await?;
+    let file = app.service.attachment(&caller, &id).await?;
     let (content_type, size) = match (part, &file.thumbnail) {
         (Part::File, _) => (&file.content_type, file.size),
         (Part::Thumbnail, Some(thumbnail)) => (&thumbnail.content_type, thumbnail.size),
@@ -72,7 +74,9 @@ async fn serve(app: &App, id: Id, request: &Parts, part: Part) -> Result<Respons
     ];
     let body = match request.method {
         Method::HEAD => Body::empty(),
-        _ => Body::from_stream(app.service.read_file(&file, part, range).await?),
+        _ => Body::from_stream(app.service.read_file(&file, part, range).await?.inspect(move |_| {
+            let _until_its_end = &held;
+        })),
     };
     Ok((status, always, described, partial, body).into_response())
 }

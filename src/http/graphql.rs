@@ -15,12 +15,12 @@ use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use mime::Mime;
 use serde::Deserialize;
-use tokio::sync::SemaphorePermit;
 
-use super::body::Refusal;
+use super::body::{Refusal, Reserved, overloaded};
 use super::{App, graphiql, sse, websocket};
 use crate::domain::error::{Error, Result};
 use crate::graphql::{Outcome, PERSISTED_QUERY, refusal};
+use crate::service::Share;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
@@ -59,10 +59,12 @@ pub async fn handle(State(app): State<Arc<App>>, parts: Parts, body: Body) -> Re
     if format == Format::Html && !posted {
         return graphiql::page();
     }
+    let credential = app.verify(&app.presented(&parts)).await;
+    let share = app.share_of(&credential);
     let request =
-        if posted { from_body(&app, &parts, body).await } else { from_url(&parts).map(|request| (request, None)) };
+        if posted { from_body(&app, &parts, body, &share).await } else { from_url(&app, &parts, &share).await };
     let prepared = match request {
-        Ok((request, _memory)) => app.executor.prepare(request).await,
+        Ok(Parsed { request, bytes, room: _room }) => app.executor.admit(request, bytes, share).await,
         Err((status, error)) => {
             return (status, answer(format, Outcome::rejected(vec![refusal(error)]))).into_response();
         }
@@ -72,7 +74,7 @@ pub async fn handle(State(app): State<Arc<App>>, parts: Parts, body: Body) -> Re
         Err(rejected) if format == Format::Events => return sse::once(rejected),
         Err(rejected) => return answer(format, rejected),
     };
-    match operation.kind {
+    match operation.kind() {
         OperationType::Mutation if !posted => {
             (StatusCode::METHOD_NOT_ALLOWED, [(ALLOW, "POST")], Error::bad_input("Send a mutation with POST."))
                 .into_response()
@@ -80,22 +82,41 @@ pub async fn handle(State(app): State<Arc<App>>, parts: Parts, body: Body) -> Re
         kind if format == Format::Events
             || (kind == OperationType::Subscription && formats.contains(&Format::Events)) =>
         {
-            Box::pin(sse::stream(app.clone(), &parts, operation)).await
+            Box::pin(sse::stream(app.clone(), credential, operation)).await
         }
         OperationType::Subscription => {
             let error = Error::bad_input("A subscription needs a WebSocket, or `Accept: text/event-stream`.");
             answer(format, Outcome::rejected(vec![refusal(error)]))
         }
-        _ => answer(format, app.executor.execute(operation, app.caller(&parts).await).await),
+        _ => {
+            let encode = |outcome: &Outcome, bytes: &mut Vec<u8>| {
+                serde_json::to_writer(bytes, outcome).map(|()| status_of(format, outcome))
+            };
+            match app.executor.execute(operation, app.admit(&credential).await, encode).await {
+                Ok(answer) => labelled(format, answer.into_response()),
+                Err(_) => Error::internal().into_response(),
+            }
+        }
     }
 }
 
+fn status_of(format: Format, outcome: &Outcome) -> StatusCode {
+    match (outcome, format) {
+        (Outcome::Rejected { .. }, Format::GraphQlJson) => StatusCode::BAD_REQUEST,
+        _ => StatusCode::OK,
+    }
+}
+
+/// For a request that was not let run.
 fn answer(format: Format, outcome: Outcome) -> Response {
-    let mut response = match (outcome, format) {
-        (Outcome::Executed(response), _) => GraphQLResponse::from(*response).into_response(),
-        (rejected, Format::GraphQlJson) => (StatusCode::BAD_REQUEST, Json(rejected)).into_response(),
-        (rejected, _) => Json(rejected).into_response(),
+    let response = match outcome {
+        Outcome::Executed(response) => GraphQLResponse::from(*response).into_response(),
+        rejected => (status_of(format, &rejected), Json(rejected)).into_response(),
     };
+    labelled(format, response)
+}
+
+fn labelled(format: Format, mut response: Response) -> Response {
     let content_type = match format {
         Format::GraphQlJson => "application/graphql-response+json; charset=utf-8",
         _ => "application/json; charset=utf-8",
@@ -105,32 +126,32 @@ fn answer(format: Format, outcome: Outcome) -> Response {
     response
 }
 
-type Read = Result<async_graphql::Request, Refusal>;
+struct Parsed {
+    request: async_graphql::Request,
+    bytes: usize,
+    room: Reserved,
+}
 
 fn malformed(detail: impl std::fmt::Display) -> Refusal {
     (StatusCode::BAD_REQUEST, Error::bad_input(format!("This is not a GraphQL request: {detail}.")))
 }
 
-fn with_query(request: async_graphql::Request) -> Read {
+fn with_query(request: async_graphql::Request, bytes: usize, room: Reserved) -> Result<Parsed, Refusal> {
     let named = !request.query.is_empty() || request.extensions.contains_key(PERSISTED_QUERY);
-    if named { Ok(request) } else { Err(malformed("it has no `query`")) }
+    if named { Ok(Parsed { request, bytes, room }) } else { Err(malformed("it has no `query`")) }
 }
 
-async fn from_body<'a>(
-    app: &'a App,
-    parts: &Parts,
-    body: Body,
-) -> Result<(async_graphql::Request, Option<SemaphorePermit<'a>>), Refusal> {
+async fn from_body(app: &App, parts: &Parts, body: Body, share: &Arc<Share>) -> Result<Parsed, Refusal> {
     // A form on another site can post any other type without a preflight.
     let declared = parts.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.parse::<Mime>().ok());
     if declared.is_none_or(|declared| declared.essence_str() != "application/json") {
         return Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, Error::bad_input("Send `Content-Type: application/json`.")));
     }
-    let (bytes, memory) = app.bodies.read(body).await?;
-    Ok((with_query(serde_json::from_slice(&bytes).map_err(malformed)?)?, Some(memory)))
+    let (bytes, room) = app.bodies.read(body, share).await?;
+    with_query(serde_json::from_slice(&bytes).map_err(malformed)?, bytes.len(), room)
 }
 
-fn from_url(parts: &Parts) -> Read {
+async fn from_url(app: &App, parts: &Parts, share: &Arc<Share>) -> Result<Parsed, Refusal> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Parameters {
@@ -140,6 +161,8 @@ fn from_url(parts: &Parts) -> Read {
         variables: Option<String>,
         extensions: Option<String>,
     }
+    let bytes = parts.uri.query().map_or(0, str::len);
+    let room = app.bodies.to_parse(share, bytes).await.map_err(overloaded)?;
     let Query(Parameters { query, operation_name, variables, extensions }) =
         Query::try_from_uri(&parts.uri).map_err(malformed)?;
     let mut request = async_graphql::Request::new(query);
@@ -149,5 +172,5 @@ fn from_url(parts: &Parts) -> Read {
     }
     // One that is not JSON names no persisted query, and nothing else is read from it.
     request.extensions = extensions.and_then(|extensions| serde_json::from_str(&extensions).ok()).unwrap_or_default();
-    with_query(request)
+    with_query(request, bytes, room)
 }

@@ -45,6 +45,8 @@ async fn converse(app: Arc<App>, router: Router, stream: TcpStream) {
             .timer(TokioTimer::new())
             .header_read_timeout(HEADERS_WITHIN)
             .max_buf_size(BUFFER_BYTES)
+            // Otherwise it would copy an answer, which would then no longer count against its caller.
+            .writev(true)
             .serve_connection(TokioIo::new(Box::pin(stream)), TowerToHyperService::new(router))
             .with_upgrades()
     );

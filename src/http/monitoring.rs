@@ -43,7 +43,7 @@ pub async fn trace(request: Request, next: Next) -> Response {
 }
 
 pub async fn ready(State(app): State<Arc<App>>) -> Result<&'static str> {
-    app.service.check_ready().await.map(|()| "ok\n").map_err(|_| Error::unavailable())
+    app.executor.check_ready().await.map(|()| "ok\n").map_err(|_| Error::unavailable())
 }
 
 pub async fn metrics(State(app): State<Arc<App>>, request: Parts) -> Result<impl IntoResponse> {

@@ -6,23 +6,23 @@ use std::future::ready;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderName};
-use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use futures_util::{Stream, StreamExt, stream};
 
 use super::App;
-use crate::graphql::{Operation, Outcome};
+use super::credentials::Credential;
+use crate::domain::error::Result;
+use crate::graphql::{Admitted, Encoded, Outcome};
 use async_graphql::parser::types::OperationType;
 
 const HEARTBEAT: Duration = Duration::from_secs(10);
 
-pub async fn stream(app: Arc<App>, request: &Parts, operation: Operation) -> Response {
-    let credential = app.verify(&app.presented(request)).await;
+pub async fn stream(app: Arc<App>, credential: Result<Credential>, operation: Admitted) -> Response {
     let (revoked, stopping) = (app.revoked(&credential), app.stopping.clone());
-    let kind = operation.kind;
-    let outcomes = app.executor.stream(operation, ready(app.admit(&credential).await));
+    let kind = operation.kind();
+    let outcomes = app.executor.stream(operation, ready(app.admit(&credential).await), encode);
     let cut = async move {
         tokio::select! {
             () = revoked => {}
@@ -34,26 +34,36 @@ pub async fn stream(app: Arc<App>, request: &Parts, operation: Operation) -> Res
 }
 
 pub fn once(outcome: Outcome) -> Response {
-    respond(events(stream::iter([outcome]), OperationType::Query))
+    let mut bytes = Vec::new();
+    let event = encode(&outcome, &mut bytes).map(|unavailable| (unavailable, bytes.into()));
+    respond(events(stream::iter([event]), OperationType::Query))
+}
+
+/// Returns whether it failed for a reason that will pass.
+fn encode(outcome: &Outcome, bytes: &mut Vec<u8>) -> serde_json::Result<bool> {
+    bytes.extend(b"event: next\ndata: ");
+    serde_json::to_writer(&mut *bytes, outcome)?;
+    bytes.extend(b"\n\n");
+    Ok(outcome.is_unavailable())
 }
 
 /// A subscription that could not start for now gets no `complete` either.
 fn events(
-    outcomes: impl Stream<Item = Outcome>,
+    outcomes: impl Stream<Item = Encoded<bool>>,
     kind: OperationType,
-) -> impl Stream<Item = serde_json::Result<String>> {
+) -> impl Stream<Item = serde_json::Result<Bytes>> {
     outcomes.map(Some).chain(stream::iter([None])).scan(false, move |interrupted, outcome| {
         ready(match outcome {
             Some(outcome) => {
-                *interrupted = kind == OperationType::Subscription && outcome.is_unavailable();
-                Some(serde_json::to_string(&outcome).map(|data| format!("event: next\ndata: {data}\n\n")))
+                *interrupted = kind == OperationType::Subscription && matches!(outcome, Ok((true, _)));
+                Some(outcome.map(|(_, bytes)| bytes))
             }
             None => (!*interrupted).then(|| Ok("event: complete\ndata:\n\n".into())),
         })
     })
 }
 
-fn respond(events: impl Stream<Item = serde_json::Result<String>> + Send + 'static) -> Response {
+fn respond(events: impl Stream<Item = serde_json::Result<Bytes>> + Send + 'static) -> Response {
     let with_heartbeats = stream::unfold(Box::pin(events), async |mut events| {
         let event = tokio::time::timeout(HEARTBEAT, events.next()).await.unwrap_or_else(|_| Some(Ok(":\n\n".into())));
         Some((event?, events))

@@ -42,7 +42,7 @@ fn malformed() -> Error {
 }
 
 async fn receive(app: &App, request: &Parts, body: &mut BodyDataStream) -> Result<File> {
-    let (caller, rules) = (app.caller(request).await?, &app.service.rules.files);
+    let ((caller, _held), rules) = (app.transferring(request).await?, &app.service.rules.files);
     let declared = request.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let boundary = declared.and_then(|declared| multer::parse_boundary(declared).ok()).ok_or_else(malformed)?;
     let length = request.headers.typed_get().map_or(0, |ContentLength(length)| length);

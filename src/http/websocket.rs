@@ -10,22 +10,28 @@ use std::time::Duration;
 
 use async_graphql::http::ClientMessage;
 use async_graphql::parser::types::OperationType;
-use async_graphql::{Request, Value};
 use async_graphql_axum::GraphQLProtocol;
+use axum::body::{Body, Bytes};
 use axum::extract::FromRequestParts;
-use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade};
+use axum::http::header::SEC_WEBSOCKET_PROTOCOL;
 use axum::http::request::Parts;
+use axum::http::{HeaderValue, Request};
 use axum::response::{IntoResponse, Response};
-use futures_util::future::{BoxFuture, FutureExt};
+use futures_util::future::{BoxFuture, FutureExt, OptionFuture};
 use futures_util::stream::{self, AbortHandle, Abortable, BoxStream, SelectAll, StreamExt};
 use serde::Serialize;
-use tokio::time::{Instant, Sleep, sleep, timeout};
+use tokio::time::{Instant, Sleep, sleep};
+use tokio_tungstenite::tungstenite::handshake::server::create_response;
 use tracing::Instrument;
 
+use super::App;
+use super::body::Reserved;
 use super::credentials::{Credential, Presented};
-use super::{App, MAX_REQUEST_BYTES};
+use super::frames::Frames;
+use super::socket::{Close, GONE, SILENCE, Socket, TRY_LATER};
 use crate::domain::error::{Code, Error, Result};
-use crate::graphql::{Outcome, refusal};
+use crate::graphql::{Admitted, Encoded, Outcome, refusal};
+use crate::service::{Party, Share};
 
 const PROTOCOL: &str = "graphql-transport-ws";
 const MAX_SUBSCRIPTIONS: usize = 100;
@@ -33,18 +39,8 @@ const MAX_SUBSCRIPTIONS: usize = 100;
 const MAX_CALLS: usize = 100;
 const INIT_TIMEOUT: Duration = Duration::from_secs(5);
 const PING_EVERY: Duration = Duration::from_secs(12);
-/// A client that says nothing, not even a pong, or takes nothing for this long is gone.
-const SILENCE: Duration = Duration::from_secs(40);
-/// The stock buffers would make an idle socket cost 145 KiB.
-const READ_BUFFER_BYTES: usize = 1024;
 
-/// A close code, and its reason.
-type Close = (u16, &'static str);
-
-const GONE: Close = (1000, "");
 const STOPPING: Close = (1001, "The server is stopping");
-const UNREADABLE: Close = (1009, "The frame is broken or over 1 MiB");
-const TRY_LATER: Close = (1013, "Try again later");
 const INVALID: Close = (4400, "Invalid message");
 const UNAUTHORIZED: Close = (4401, "Unauthorized");
 const FORBIDDEN: Close = (4403, "Forbidden");
@@ -65,59 +61,112 @@ enum ServerMessage<'a> {
 }
 
 pub async fn upgrade(app: Arc<App>, mut request: Parts) -> Response {
-    let protocol = GraphQLProtocol::from_request_parts(&mut request, &()).await;
-    let (Ok(_), Ok(upgrade)) = (protocol, WebSocketUpgrade::from_request_parts(&mut request, &()).await) else {
+    let (protocol, presented) = (GraphQLProtocol::from_request_parts(&mut request, &()).await, app.presented(&request));
+    let offers = request.headers.get_all(SEC_WEBSOCKET_PROTOCOL).iter().filter_map(|line| line.to_str().ok());
+    let is_offered = offers.flat_map(|line| line.split(',')).any(|offer| offer.trim() == PROTOCOL);
+    let mut request = Request::from_parts(request, ());
+    let (Ok(_), Ok(mut response)) = (protocol, create_response(&request)) else {
         return Error::bad_input("Open a WebSocket with the subprotocol `graphql-transport-ws`.").into_response();
     };
-    let (presented, span) = (app.presented(&request), tracing::Span::current());
-    upgrade
-        .protocols([PROTOCOL])
-        .read_buffer_size(READ_BUFFER_BYTES)
-        .write_buffer_size(0)
-        .max_frame_size(MAX_REQUEST_BYTES)
-        .max_message_size(MAX_REQUEST_BYTES)
-        .on_upgrade(move |socket| app.connections.clone().track_future(serve(app, socket, presented).instrument(span)))
+    response.headers_mut().extend(is_offered.then(|| (SEC_WEBSOCKET_PROTOCOL, HeaderValue::from_static(PROTOCOL))));
+    let (upgrade, connections) = (hyper::upgrade::on(&mut request), app.connections.clone());
+    let converse = async move {
+        let Ok(io) = upgrade.await else { return };
+        let share = app.service.share_of(&Party::Strangers);
+        let socket = Socket::new(Frames::new(io, app.clone(), share.clone())).await;
+        let mut connection = Connection::new(app, socket, share, presented);
+        let Err(close) = if is_offered { connection.run().await } else { Err(WRONG_PROTOCOL) };
+        // Its operations end now, and not after the goodbye.
+        let socket = { connection }.socket;
+        Box::pin(socket.close(close)).await;
+    };
+    connections.spawn(converse.in_current_span());
+    response.map(|()| Body::empty())
 }
 
-async fn serve(app: Arc<App>, socket: WebSocket, presented: Presented) {
-    let mut connection = Connection {
-        app,
-        socket,
-        presented,
-        credential: None,
-        revoked: std::future::pending().boxed(),
-        operations: HashMap::new(),
-        results: SelectAll::new(),
-        timer: Box::pin(sleep(INIT_TIMEOUT)),
-        last_heard: Instant::now(),
-    };
-    let Err((code, reason)) = connection.run().await;
-    let Connection { mut socket, .. } = connection;
-    let goodbye = async {
-        socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await.ok();
-        // Dropping a socket with unread bytes resets it, and the client would never see the code.
-        while let Some(Ok(_)) = socket.recv().await {}
-    };
-    timeout(Duration::from_secs(1), goodbye).await.ok();
+/// An operation's id with one of its results, or with `None` at its end. An error is the last of them.
+type Results = Abortable<BoxStream<'static, (Arc<str>, Option<Encoded<Sent>>)>>;
+
+#[derive(PartialEq, Eq)]
+enum Sent {
+    Next,
+    Error,
 }
 
-/// An operation's id with one of its results, or with `None` at its end.
-type Results = Abortable<BoxStream<'static, (Arc<str>, Option<Outcome>)>>;
+/// A message that has been parsed. An operation in it has been given room to run, or refused.
+enum Received {
+    Start(Arc<str>, Box<Result<Admitted, Outcome>>),
+    /// With the `Authorization` in it.
+    Init(Option<String>),
+    Stop(String),
+    Ping,
+    Pong,
+}
+
+/// `share` is `None` before `connection_init`, which must not wait behind other strangers.
+async fn read(
+    app: Arc<App>,
+    share: Option<Arc<Share>>,
+    bytes: Bytes,
+    arrived_in: Option<Reserved>,
+) -> Result<Received, Close> {
+    let (length, strangers) = (bytes.len(), arrived_in.as_ref().map(|_| app.service.share_of(&Party::Strangers)));
+    let room =
+        OptionFuture::from(share.as_ref().or(strangers.as_ref()).map(|share| app.bodies.to_parse(share, length)));
+    let _room = room.await.transpose().map_err(|_| TRY_LATER)?;
+    let message = ClientMessage::from_bytes(bytes).map_err(|_| INVALID)?;
+    drop(arrived_in);
+    Ok(match message {
+        ClientMessage::Start { id, payload } => {
+            Received::Start(id.into(), app.executor.admit(payload, length, share.ok_or(UNAUTHORIZED)?).await.into())
+        }
+        ClientMessage::ConnectionInit { payload } => {
+            let mut entries = payload.iter().filter_map(serde_json::Value::as_object).flatten();
+            let given = entries.find(|(name, _)| name.eq_ignore_ascii_case("authorization"));
+            Received::Init(
+                given.and_then(|(_, value)| value.as_str()).filter(|value| !value.is_empty()).map(Into::into),
+            )
+        }
+        ClientMessage::Stop { id } => Received::Stop(id),
+        ClientMessage::Ping { .. } => Received::Ping,
+        ClientMessage::Pong { .. } => Received::Pong,
+        ClientMessage::ConnectionTerminate => return Err(GONE),
+    })
+}
+
+/// Writes each result of one operation as a message.
+fn encoder(id: Arc<str>) -> impl FnMut(&Outcome, &mut Vec<u8>) -> serde_json::Result<Sent> {
+    let mut is_first = true;
+    move |outcome, bytes| {
+        let (id, is_first) = (&*id, std::mem::take(&mut is_first));
+        let (message, sent) = match outcome {
+            Outcome::Rejected { errors } => (ServerMessage::Error { id, payload: errors }, Sent::Error),
+            // A subscription that its guard refused never started.
+            Outcome::Executed(response) if is_first && !outcome.has_data() => {
+                (ServerMessage::Error { id, payload: &response.errors }, Sent::Error)
+            }
+            Outcome::Executed(response) => (ServerMessage::Next { id, payload: response }, Sent::Next),
+        };
+        serde_json::to_writer(bytes, &message).map(|()| sent)
+    }
+}
 
 struct Running {
     handle: AbortHandle,
     subscription: bool,
-    has_result: bool,
 }
 
 struct Connection {
     app: Arc<App>,
-    socket: WebSocket,
+    socket: Socket,
+    share: Arc<Share>,
     /// By the upgrade request.
     presented: Presented,
     /// `None` until `connection_init`. An error for a caller with no credential, who may still introspect.
     credential: Option<Result<Credential>>,
     revoked: BoxFuture<'static, ()>,
+    /// The message that is waiting for room. No other is read meanwhile, but results go out, since that makes room.
+    reading: Option<BoxFuture<'static, Result<Received, Close>>>,
     operations: HashMap<Arc<str>, Running>,
     results: SelectAll<Results>,
     timer: Pin<Box<Sleep>>,
@@ -125,10 +174,23 @@ struct Connection {
 }
 
 impl Connection {
-    async fn run(&mut self) -> Result<std::convert::Infallible, Close> {
-        if self.socket.protocol().is_none() {
-            return Err(WRONG_PROTOCOL);
+    fn new(app: Arc<App>, socket: Socket, share: Arc<Share>, presented: Presented) -> Self {
+        Self {
+            app,
+            socket,
+            share,
+            presented,
+            credential: None,
+            revoked: std::future::pending().boxed(),
+            reading: None,
+            operations: HashMap::new(),
+            results: SelectAll::new(),
+            timer: Box::pin(sleep(INIT_TIMEOUT)),
+            last_heard: Instant::now(),
         }
+    }
+
+    async fn run(&mut self) -> Result<std::convert::Infallible, Close> {
         loop {
             let has_room =
                 self.operations.len() < MAX_CALLS || self.operations.len() - self.subscription_count() < MAX_CALLS;
@@ -136,9 +198,10 @@ impl Connection {
                 () = &mut self.revoked => return Err(FORBIDDEN),
                 () = self.app.stopping.cancelled() => break,
                 () = &mut self.timer => self.ping().await?,
-                frame = self.socket.recv(), if has_room => {
-                    Box::pin(self.receive(frame.ok_or(GONE)?.map_err(|_| UNREADABLE)?)).await?;
+                message = self.socket.receive(), if has_room && self.reading.is_none() => {
+                    Box::pin(self.begin_reading(message?)).await?;
                 }
+                Some(received) = OptionFuture::from(self.reading.as_mut()) => Box::pin(self.act_on(received?)).await?,
                 Some((id, outcome)) = self.results.next() => self.forward(&id, outcome).await?,
             }
         }
@@ -155,14 +218,14 @@ impl Connection {
     }
 
     async fn send(&mut self, message: ServerMessage<'_>) -> Result<(), Close> {
-        self.send_frame(Message::text(serde_json::to_string(&message).map_err(|_| TRY_LATER)?)).await
+        self.send_text(serde_json::to_vec(&message).map_err(|_| TRY_LATER)?.into()).await
     }
 
-    async fn send_frame(&mut self, frame: Message) -> Result<(), Close> {
+    async fn send_text(&mut self, text: Bytes) -> Result<(), Close> {
         tokio::select! {
             biased;
             () = &mut self.revoked => Err(FORBIDDEN),
-            sent = timeout(SILENCE, self.socket.send(frame)) => sent.map_err(|_| GONE)?.map_err(|_| GONE),
+            sent = self.socket.send_text(text) => sent,
         }
     }
 
@@ -171,46 +234,46 @@ impl Connection {
         if self.credential.is_none() {
             return Err(NO_INIT);
         }
-        if self.last_heard.elapsed() > SILENCE {
+        if self.last_heard.elapsed() > SILENCE && self.reading.is_none() {
             return Err((1001, "No answer to pings"));
         }
         self.timer.as_mut().reset(Instant::now() + PING_EVERY);
-        self.send_frame(Message::Ping(Default::default())).await?;
+        self.socket.ping().await?;
         self.send(ServerMessage::Ping).await
     }
 
-    async fn receive(&mut self, frame: Message) -> Result<(), Close> {
+    async fn begin_reading(&mut self, message: Option<Bytes>) -> Result<(), Close> {
         self.last_heard = Instant::now();
-        let bytes = match frame {
-            Message::Close(_) => return Err(GONE),
-            Message::Ping(_) | Message::Pong(_) => return Ok(()),
-            data => data.into_data(),
-        };
-        match ClientMessage::from_bytes(bytes).map_err(|_| INVALID)? {
-            ClientMessage::ConnectionInit { payload } => self.init(payload).await,
-            ClientMessage::Start { id, payload } => self.start(id.into(), payload).await,
-            ClientMessage::Stop { id } => {
+        if let Some(bytes) = message {
+            let (room, share) = (self.socket.settle().await?, self.credential.as_ref().map(|_| self.share.clone()));
+            self.reading = Some(read(self.app.clone(), share, bytes, room).boxed());
+        }
+        Ok(())
+    }
+
+    async fn act_on(&mut self, received: Received) -> Result<(), Close> {
+        (self.reading, self.last_heard) = (None, Instant::now());
+        match received {
+            Received::Init(authorization) => self.init(authorization).await,
+            Received::Start(id, operation) => self.start(id, *operation).await,
+            Received::Stop(id) => {
                 self.stop(&id);
                 Ok(())
             }
-            ClientMessage::Ping { .. } => self.send(ServerMessage::Pong).await,
-            ClientMessage::Pong { .. } => Ok(()),
-            ClientMessage::ConnectionTerminate => Err(GONE),
+            Received::Ping => self.send(ServerMessage::Pong).await,
+            Received::Pong => Ok(()),
         }
     }
 
-    async fn init(&mut self, payload: Option<serde_json::Value>) -> Result<(), Close> {
+    async fn init(&mut self, authorization: Option<String>) -> Result<(), Close> {
         if self.credential.is_some() {
             return Err(SECOND_INIT);
         }
-        let mut entries = payload.iter().filter_map(serde_json::Value::as_object).flatten();
-        let given =
-            entries.find(|(name, _)| name.eq_ignore_ascii_case("authorization")).and_then(|(_, value)| value.as_str());
         let upgrade = std::mem::replace(&mut self.presented, Presented::Nothing);
-        let presented =
-            given.filter(|value| !value.is_empty()).map_or(upgrade, |value| Presented::Authorization(value.into()));
+        let presented = authorization.map_or(upgrade, Presented::Authorization);
         let credential = self.app.verify(&presented).await;
-        self.revoked = self.app.revoked(&credential).boxed();
+        (self.revoked, self.share) = (self.app.revoked(&credential).boxed(), self.app.share_of(&credential));
+        self.socket.charge_to(self.share.clone())?;
         match self.app.admit(&credential).await {
             Err(error) if error.code != Code::Unauthenticated => return Err(TRY_LATER),
             Err(_) if !matches!(presented, Presented::Nothing) => return Err(FORBIDDEN),
@@ -220,33 +283,32 @@ impl Connection {
         self.send(ServerMessage::ConnectionAck).await
     }
 
-    async fn start(&mut self, id: Arc<str>, request: Request) -> Result<(), Close> {
+    async fn start(&mut self, id: Arc<str>, operation: Result<Admitted, Outcome>) -> Result<(), Close> {
         let (app, credential) = (self.app.clone(), self.credential.clone().ok_or(UNAUTHORIZED)?);
         if self.operations.contains_key(&id) {
             return Err(DUPLICATE_ID);
         }
-        let prepared = tokio::select! {
-            () = &mut self.revoked => return Err(FORBIDDEN),
-            prepared = app.executor.prepare(request) => prepared,
-        };
-        let operation = match prepared {
-            Ok(operation) => operation,
-            Err(Outcome::Executed(shed)) => {
-                return self.forward(&id, Some(Outcome::Rejected { errors: shed.errors })).await;
+        let is_subscription = |operation: &Admitted| operation.kind() == OperationType::Subscription;
+        let admitted = match operation {
+            Ok(operation) if is_subscription(&operation) && self.subscription_count() >= MAX_SUBSCRIPTIONS => {
+                Err(vec![refusal(Error::too_many("subscriptions", MAX_SUBSCRIPTIONS))])
             }
-            Err(rejected) => return self.forward(&id, Some(rejected)).await,
+            Ok(operation) => Ok(operation),
+            Err(Outcome::Executed(shed)) => Err(shed.errors),
+            Err(Outcome::Rejected { errors }) => Err(errors),
         };
-        let subscription = operation.kind == OperationType::Subscription;
-        if subscription && self.subscription_count() >= MAX_SUBSCRIPTIONS {
-            let errors = vec![refusal(Error::too_many("subscriptions", MAX_SUBSCRIPTIONS))];
-            return self.forward(&id, Some(Outcome::rejected(errors))).await;
-        }
-        let outcomes = self.app.executor.stream(operation, async move { app.admit(&credential).await });
+        let operation = match admitted {
+            Ok(operation) => operation,
+            Err(errors) => return self.send(ServerMessage::Error { id: &id, payload: &errors }).await,
+        };
+        let subscription = is_subscription(&operation);
+        let outcomes =
+            self.app.executor.stream(operation, async move { app.admit(&credential).await }, encoder(id.clone()));
         let own_id = id.clone();
         let results = outcomes.map(Some).chain(stream::iter([None])).map(move |outcome| (own_id.clone(), outcome));
         let (results, handle) = stream::abortable(results.boxed());
         self.results.push(results);
-        self.operations.insert(id, Running { handle, subscription, has_result: false });
+        self.operations.insert(id, Running { handle, subscription });
         Ok(())
     }
 
@@ -256,21 +318,14 @@ impl Connection {
         }
     }
 
-    async fn forward(&mut self, id: &str, outcome: Option<Outcome>) -> Result<(), Close> {
-        let first =
-            self.operations.get_mut(id).is_some_and(|running| !std::mem::replace(&mut running.has_result, true));
-        let message = match &outcome {
-            Some(Outcome::Rejected { errors }) => ServerMessage::Error { id, payload: errors },
-            // A subscription that its guard refused never started.
-            Some(Outcome::Executed(response)) if first && response.data == Value::Null => {
-                ServerMessage::Error { id, payload: &response.errors }
-            }
-            Some(Outcome::Executed(response)) => ServerMessage::Next { id, payload: response },
-            None => ServerMessage::Complete { id },
+    async fn forward(&mut self, id: &str, outcome: Option<Encoded<Sent>>) -> Result<(), Close> {
+        let Some((sent, text)) = outcome.transpose().map_err(|_| TRY_LATER)? else {
+            self.stop(id);
+            return self.send(ServerMessage::Complete { id }).await;
         };
-        if !matches!(message, ServerMessage::Next { .. }) {
+        if sent == Sent::Error {
             self.stop(id);
         }
-        self.send(message).await
+        self.send_text(text).await
     }
 }

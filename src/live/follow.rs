@@ -12,7 +12,7 @@ use crate::domain::conversation::typing::Typing;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::Event;
 use crate::domain::outcome::Progress;
-use crate::store::{Commit, LoggedCommits, Store};
+use crate::store::{Audiences, Commit, LoggedCommits, Store};
 
 /// How often the log is read when no signal from another node has asked for it sooner.
 const POLL: Duration = Duration::from_millis(500);
@@ -84,7 +84,7 @@ async fn listen(store: &Store, hub: &Hub) -> Result<()> {
 }
 
 async fn catch_up(store: &Store, hub: &Hub) -> Result<Progress> {
-    let mut commits = match store.commits_after(hub.cursor(), COMMITS_PER_READ).await? {
+    let mut commits = match store.commits_after(hub.cursor(), COMMITS_PER_READ, Audiences::Load).await? {
         LoggedCommits::Commits(commits) if commits.is_empty() => return Ok(Progress::CaughtUp),
         LoggedCommits::Commits(commits) => commits,
         LoggedCommits::LostThrough(n) => {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -41,6 +41,7 @@ struct Connected {
     holders: usize,
     deactivated: CancellationToken,
     mailboxes: Vec<Arc<Mailbox>>,
+    queued_bytes: Arc<AtomicUsize>,
 }
 
 impl Hub {
@@ -119,16 +120,15 @@ impl Hub {
 
     pub fn subscribe(self: &Arc<Self>, user: &UserId, interest: Interest) -> Subscription {
         METRICS.open_streams.inc();
-        let subscription =
-            Subscription { session: self.watch_session(user), mailbox: Arc::new(Mailbox::new(interest)) };
+        let session = self.watch_session(user);
         let mut state = self.state.lock();
+        let connected = state.users.entry(user.clone()).or_default();
+        let mailbox = Arc::new(Mailbox::new(interest, connected.queued_bytes.clone()));
+        connected.mailboxes.push(mailbox.clone());
         if let Interest::Typing(id) = interest {
-            state.typing_watchers.entry(id).or_default().push(subscription.mailbox.clone());
+            state.typing_watchers.entry(id).or_default().push(mailbox.clone());
         }
-        if let Some(connected) = state.users.get_mut(user) {
-            connected.mailboxes.push(subscription.mailbox.clone());
-        }
-        subscription
+        Subscription { session, mailbox }
     }
 }
 

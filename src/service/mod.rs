@@ -9,6 +9,8 @@ mod jobs;
 mod message;
 mod notify;
 mod people;
+mod per_key;
+mod shares;
 mod write;
 
 use std::sync::Arc;
@@ -16,6 +18,7 @@ use std::sync::Arc;
 use tokio::task::JoinSet;
 use tracing::Instrument;
 
+use self::per_key::PerKey;
 use self::write::batch::Batcher;
 use self::write::throttle::Throttle;
 use self::write::writer::Writer;
@@ -35,6 +38,7 @@ pub use self::conversation::conversations::Readers;
 pub use self::inbox::inquiries::Queue;
 pub use self::message::files::Files;
 pub use self::message::search::Hit;
+pub use self::shares::{Held, Party, Resource, Share};
 pub use crate::store::{Backlog, Badges, LastMessages, Part, StatusCounts};
 
 #[derive(Clone, Debug)]
@@ -53,6 +57,7 @@ pub struct Service {
     writer: Writer,
     batcher: Batcher,
     throttle: Option<Throttle>,
+    shares: PerKey<Party, Share>,
     files: Files,
     pub pushers: Arc<Pushers>,
     pub rules: Rules,
@@ -79,7 +84,8 @@ impl Service {
             Worker { store: store.clone(), pushers: pushers.clone(), public_url: rules.public_url.clone(), waker };
         tasks.spawn(in_background(worker.run()));
         let throttle = Throttle::new(rules.writes_per_second);
-        let service = Arc::new(Self { store, hub, writer, batcher, throttle, files, pushers, rules });
+        let service =
+            Arc::new(Self { store, hub, writer, batcher, throttle, shares: PerKey::default(), files, pushers, rules });
         tasks.spawn(in_background(jobs::run(service.clone())));
         tasks.spawn(in_background(service.clone().keep_indexing()));
         Ok(service)

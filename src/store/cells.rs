@@ -4,15 +4,20 @@
 
 use sea_orm::sea_query::Expr;
 use sea_orm::{ConnectionTrait, QueryResult, StatementBuilder};
+use sqlx::Row;
+use sqlx::postgres::types::PgRecordDecoder;
 
 use super::database::db::Db;
+use super::database::failure::log_as_internal;
 use super::values::Stored;
 use crate::domain::error::Result;
 
 /// The cells of one row, from left to right.
-pub struct Cells<'a> {
-    row: &'a QueryResult,
-    index: usize,
+pub enum Cells<'a> {
+    /// With the next cell's index.
+    Row(&'a QueryResult, usize),
+    /// A row that PostgreSQL has packed into one cell.
+    Packed(PgRecordDecoder<'a>),
 }
 
 /// `record!` implements it.
@@ -22,18 +27,27 @@ pub trait FromCells: Sized {
     fn from_cells(cells: &mut Cells) -> Result<Self>;
 }
 
-impl Cells<'_> {
+impl<'a> Cells<'a> {
+    pub fn packed_in(row: &'a QueryResult, index: usize) -> Result<Self> {
+        let row = row.try_as_pg_row().ok_or_else(|| log_as_internal("only PostgreSQL packs rows"))?;
+        let cell = row.try_get_raw(index).map_err(log_as_internal)?;
+        PgRecordDecoder::new(cell).map(Self::Packed).map_err(log_as_internal)
+    }
+
     pub fn next<T: Stored>(&mut self) -> Result<T> {
-        self.index += 1;
-        Ok(T::from_sql(self.row.try_get_by_index(self.index - 1)?)?)
+        Ok(T::from_sql(match self {
+            Self::Row(row, index) => row.try_get_by_index(std::mem::replace(index, *index + 1))?,
+            Self::Packed(record) => record.try_decode().map_err(log_as_internal)?,
+        })?)
     }
 
     /// A record from the far side of a left join, whose first column is a 64-bit id.
     pub fn joined<R: FromCells>(&mut self) -> Result<Option<R>> {
-        if self.row.try_get_by_index::<Option<i64>>(self.index)?.is_some() {
+        let Self::Row(row, index) = self else { return Err(log_as_internal("a packed row cannot be looked ahead in")) };
+        if row.try_get_by_index::<Option<i64>>(*index)?.is_some() {
             return R::from_cells(self).map(Some);
         }
-        self.index += R::columns().len();
+        *index += R::columns().len();
         Ok(None)
     }
 }
@@ -44,6 +58,6 @@ impl Db {
         select: &impl StatementBuilder,
         read: impl Fn(&mut Cells) -> Result<T>,
     ) -> Result<Vec<T>> {
-        self.query_all(select).await?.iter().map(|row| read(&mut Cells { row, index: 0 })).collect()
+        self.query_all(select).await?.iter().map(|row| read(&mut Cells::Row(row, 0))).collect()
     }
 }

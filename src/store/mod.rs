@@ -2,6 +2,7 @@
 //!
 //! Reads are methods of [`Db`], which is a pool or a transaction. Writes are methods of [`Tx`].
 
+mod arrays;
 mod cells;
 mod change_log;
 mod conversation;
@@ -15,9 +16,11 @@ mod people;
 mod record;
 mod select;
 mod settings;
+mod together;
 mod values;
+mod working_set;
 
-pub use change_log::{Commit, LoggedCommits};
+pub use change_log::{Audiences, Commit, LoggedCommits};
 pub use conversation::access::LastMessages;
 pub use database::connect::{Location, Purpose, SQLITE_FILE, Store};
 pub use database::db::Db;
@@ -31,3 +34,4 @@ pub use message::objects::{Objects, Part};
 pub use message::stickers::Stickers;
 pub use notify::outbox::Backlog;
 pub use people::users::Badges;
+pub use working_set::Named;

@@ -4,15 +4,17 @@ use std::mem::discriminant;
 
 use sea_orm::sea_query::{Expr, OnConflict, Query};
 use sea_orm::{
-    ActiveModelTrait, ConnectionTrait, EntityTrait, FromQueryResult, Iterable, PrimaryKeyToColumn, QueryResult, Select,
+    ActiveModelTrait, ColumnTrait, EntityTrait, FromQueryResult, Iterable, PrimaryKeyToColumn, QueryResult, Select,
 };
 
+use super::arrays;
 use super::cells::FromCells;
 use super::database::db::Db;
+use super::database::deferred::Rows;
 use super::database::failure::log_as_internal;
 use crate::domain::error::Result;
 
-/// Both databases take a little over 32,000 in one statement.
+/// SQLite takes a little over 32,000 in one statement.
 const MAX_PARAMETERS: usize = 16_000;
 
 type Model<R> = <<R as Record>::Entity as EntityTrait>::Model;
@@ -108,20 +110,34 @@ impl Db {
         self.insert_or(records, Some(OnConflict::columns(key()).update_columns(overwritten).to_owned())).await
     }
 
+    pub(super) async fn delete(&self, table: impl EntityTrait, rows: Expr) -> Result<()> {
+        Ok(self.change(table, Rows::MayOverlap, Query::delete().from_table(table).and_where(rows).take()).await?)
+    }
+
     pub(super) async fn insert_or<R: Record>(&self, records: Vec<&R>, conflict: Option<OnConflict>) -> Result<()> {
-        for chunk in records.chunks(MAX_PARAMETERS / Column::<R>::iter().count()) {
+        // A plain insert of a row that another change concerns would fail either way.
+        let overlap = if conflict.is_some() { Rows::MayOverlap } else { Rows::Apart };
+        let at_once = if self.is_shared() { usize::MAX } else { MAX_PARAMETERS / Column::<R>::iter().count() };
+        for chunk in records.chunks(at_once) {
             // `insert_many` makes the same statement, but goes over each cell twice, which shows in the cost of a send.
             let mut insert = Query::insert();
             insert.into_table(R::Entity::default()).columns(Column::<R>::iter());
-            for record in chunk {
+            let rows = chunk.iter().map(|record| {
                 let mut model = record.to_model();
-                let cells = Column::<R>::iter().filter_map(|column| model.take(column).into_value());
-                insert.values(cells.map(Expr::val)).map_err(log_as_internal)?;
+                Column::<R>::iter().filter_map(move |column| model.take(column).into_value())
+            });
+            if self.is_shared() {
+                let nullable = Column::<R>::iter().map(|column| column.def().is_null());
+                insert.select_from(arrays::rows(nullable, rows)).map_err(log_as_internal)?;
+            } else {
+                for cells in rows {
+                    insert.values(cells.map(Expr::val)).map_err(log_as_internal)?;
+                }
             }
             if let Some(conflict) = &conflict {
                 insert.on_conflict(conflict.clone());
             }
-            self.execute(&insert).await?;
+            self.change(R::Entity::default(), overlap, insert).await?;
         }
         Ok(())
     }

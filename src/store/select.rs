@@ -88,6 +88,11 @@ impl Db {
         }
     }
 
+    /// As [`Self::among`], but `None` when there are no values.
+    pub(super) fn if_among<T: Stored<Sql: ValueType>>(&self, column: impl ColumnTrait, values: &[T]) -> Option<Expr> {
+        (!values.is_empty()).then(|| self.among(column, values))
+    }
+
     /// As SeaORM's `into_tuple`, for a statement that is not a query of one entity.
     pub(super) async fn tuples<T: TryGetableMany>(&self, statement: &impl StatementBuilder) -> Result<Vec<T>> {
         self.query_all(statement).await?.iter().map(tuple).collect()

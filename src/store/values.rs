@@ -4,6 +4,7 @@ use sea_orm::sea_query::Nullable;
 use sea_orm::{ColIdx, DbErr, QueryResult, TryGetError, TryGetable, Value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use sqlx::{Decode, Postgres, Type};
 
 use crate::domain::conversation::{ConversationKind, MemberRole, Pin};
 use crate::domain::digest::Digest;
@@ -28,7 +29,7 @@ use crate::domain::time::Timestamp;
 /// A value that is kept in one column.
 pub trait Stored: Sized {
     /// The type of the entity's field.
-    type Sql: TryGetable + Into<Value>;
+    type Sql: TryGetable + Into<Value> + Type<Postgres> + for<'a> Decode<'a, Postgres>;
 
     fn to_sql(&self) -> Self::Sql;
     fn from_sql(sql: Self::Sql) -> Result<Self, DbErr>;

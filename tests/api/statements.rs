@@ -124,7 +124,7 @@ async fn messages_from_many_senders() {
     assert_flat(&server, &alice, "messages", &format!("conversationId: {id:?},"), MESSAGE, 50).await;
 }
 
-/// With the database on another host, each is a round trip. A user's counts include the look-up that signs them in.
+/// On SQLite and on PostgreSQL, where each is a round trip. A user's counts include the look-up that signs them in.
 #[tokio::test]
 async fn each_write_takes_exactly_so_many() {
     let server = start().await;
@@ -133,27 +133,33 @@ async fn each_write_takes_exactly_so_many() {
     let (message, again) = (customer.send(&group, "Hello").await["id"].take(), draft(&direct, "Hello"));
     let (in_inquiry, backend) = (json!({"conversationId": inquiry}), &server.backend);
     let writes = [
-        (&customer, "send", again.clone(), 13),
-        (&customer, "send", again, 7),
-        (&customer, "send", draft(&group, "Hello"), 13),
-        (&agent, "send", draft(&inquiry, "Yes"), 19),
-        (&agent, "markRead", json!({"conversationId": direct, "sequence": 1}), 9),
-        (&agent, "react", json!({"messageId": message, "emoji": "👍"}), 10),
-        (&customer, "editMessage", json!({"messageId": message, "body": "Hullo"}), 10),
-        (&customer, "pinMessage", json!({"conversationId": group, "messageId": message}), 9),
-        (&customer, "deleteMessage", json!({"messageId": message}), 13),
-        (&customer, "openInquiry", question(SHOP, "And by air?"), 17),
-        (&agent, "setStatus", with(&in_inquiry, json!({"status": "SOLVED"})), 13),
-        (&agent, "assign", with(&in_inquiry, json!({"assigneeId": manager.id})), 13),
-        (&agent, "setEscalated", with(&in_inquiry, json!({"escalated": true})), 14),
-        (&agent, "addNote", with(&in_inquiry, json!({"clientNoteId": "1", "body": "Rang"})), 13),
-        (&customer, "openDirect", json!({"userId": support.id}), 9),
-        (&customer, "setGroupMember", json!({"conversationId": group, "userId": support.id, "role": "MEMBER"}), 9),
-        (backend, "upsertUsers", json!({"users": [{"id": "newcomer"}]}), 4),
-        (backend, "removeInboxMember", json!({"inboxId": SHOP, "userId": agent.id}), 9),
+        (&customer, "send", again.clone(), [13, 5]),
+        (&customer, "send", again, [7, 4]),
+        (&customer, "send", draft(&group, "Hello"), [13, 5]),
+        (&agent, "send", draft(&inquiry, "Yes"), [19, 5]),
+        (&agent, "markRead", json!({"conversationId": direct, "sequence": 1}), [9, 5]),
+        (&agent, "react", json!({"messageId": message, "emoji": "👍"}), [10, 5]),
+        (&customer, "editMessage", json!({"messageId": message, "body": "Hullo"}), [10, 5]),
+        (&customer, "pinMessage", json!({"conversationId": group, "messageId": message}), [9, 5]),
+        (&customer, "deleteMessage", json!({"messageId": message}), [13, 8]),
+        (&customer, "openInquiry", question(SHOP, "And by air?"), [17, 7]),
+        (&agent, "setStatus", with(&in_inquiry, json!({"status": "SOLVED"})), [13, 5]),
+        (&agent, "assign", with(&in_inquiry, json!({"assigneeId": manager.id})), [13, 5]),
+        (&agent, "setEscalated", with(&in_inquiry, json!({"escalated": true})), [14, 5]),
+        (&agent, "addNote", with(&in_inquiry, json!({"clientNoteId": "1", "body": "Rang"})), [13, 6]),
+        (&customer, "openDirect", json!({"userId": support.id}), [9, 7]),
+        (
+            &customer,
+            "setGroupMember",
+            json!({"conversationId": group, "userId": support.id, "role": "MEMBER"}),
+            [11, 7],
+        ),
+        (backend, "upsertUsers", json!({"users": [{"id": "newcomer"}]}), [5, 4]),
+        (backend, "removeInboxMember", json!({"inboxId": SHOP, "userId": agent.id}), [9, 7]),
     ];
     let mut wrong = Vec::new();
     for (caller, name, input, expected) in writes {
+        let expected = expected[usize::from(server.sandbox.is_postgres())];
         let (_, statements) = traced(&server, caller.try_mutate(name, input)).await;
         if statements.len() != expected {
             wrong.push(format!("{name} took {}, not {expected}:\n{}", statements.len(), statements.join("\n")));
@@ -168,7 +174,7 @@ async fn each_read_takes_exactly_so_many() {
     let Shop { customer, agent, inquiry, .. } = Shop::open(&server).await;
     let stranger = server.anonymous.with_token(&token(json!({"sub": "stranger"})));
     let reads = [
-        (&stranger, "viewer { id }".into(), 5),
+        (&stranger, "viewer { id }".into(), if server.sandbox.is_postgres() { 5 } else { 6 }),
         (&stranger, "viewer { id }".into(), 1),
         (&customer, "viewer { unreadMessageCount unreadNotificationCount }".into(), 2),
         (&customer, "conversations { nodes { unreadCount lastMessage { body } } }".into(), 3),

@@ -194,8 +194,7 @@ async fn an_event_of_a_later_version_becomes_a_resync() {
     let [alice, bruno] = server.users(["alice", "bruno"]).await;
     let id = alice.open_direct(&bruno).await;
     let mut stream = bruno.changes(Transport::WebSocket, None, "").await;
-    let unknown =
-        r#"BEGIN; UPDATE head SET n = n + 1; INSERT INTO change_log SELECT n, '[{"later":{}}]' FROM head; COMMIT"#;
+    let unknown = r#"BEGIN; UPDATE head SET n = n + 1; INSERT INTO change_log (n, events) SELECT n, '[{"later":{}}]' FROM head; COMMIT"#;
     server.sandbox.alter(unknown).await;
     alice.send(&id, "Afterwards").await;
     let events = stream.until(|event| event["reason"] == "MESSAGE_SENT").await;

@@ -4,3 +4,4 @@ mod access;
 mod convergence;
 mod events;
 mod falling_behind;
+mod large_audiences;

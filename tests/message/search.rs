@@ -166,3 +166,37 @@ async fn it_finds_a_word_however_it_was_typed() {
     }
     assert!(bob.search("\u{200b}", "").await.is_empty());
 }
+
+#[tokio::test]
+async fn someone_in_many_groups_finds_the_same_as_anyone() {
+    let server = Server::start().await;
+    let Shop { customer, agent, .. } = Shop::open(&server).await;
+    let mut expected = Vec::new();
+    for n in 0..40 {
+        let group = customer.create_group(&[&agent]).await;
+        customer.send(&group, &format!("ship {n}")).await;
+        match n % 4 {
+            0 => customer.remove_member(&group, &agent).await,
+            _ => expected.insert(0, format!("ship {n}")),
+        }
+        agent.create_group(&[]).await;
+    }
+    customer.send(&customer.open_direct(&agent).await, "ship direct").await;
+    customer.send(&customer.create_group(&[]).await, "ship privately").await;
+    expected.insert(0, "ship direct".into());
+    let expected: Vec<&str> = expected.iter().map(String::as_str).collect();
+    agent.finds("ship", "", &expected).await;
+    agent.finds("ship 39", "", &["ship 39"]).await;
+    agent.finds("nowhere", "", &[]).await;
+
+    // More newer matches of other people's than a search goes through.
+    let tokens = ["sh", "hi", "ip"].map(|run| (crc32fast::hash(run.as_bytes()) >> 1).to_string()).join(",");
+    let (id, tokens) =
+        if server.sandbox.is_postgres() { ("id", format!("'{{{tokens}}}'")) } else { ("rowid", format!("'{tokens}'")) };
+    let noise = format!(
+        "WITH RECURSIVE counted (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < 6000)
+        INSERT INTO search ({id}, conversation_id, sequence, tokens) SELECT 9000000000000000000 + n, 1, n, {tokens} FROM counted"
+    );
+    server.sandbox.alter(&noise).await;
+    agent.finds("ship", "", &expected).await;
+}

@@ -3,6 +3,7 @@
 mod backup;
 mod commands;
 mod durability;
+mod fairness;
 mod jobs;
 mod monitoring;
 mod outages;

@@ -39,16 +39,13 @@ async fn metrics_count_what_happens_and_are_the_backends_alone() {
     let text = server.backend.http(Method::GET, "/metrics").send().await.unwrap().text().await.unwrap();
     let value =
         |name: &str| text.lines().find_map(|line| line.strip_prefix(&format!("dengon_{name} "))?.parse::<f64>().ok());
-    let ones = [
-        r#"http_requests_total{status="403"}"#,
-        r#"errors_total{code="FORBIDDEN"}"#,
-        "batch_size_sum",
-        "open_streams",
-        "outbox_depth",
-    ];
+    let ones =
+        [r#"http_requests_total{status="403"}"#, r#"errors_total{code="FORBIDDEN"}"#, "open_streams", "outbox_depth"];
     for name in ones {
         assert_eq!(value(name), Some(1.0), "{name} in {text}");
     }
+    // Four first sign-ins, the inquiry and the send.
+    assert_eq!(value("batch_size_sum"), Some(6.0), "{text}");
     for name in [r#"operation_seconds_count{kind="mutation"}"#, "event_lag_seconds_count", "outbox_age_seconds"] {
         assert!(value(name) > Some(0.0), "{name} in {text}");
     }

@@ -12,6 +12,7 @@ async fn upgrade_from_first_format(server: &mut Server, change: &str) {
     server.process.kill();
     let downgrade = "ALTER TABLE inquiry DROP COLUMN waited_since; DROP INDEX notification_staff_work;
         DROP TABLE dengon_job; DROP INDEX erasure_by_user;
+        DROP TABLE dengon_roster; ALTER TABLE change_log DROP COLUMN rostered;
         DELETE FROM seaql_migrations WHERE version <> 'm0001_first';";
     server.sandbox.alter(&format!("{downgrade} {change}")).await;
     server.restart().await;

@@ -112,3 +112,17 @@ async fn a_fault_in_saving_a_profile_is_not_hidden() {
     let renamed = alice.with_token(&token(json!({"sub": "alice", "name": "Alicia", "iat": now() + 5})));
     assert_eq!(renamed.try_query("viewer").await, "INTERNAL");
 }
+
+#[tokio::test]
+async fn a_newer_token_that_changes_nothing_still_outdates_the_ones_before_it() {
+    let (server, start) = (Server::start().await, now() - 100);
+    let name_after = async |name: &str, iat: u64| {
+        let user = server.anonymous.with_token(&token(json!({"sub": "alice", "name": name, "iat": iat})));
+        user.viewer("user { name }").await["user"]["name"].take()
+    };
+    assert_eq!(name_after("Alice", start).await, "Alice");
+    for round in 1..20 {
+        assert_eq!(name_after("Alice", start + 2 * round).await, "Alice");
+        assert_eq!(name_after("Former", start + 2 * round - 1).await, "Alice");
+    }
+}

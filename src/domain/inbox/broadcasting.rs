@@ -80,7 +80,7 @@ impl BroadcastRequest {
     /// The caller is one of the inbox's managers, or the backend. Mentions are dropped, since a mention of the
     /// supervising team would escalate every inquiry.
     pub fn queue(&self, set: &mut WorkingSet, caller: &Caller) -> Result<Broadcast> {
-        let id = BroadcastId(set.new_id());
+        let id = BroadcastId(set.new_id()?);
         let WorkingSet { people, inboxes, referenced, effects, .. } = set;
         let inbox = &inboxes.get(&self.inbox_id)?.inbox;
         let sender = match caller {

@@ -113,9 +113,11 @@ impl InquiryDetails {
 
 pub fn scope_to_open(details: &InquiryDetails, draft: &Draft) -> Scope {
     let requester = Caller::User(details.requester_id.clone());
-    Scope::of(&requester).inbox(&details.inbox_id).content(&draft.content).open_inquiry_retry(OpenInquiryKeys {
+    let unique_key = details.unique_key();
+    let scope = Scope::of(&requester).inbox(&details.inbox_id).content(&draft.content).creating(unique_key);
+    scope.open_inquiry_retry(OpenInquiryKeys {
         request_key: details.request_key(&draft.client_message_id),
-        unique_key: details.unique_key(),
+        unique_key,
         requester,
         client_message_id: draft.client_message_id.clone(),
     })
@@ -184,6 +186,6 @@ fn existing(set: &WorkingSet, details: &InquiryDetails) -> Option<ConversationId
 
 fn create(set: &mut WorkingSet, details: &InquiryDetails, creator: &Caller) -> Result<ConversationState> {
     set.inboxes.get(&details.inbox_id)?;
-    let (id, inboxes) = (ConversationId(set.new_id()), set.inboxes.with_supervisor(&details.inbox_id));
+    let (id, inboxes) = (ConversationId(set.new_id()?), set.inboxes.with_supervisor(&details.inbox_id));
     Ok(details.create(id, creator, inboxes, set.effects.tick()))
 }

@@ -118,6 +118,10 @@ impl Upload {
         (self.ready, self.sweep_at) = (false, Some(Timestamp::AT_ONCE));
     }
 
+    pub fn is_due(&self, now: Timestamp) -> bool {
+        self.sweep_at.is_some_and(|at| at <= now)
+    }
+
     pub fn is_to_be_swept_now(&self) -> bool {
         self.sweep_at == Some(Timestamp::AT_ONCE)
     }

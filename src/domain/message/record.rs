@@ -82,6 +82,13 @@ pub enum UnreadExemption {
 }
 
 impl Message {
+    /// About how much memory its words, its metadata and its reactions take.
+    pub fn bytes(&self) -> usize {
+        let reactors: usize = self.extras.reactions.iter().map(|reaction| reaction.reactors.len()).sum();
+        let named = reactors + self.extras.mentions.len() + self.extras.files.len();
+        size_of::<Self>() + self.body.len() + self.metadata.as_ref().map_or(0, |json| json.0.len()) + named * 64
+    }
+
     pub fn id(&self) -> MessageId {
         MessageId { conversation_id: self.conversation_id, sequence: self.sequence }
     }

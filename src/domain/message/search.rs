@@ -49,6 +49,11 @@ impl SearchScope {
         })
     }
 
+    /// Its own token, and those of the conversations that are in it for now.
+    pub fn places(&self, current: Vec<ConversationId>) -> Vec<Token> {
+        current.into_iter().map(|id| Self::Conversation(id).token()).chain([self.token()]).collect()
+    }
+
     pub fn covers(&self, access: &Access) -> bool {
         match self {
             Self::Conversation(id) => access.conversation().id == *id,

@@ -38,14 +38,8 @@ fn should_be_called(webhook: &Webhook, event: &ConversationEvent, topic: &Delive
     on_its_stream && !by_bot && !ignored && topic.notified.as_ref().is_none_or(|(user, _)| user == bot)
 }
 
-/// The deliveries that one event calls for. `devices` are sorted by user.
-pub fn plan(
-    event: &ConversationEvent,
-    webhooks: &[Webhook],
-    devices: &[Device],
-    people: &People,
-    mut new_id: impl FnMut() -> i64,
-) -> Vec<Delivery> {
+/// The deliveries that one event calls for, as yet without ids. `devices` are sorted by user.
+pub fn plan(event: &ConversationEvent, webhooks: &[Webhook], devices: &[Device], people: &People) -> Vec<Delivery> {
     let mut deliveries = Vec::new();
     for topic in topics_of(event) {
         let listening = webhooks
@@ -58,7 +52,7 @@ pub fn plan(
         let hooks = listening.map(|hook| Target::Webhook(hook.id.clone()));
         for target in hooks.chain(own.map(|device| Target::Device(device.provider, device.key))) {
             let (since, due_at) = (event.at, Some(Timestamp::AT_ONCE));
-            deliveries.push(Delivery { id: new_id(), target, topic: topic.clone(), attempts: 0, since, due_at });
+            deliveries.push(Delivery { id: 0, target, topic: topic.clone(), attempts: 0, since, due_at });
         }
     }
     deliveries

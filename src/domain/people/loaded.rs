@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::identity::Caller;
-use super::user::User;
-use crate::domain::error::{Error, Result};
+use super::user::{User, UserUpdate};
+use crate::domain::error::{About, Error, Result};
 use crate::domain::ids::UserId;
 use crate::domain::tracked::Tracked;
 
@@ -60,6 +60,17 @@ impl People {
     pub fn put(&mut self, user: User) {
         self.expect_loaded(&user.id);
         self.users.put(user.id.clone(), user);
+    }
+
+    /// Creates or changes each, and returns them as they then are. After a refusal, some may have changed.
+    pub fn upsert(&mut self, updates: &[UserUpdate]) -> Result<Vec<User>> {
+        for update in updates {
+            let new = || User { bot: update.bot.unwrap_or(false), ..User::new(update.id.clone()) };
+            let mut user = self.find(&update.id).cloned().unwrap_or_else(new);
+            user.apply(update.clone()).about(&user.id)?;
+            self.put(user);
+        }
+        updates.iter().map(|update| self.get(&update.id).cloned()).collect()
     }
 
     pub fn blocks(&self, blocker: &UserId, blocked: &UserId) -> bool {

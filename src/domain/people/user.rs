@@ -134,6 +134,16 @@ impl User {
         Self { name: ERASED_NAME.into(), active: false, erased: true, bot: self.bot, ..Self::new(self.id.clone()) }
     }
 
+    /// Whether becoming `changed` alters what other people's writes may do, so that it takes a barrier.
+    pub fn bears_on_others(&self, changed: &Self) -> bool {
+        (self.active, self.erased, self.direct_policy) != (changed.active, changed.erased, changed.direct_policy)
+    }
+
+    /// Whether they differ in no more than the time of the newest token.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        *self == Self { profile_issued_at: self.profile_issued_at, ..other.clone() }
+    }
+
     pub fn require_active(&self) -> Result<()> {
         if self.active { Ok(()) } else { Err(Error::unauthenticated("This account is not active.")) }
     }

@@ -3,10 +3,14 @@ use std::collections::BTreeMap;
 use super::world::{World, callers, text, users};
 use super::{for_each_seed, pick};
 use crate::domain::event::{ChangeReason, ConversationEvent, Recipient};
-use crate::domain::ids::UserId;
+use crate::domain::ids::{ConversationId, FileKey, UserId};
+use crate::domain::notify::notification::NotificationKind;
 use crate::domain::people::identity::{Actor, Caller};
+use crate::domain::roster::{OnRoster, Roster};
 use crate::domain::tracked::Tracked;
 use crate::domain::visibility::Visibility;
+use crate::domain::write::locks::{Lock, Locks, Mode};
+use crate::domain::write::turns::{self, Admits, Candidate};
 
 #[test]
 fn tracked_rows_report_exactly_what_differs_from_what_was_loaded() {
@@ -66,4 +70,85 @@ fn a_recipient_is_logged_under_the_keys_that_the_first_format_had() {
     assert_eq!(logged(Visibility::Everyone), r#"{"user":"user-0"}"#);
     assert_eq!(logged(Visibility::Staff), r#"{"user":"user-0","staff":true}"#);
     assert_eq!(logged(Visibility::Team), r#"{"user":"user-0","staff":true,"team":true}"#);
+}
+
+#[test]
+fn a_large_audience_comes_back_from_its_roster_as_it_was() {
+    for_each_seed(200, |rng| {
+        let kinds = [
+            NotificationKind::Message,
+            NotificationKind::Mention,
+            NotificationKind::Assigned,
+            NotificationKind::Escalated,
+        ];
+        let recipient = |n| Recipient {
+            user: UserId(format!("user-{n}").into()),
+            clearance: pick(rng, &[Visibility::Everyone, Visibility::Staff, Visibility::Team]),
+            unlisted: rng.bool(),
+            notified: rng.bool().then(|| pick(rng, &kinds)),
+        };
+        let audience: Vec<Recipient> = (0..100).map(recipient).collect();
+        let logged: OnRoster = serde_json::from_value(serde_json::json!(OnRoster::of(&audience))).unwrap();
+        let users = audience.iter().map(|recipient| recipient.user.clone()).collect();
+        assert_eq!(logged.audience(&Roster { key: logged.key(), users, used_after: 0 }).unwrap(), audience);
+        assert_ne!(OnRoster::of(&audience[1..]).unwrap().key(), logged.key());
+        assert!(OnRoster::of(&audience[..2]).is_none());
+    });
+}
+
+#[test]
+fn whatever_a_write_asks_for_it_takes_its_locks_in_one_order() {
+    for_each_seed(500, |rng| {
+        let (mut locks, mut taken) = (Locks::default(), Vec::new());
+        for _ in 0..4 {
+            let mut any = || {
+                let id = ConversationId(rng.i64(0..3));
+                let sorts = [
+                    Lock::Everything,
+                    Lock::User(pick(rng, &users())),
+                    Lock::Conversation(id),
+                    Lock::Upload(FileKey("a".into())),
+                ];
+                (pick(rng, &sorts), pick(rng, &[Mode::Shared, Mode::Shared, Mode::Exclusive]))
+            };
+            let wanted = [any(), any()];
+            let Ok(new) = locks.add(wanted.clone()) else { continue };
+            taken.extend(new.into_iter().map(|(lock, _)| lock));
+            assert!(wanted.iter().all(|(lock, mode)| *mode == Mode::Shared || locks.allow_changing(lock)));
+            assert!(locks.add(wanted).unwrap().is_empty());
+        }
+        assert!(taken.is_sorted_by(|earlier, later| earlier < later), "{taken:?}");
+    });
+}
+
+#[test]
+fn a_batch_is_bounded_lets_cheap_commands_pass_and_keeps_each_callers_order() {
+    for_each_seed(300, |rng| {
+        let (users, sizes) = (users(), [2, 2, 16, 100, 1_000, 5_000, 7_000, 9_000, 12_000, 25_000]);
+        let count = pick(rng, &[5, 50, 300]);
+        let candidate = |_| {
+            let id = rng.usize(..sizes.len());
+            Candidate {
+                user: users.get(rng.usize(..=users.len())),
+                conversation: Some(ConversationId(id as i64)),
+                readers: sizes[id],
+            }
+        };
+        let waiting: Vec<Candidate> = (0..count).map(candidate).collect();
+        let chosen = turns::choose(&waiting, Admits::All);
+        let cheap = waiting.iter().zip(turns::choose(&waiting, Admits::CheapOnly)).filter(|(_, chosen)| *chosen);
+        assert!(cheap.into_iter().all(|(command, _)| command.readers <= turns::FEW_READERS));
+        let going = || waiting.iter().zip(&chosen).filter(|(_, chosen)| **chosen).map(|(command, _)| command);
+        assert!(chosen[0] && going().count() <= turns::COMMANDS);
+
+        let costly = going().filter(|command| command.readers > turns::FEW_READERS);
+        let written: BTreeMap<_, _> = costly.map(|command| (command.conversation, command.readers)).collect();
+        assert!(written.len() == 1 || written.values().sum::<usize>() <= turns::ROWS);
+        for (place, command) in waiting.iter().enumerate().filter(|(place, _)| !chosen[*place]) {
+            let is_own_first = waiting[..place].iter().all(|other| other.user != command.user);
+            assert!(command.readers > turns::FEW_READERS || (going().count() == turns::COMMANDS && !is_own_first));
+            let is_alike = |other: &Candidate| (other.user, other.conversation) == (command.user, command.conversation);
+            assert!(waiting.iter().zip(&chosen).skip(place).all(|(later, chosen)| !chosen || !is_alike(later)));
+        }
+    });
 }

@@ -2,5 +2,7 @@
 
 // Decisions work with these, so they may use the policy too.
 pub mod effects;
+pub mod locks;
 pub mod scope;
+pub mod turns;
 pub mod working_set;

@@ -1,5 +1,6 @@
 //! What a write declares before it begins.
 
+use super::locks::{Lock, Mode};
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, FileKey, InboxId, MessageId, StickerId, UserId};
@@ -7,12 +8,17 @@ use crate::domain::message::content::Content;
 use crate::domain::people::People;
 use crate::domain::people::identity::{Caller, Subject};
 
-/// The stored things that a decision will look at. They are loaded under the write lock, in bulk, into a
+/// The stored things that a decision will look at. They are locked, and then loaded in bulk into a
 /// `WorkingSet`. Whatever a scope names need not exist.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     pub callers: Vec<Caller>,
+    pub is_barrier: bool,
     pub users: Vec<UserId>,
+    pub changed_users: Vec<UserId>,
+    pub claimed_keys: Vec<Digest>,
+    /// One for each thing that it may create, with the unique key of the conversation that would make that needless.
+    pub new_ids: Vec<Option<Digest>>,
     pub conversations: Vec<ConversationId>,
     pub unique_keys: Vec<Digest>,
     pub members_of: Vec<ConversationId>,
@@ -41,6 +47,30 @@ impl Scope {
         Self { callers: vec![caller.clone()], ..Self::default() }
     }
 
+    /// No other write runs beside it, on any node. That is for a change to who may do what, wherever it cannot be said
+    /// beforehand whose writes it bears on.
+    pub fn barrier(self) -> Self {
+        Self { is_barrier: true, ..self }
+    }
+
+    /// As [`Self::users`], for a write that changes their accounts or blocks. No write of their own can cross it.
+    pub fn changing_users<'a>(mut self, ids: impl IntoIterator<Item = &'a UserId>) -> Self {
+        self.changed_users.extend(ids.into_iter().cloned());
+        self
+    }
+
+    /// Keeps out other writes that claim this key. It loads nothing, and is for rows that no scope can name.
+    pub fn claiming(mut self, key: Digest) -> Self {
+        self.claimed_keys.push(key);
+        self
+    }
+
+    /// Lets the decision call `new_id` once. With a `unique_key`, only if no conversation has that, which is loaded otherwise.
+    pub fn creating(mut self, unique_key: Option<Digest>) -> Self {
+        self.new_ids.push(unique_key);
+        self.conversation_keyed(unique_key)
+    }
+
     /// Their accounts, and who blocks them.
     pub fn users<'a>(mut self, ids: impl IntoIterator<Item = &'a UserId>) -> Self {
         self.users.extend(ids.into_iter().cloned());
@@ -57,7 +87,7 @@ impl Scope {
         self
     }
 
-    /// The conversation that has this unique key, for a write that creates it if there is none.
+    /// The conversation that has this unique key, if there is one.
     pub fn conversation_keyed(mut self, unique_key: Option<Digest>) -> Self {
         self.unique_keys.extend(unique_key);
         self
@@ -94,7 +124,6 @@ impl Scope {
     }
 
     pub fn open_inquiry_retry(mut self, keys: OpenInquiryKeys) -> Self {
-        self.unique_keys.extend(keys.unique_key);
         self.open_inquiry_retries.push(keys);
         self
     }
@@ -117,11 +146,30 @@ impl Scope {
         self.callers.iter().try_for_each(|caller| people.require_active(caller))
     }
 
+    /// The locks that come before its conversations are known, since some of those are found by key.
+    pub fn first_locks(&self) -> impl Iterator<Item = (Lock, Mode)> {
+        let everything = (Lock::Everything, if self.is_barrier { Mode::Exclusive } else { Mode::Shared });
+        let callers = self.callers.iter().filter_map(Caller::user_id).map(|id| (Lock::User(id.clone()), Mode::Shared));
+        let retries = self.open_inquiry_retries.iter().map(|keys| &keys.request_key);
+        let keys = self.unique_keys.iter().chain(&self.claimed_keys).chain(retries).copied().map(Lock::Key);
+        let exclusive = self.changed_users.iter().cloned().map(Lock::User).chain(keys);
+        callers.chain([everything]).chain(exclusive.map(|lock| (lock, Mode::Exclusive)))
+    }
+
+    /// The user whose turn it takes. `None` for the backend and the server.
+    pub fn on_behalf_of(&self) -> Option<&UserId> {
+        self.callers.first().map_or(self.changed_users.first(), Caller::user_id)
+    }
+
     /// Widens it to cover `other` too, so that both can share a transaction.
     pub fn extend(&mut self, other: &Self) {
         let Self {
             callers,
+            is_barrier,
             users,
+            changed_users,
+            claimed_keys,
+            new_ids,
             conversations,
             unique_keys,
             members_of,
@@ -134,7 +182,11 @@ impl Scope {
             stickers,
         } = other;
         self.callers.extend_from_slice(callers);
+        self.is_barrier |= is_barrier;
         self.users.extend_from_slice(users);
+        self.changed_users.extend_from_slice(changed_users);
+        self.claimed_keys.extend_from_slice(claimed_keys);
+        self.new_ids.extend_from_slice(new_ids);
         self.conversations.extend_from_slice(conversations);
         self.unique_keys.extend_from_slice(unique_keys);
         self.members_of.extend_from_slice(members_of);

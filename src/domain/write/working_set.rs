@@ -1,9 +1,11 @@
 //! What a write has loaded, and what its decisions have made of that.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::effects::Effects;
+use super::scope::Scope;
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Result};
@@ -15,7 +17,6 @@ use crate::domain::message::content::ReferencedRows;
 use crate::domain::people::People;
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::{Access, SeenMessage};
-use crate::domain::time::Timestamp;
 use crate::domain::tracked::Tracked;
 
 /// Decisions change it in memory. The commit saves whatever differs from what was loaded, and the effects.
@@ -28,7 +29,8 @@ pub struct WorkingSet {
     pub open_requests: Tracked<Digest, OpenInquiryRequest>,
     /// The stored messages that were asked for by request key, to recognise retries by.
     pub earlier_messages: HashMap<Digest, Arc<Message>>,
-    pub ids: IdSource,
+    /// Reserved for the conversations and broadcasts that the scope may create.
+    pub new_ids: Range<i64>,
     pub effects: Effects,
 }
 
@@ -56,23 +58,18 @@ impl Conversations {
     }
 }
 
-/// Numbers for new conversations, broadcasts and deliveries.
-#[derive(Debug, Default)]
-pub struct IdSource {
-    pub last: i64,
-}
-
-impl IdSource {
-    /// Ids rise with the clock, so that they say nothing of how much else has been written.
-    pub fn next(&mut self, now: Timestamp) -> i64 {
-        self.last = Ord::max(now.0, self.last + 1);
-        self.last
-    }
-}
-
 impl WorkingSet {
-    pub fn new_id(&mut self) -> i64 {
-        self.ids.next(self.effects.now())
+    /// Fails unless the scope has said `creating`.
+    pub fn new_id(&mut self) -> Result<i64> {
+        self.new_ids.next().ok_or_else(Error::internal)
+    }
+
+    /// How many people may read the conversation or the inbox that a scope names.
+    pub fn readers_in(&self, scope: &Scope) -> usize {
+        let states = scope.conversations.iter().filter_map(|id| self.conversations.0.get(id));
+        let named = scope.inboxes.iter().flat_map(|id| self.inboxes.with_supervisor(id));
+        let inboxes = states.clone().flat_map(|state| state.inboxes.clone()).chain(named);
+        states.map(|state| state.participants.len()).chain(inboxes.map(|inbox| inbox.staff.len())).sum()
     }
 
     /// A message of the scope, as this write has left it so far.

@@ -104,7 +104,7 @@ impl Conversation {
 
     /// How far the others have read, furthest first, at most 100. A requester sees one receipt per inbox, that of
     /// its furthest reader, and never a member of staff; staff see each other by name.
-    #[graphql(tag = "items=10")]
+    #[graphql(tag = "items=10", tag = "most=100")]
     async fn read_receipts(&self, ctx: &Context<'_>) -> Result<Vec<ReadReceipt>> {
         reading::receipts(ctx, &self.0).await
     }
@@ -120,7 +120,7 @@ impl Conversation {
         self.0.inquiry().map(|row| Inquiry { access: &self.0, row })
     }
 
-    #[graphql(tag = "items=1")]
+    #[graphql(tag = "items=1", tag = "most=3")]
     async fn sendable_identities(&self, ctx: &Context<'_>) -> Result<Vec<Identity<'static>>> {
         sendable(ctx, &self.0).await
     }
@@ -224,7 +224,7 @@ impl ConversationQuery {
     }
 
     /// The names under which the viewer may write here now. Empty when they may read but not write.
-    #[graphql(tag = "items=1")]
+    #[graphql(tag = "items=1", tag = "most=3")]
     async fn sendable_identities(&self, ctx: &Context<'_>, conversation_id: ID) -> Nullable<Vec<Identity<'static>>> {
         let resolve = async { sendable(ctx, &session(ctx)?.access(&conversation_id).await?).await };
         guarded(ctx, MayRead(&conversation_id), resolve).await

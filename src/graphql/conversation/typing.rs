@@ -62,6 +62,6 @@ impl TypingSubscription {
     async fn typing(&self, ctx: &Context<'_>, conversation_id: ID) -> Result<impl Stream<Item = Typing> + use<>> {
         let ((service, caller), id) = (service_and_caller(ctx)?, context::conversation_id(&conversation_id)?);
         let typists = Box::pin(service.typists(caller.require_user()?, id)).await?;
-        Ok(session(ctx)?.redelivery.clone().of(typists).map(Typing))
+        Ok(session(ctx)?.event_flow()?.of(typists).map(Typing))
     }
 }

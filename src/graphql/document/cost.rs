@@ -17,16 +17,24 @@ const MAX_COST: usize = 250_000;
 /// A root field runs statements of its own.
 const ROOT_FIELD: usize = 1_000;
 /// An argument is copied each time that its field runs.
-const ARGUMENT_BYTES_PER_POINT: usize = 100;
+pub(super) const ARGUMENT_BYTES_PER_POINT: usize = 100;
 /// The size of a page that does not state one is taken to be the largest default.
-const UNSTATED_PAGE: usize = 50;
+pub(super) const UNSTATED_PAGE: usize = 50;
+
+pub struct Estimate {
+    pub cost: u32,
+    /// The part of the cost that holding its variables comes to.
+    pub variables: usize,
+    /// The most bytes that its answer can take.
+    pub bulk: usize,
+}
 
 pub fn check(
     prices: &Prices,
     document: &ExecutableDocument,
     operation: &OperationDefinition,
     variables: &Variables,
-) -> Result<u32> {
+) -> Result<Estimate> {
     let sizes: HashMap<_, _> = variables.iter().map(|(name, value)| (name, value_size(value))).collect();
     let held = sizes.values().sum::<usize>() / ARGUMENT_BYTES_PER_POINT;
     let root = match operation.ty {
@@ -34,23 +42,24 @@ pub fn check(
         OperationType::Mutation => "Mutation",
         OperationType::Subscription => "Subscription",
     };
-    let meter = Meter { prices, document, variables, sizes };
-    let cost = meter.set(&operation.selection_set.node, prices.of_type(root), None).max(held);
+    let estimator = Estimator { prices, document, variables, sizes };
+    let cost = estimator.set(&operation.selection_set.node, prices.of_type(root), None).max(held);
     if cost <= MAX_COST {
-        return Ok(cost as u32);
+        let bulk = estimator.bulk(&operation.selection_set.node, prices.of_type(root), None, 0);
+        return Ok(Estimate { cost: cost as u32, variables: held, bulk });
     }
     let message = "The query could return too much. Ask for smaller pages or fewer fields.";
     Err(Error::bad_input(message).over_limit(Reason::TooMany, MAX_COST))
 }
 
-struct Meter<'a> {
-    prices: &'a Prices,
-    document: &'a ExecutableDocument,
+pub(super) struct Estimator<'a> {
+    pub prices: &'a Prices,
+    pub document: &'a ExecutableDocument,
     variables: &'a Variables,
     sizes: HashMap<&'a Name, usize>,
 }
 
-impl Meter<'_> {
+impl Estimator<'_> {
     /// `of` prices the type that the set selects from, and `parent` is the field that returns that type.
     fn set(&self, set: &SelectionSet, of: Option<&TypePrices>, parent: Option<&Field>) -> usize {
         set.items.iter().map(|selection| self.selection(&selection.node, of, parent)).fold(0, usize::saturating_add)
@@ -85,7 +94,7 @@ impl Meter<'_> {
     }
 
     /// A size past the limit is refused by its resolver, with a better message.
-    fn page_size(&self, field: &Field) -> usize {
+    pub fn page_size(&self, field: &Field) -> usize {
         let stated = |name| match &field.get_argument(name)?.node {
             Argument::Number(size) => size.as_u64(),
             Argument::Variable(name) => match self.variables.get(name)? {
@@ -98,7 +107,7 @@ impl Meter<'_> {
         size.map_or(UNSTATED_PAGE, |size| size.clamp(1, limits::PAGE as u64) as usize)
     }
 
-    fn arguments(&self, arguments: &[(Positioned<Name>, Positioned<Argument>)]) -> usize {
+    pub fn arguments(&self, arguments: &[(Positioned<Name>, Positioned<Argument>)]) -> usize {
         let bytes = arguments.iter().map(|(_, value)| self.argument_size(&value.node)).fold(0, usize::saturating_add);
         bytes / ARGUMENT_BYTES_PER_POINT
     }

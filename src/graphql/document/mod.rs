@@ -1,5 +1,6 @@
 //! What happens to a request before async-graphql sees it: limits, a cache, and repairs.
 
+mod bulk;
 mod cost;
 mod integers;
 mod merge;
@@ -16,28 +17,37 @@ use async_graphql::parser::parse_query;
 use async_graphql::parser::types::{BaseType, ExecutableDocument, OperationDefinition, OperationType, Type};
 use async_graphql::{Request, ServerError, Value, Variables};
 use quick_cache::sync::Cache;
-use tokio::sync::OwnedSemaphorePermit;
 
+use self::cost::Estimate;
 use self::prices::Prices;
 use super::errors::refusal;
 use crate::domain::error::{Error, Result};
 
 const CACHED_DOCUMENTS: usize = 256;
-const CACHED_DOCUMENT_BYTES: usize = 8 * 1024;
+pub const CACHED_DOCUMENT_BYTES: usize = 8 * 1024;
+const REQUEST_BYTES_PER_WEIGHT: usize = 100;
 
 /// A request that is within the limits.
 pub struct Operation {
     pub kind: OperationType,
     pub(super) request: Request,
     pub(super) cost: u32,
-    /// Its share of what may run at once, when it has been given that.
-    pub(super) share: Option<OwnedSemaphorePermit>,
+    /// The most bytes that its answer can take.
+    pub(super) bulk: usize,
+    /// The memory that the request itself takes while it runs, in units of about 160 bytes.
+    pub(super) weight: usize,
+    pub(super) root_fields: usize,
+}
+
+struct Parsed {
+    document: ExecutableDocument,
+    weight: usize,
 }
 
 pub struct Documents {
     type_names: HashSet<String>,
     prices: Prices,
-    parsed: Cache<String, Arc<ExecutableDocument>>,
+    parsed: Cache<String, Arc<Parsed>>,
 }
 
 impl Documents {
@@ -49,39 +59,48 @@ impl Documents {
         }
     }
 
-    pub fn prepare(&self, mut request: Request) -> Result<Operation, ServerError> {
-        let document = self.parse(std::mem::take(&mut request.query))?;
+    /// `bytes` is the length of the message that the request came in.
+    pub fn prepare(&self, mut request: Request, bytes: usize) -> Result<Operation, ServerError> {
+        let bytes = bytes.max(request.query.len());
+        let parsed = self.parse(std::mem::take(&mut request.query))?;
+        let document = &parsed.document;
+        // They have been read, and could hold any amount of memory.
+        request.extensions = Default::default();
         let name = request.operation_name.take().filter(|name| !name.is_empty());
-        let operation = select(&document, name.as_deref()).map_err(refusal)?;
+        let operation = select(document, name.as_deref()).map_err(refusal)?;
         complete_variables(operation, &mut request.variables).map_err(refusal)?;
-        integers::check(&document, operation, &request.variables).map_err(refusal)?;
-        let cost = cost::check(&self.prices, &document, operation, &request.variables).map_err(refusal)?;
-        let merged = merge::repair(&document, operation, &request.variables).map_err(refusal)?;
-        let mut document = ExecutableDocument::clone(&document);
+        integers::check(document, operation, &request.variables).map_err(refusal)?;
+        let Estimate { cost, variables, bulk } =
+            cost::check(&self.prices, document, operation, &request.variables).map_err(refusal)?;
+        let merged = merge::repair(document, operation, &request.variables).map_err(refusal)?;
+        let root_fields = shape::fields_in(document, &operation.selection_set.node);
+        let mut document = document.clone();
         if let Some(merged) = merged {
             merge::replace(&mut document, name.as_deref(), merged);
         }
         request.operation_name = name;
         request.set_parsed_query(document);
-        Ok(Operation { kind: operation.ty, request, cost, share: None })
+        let weight = parsed.weight + 3 * variables + bytes / REQUEST_BYTES_PER_WEIGHT;
+        Ok(Operation { kind: operation.ty, request, cost, bulk, weight, root_fields })
     }
 
-    fn parse(&self, query: String) -> Result<Arc<ExecutableDocument>, ServerError> {
-        if let Some(document) = self.parsed.get(&query) {
-            return Ok(document);
+    fn parse(&self, query: String) -> Result<Arc<Parsed>, ServerError> {
+        if let Some(parsed) = self.parsed.get(&query) {
+            return Ok(parsed);
         }
-        shape::check_text(&query).map_err(refusal)?;
-        let document = Arc::new(parse_query(&query)?);
-        shape::check_expansion(&document).map_err(refusal)?;
+        let tokens = shape::check_text(&query).map_err(refusal)?;
+        let document = parse_query(&query)?;
+        let selections = shape::check_expansion(&document).map_err(refusal)?;
         // async-graphql panics on the default value of a variable whose type it does not know.
         let mut variables = document.operations.iter().flat_map(|(_, operation)| &operation.node.variable_definitions);
         if let Some(unknown) = variables.find(|variable| !self.knows(&variable.node.var_type.node)) {
             return Err(ServerError::new(format!("Unknown type \"{}\"", unknown.node.var_type), Some(unknown.pos)));
         }
+        let parsed = Arc::new(Parsed { document, weight: tokens + 2 * selections });
         if query.len() <= CACHED_DOCUMENT_BYTES {
-            self.parsed.insert(query, document.clone());
+            self.parsed.insert(query, parsed.clone());
         }
-        Ok(document)
+        Ok(parsed)
     }
 
     fn knows(&self, of: &Type) -> bool {

@@ -5,6 +5,7 @@
 //! | `#[graphql(tag = "points=25")]` | Its own cost, for a value that can be long. Without it, 1. |
 //! | `#[graphql(tag = "items=10")]` | What is selected inside it counts this many times. Every list must say. |
 //! | `#[graphql(tag = "items=page")]` | As many times as the `first` or `last` of the field above it. |
+//! | `#[graphql(tag = "most=50")]` | The most items that the list can really have. Without it, 1,000. It is no part of the cost, but of `bulk`. |
 //!
 //! A field's price in a release is a published limit, and may never rise.
 //!
@@ -29,6 +30,7 @@ pub struct Price {
     pub points: usize,
     /// `None` for what is no list.
     pub items: Option<Items>,
+    pub most: Option<usize>,
     pub type_name: String,
 }
 
@@ -46,6 +48,7 @@ impl Price {
             items: tag("items=").and_then(|items| {
                 if items == "page" { Some(Items::Page) } else { items.parse().ok().map(Items::Fixed) }
             }),
+            most: tag("most=").and_then(|most| most.parse().ok()),
             type_name: MetaTypeName::concrete_typename(&field.ty).into(),
         }
     }

@@ -23,7 +23,8 @@ fn too_large(limit: usize, unit: &str) -> Error {
 }
 
 /// Runs before the parser, which recurses once per bracket. It must agree with it on where strings and comments end.
-pub fn check_text(query: &str) -> Result<()> {
+/// Returns the number of tokens.
+pub fn check_text(query: &str) -> Result<usize> {
     let (mut rest, mut nesting, mut tokens) = (query.as_bytes(), 0usize, 0);
     let run = |bytes: &[u8], within: fn(&u8) -> bool| bytes.iter().take_while(|byte| within(byte)).count();
     while let Some(&first) = rest.first() {
@@ -47,7 +48,7 @@ pub fn check_text(query: &str) -> Result<()> {
         }
         rest = rest.get(length..).unwrap_or_default();
     }
-    Ok(())
+    Ok(tokens)
 }
 
 /// Of the string or block string that `text` starts with, quotes included.
@@ -63,12 +64,13 @@ fn string_length(text: &[u8]) -> Option<usize> {
     }
 }
 
-/// Runs before validation, which writes out every fragment wherever it is spread.
-pub fn check_expansion(document: &ExecutableDocument) -> Result<()> {
+/// Runs before validation, which writes out every fragment wherever it is spread. Returns the number of selections.
+pub fn check_expansion(document: &ExecutableDocument) -> Result<usize> {
     let operations = document.operations.iter().map(|(_, operation)| &operation.node.selection_set.node);
     let fragments = document.fragments.values().map(|fragment| &fragment.node.selection_set.node);
     let mut budget = MAX_SELECTIONS;
-    operations.chain(fragments).try_for_each(|set| expand(document, set, 0, &mut budget))
+    operations.chain(fragments).try_for_each(|set| expand(document, set, 0, &mut budget))?;
+    Ok(MAX_SELECTIONS - budget)
 }
 
 fn expand(document: &ExecutableDocument, set: &SelectionSet, depth: usize, budget: &mut usize) -> Result<()> {
@@ -83,6 +85,15 @@ fn expand(document: &ExecutableDocument, set: &SelectionSet, depth: usize, budge
         }
     }
     Ok(())
+}
+
+/// With its fragments written out.
+pub fn fields_in(document: &ExecutableDocument, set: &SelectionSet) -> usize {
+    let count = |selection: &Selection| match selection {
+        Selection::Field(_) => 1,
+        fragment => inner(document, fragment).map_or(0, |set| fields_in(document, set)),
+    };
+    set.items.iter().map(|selection| count(&selection.node)).sum()
 }
 
 /// `None` for an unknown fragment, which validation reports.

@@ -47,12 +47,12 @@ const WORDS: &[&str] = &[
 
 #[test]
 fn fuzz_the_query_limits() {
-    let schema = super::super::schema();
+    let schema = super::super::schema().finish();
     let documents = Documents::new(schema.names());
     let seed = |random: &mut fastrand::Rng| random.choice(SEEDS).unwrap().as_bytes().to_vec();
     fuzz::run(seed, &WORDS.iter().map(|word| word.as_bytes()).collect::<Vec<_>>(), |input| {
         let variables = Variables::from_json(json!({"n": input.len() % 128, "s": "text", "b": input.len() % 2 == 0}));
-        let operation = documents.prepare(Request::new(String::from_utf8_lossy(input)).variables(variables));
+        let operation = documents.prepare(Request::new(String::from_utf8_lossy(input)).variables(variables), 0);
         // What the limits let through must be safe for async-graphql too.
         operation.map(|operation| schema.execute_stream(operation.request).next().now_or_never()).is_ok()
     });
@@ -80,7 +80,7 @@ fn every_list_says_how_many_items_it_costs() {
                 is_list,
                 "{type_name}.{name} needs an `items` tag if it is a list, and only then"
             );
-            let understood = usize::from(price.points != 1) + usize::from(is_list);
+            let understood = usize::from(price.points != 1) + usize::from(is_list) + usize::from(price.most.is_some());
             assert_eq!(field.tags.len(), understood, "{type_name}.{name} has a tag that means nothing");
             lists += usize::from(is_list);
         }
@@ -126,7 +126,7 @@ fn the_first_releases_fields_cost_what_they_did() {
 
 #[test]
 fn a_document_costs_the_sum_that_the_manual_gives() {
-    let documents = Documents::new(super::super::schema().names());
+    let documents = Documents::new(super::super::schema().finish().names());
     let cases = [
         ("{ viewer { id user { avatarUrl } } }", 1_000 + 1 + 1 + 5),
         ("{ conversations(first: 7) { nodes { ... { members { nodes { role } } } } } }", 1_000 + 1 + 7 * (1 + 1 + 50)),
@@ -140,7 +140,7 @@ fn a_document_costs_the_sum_that_the_manual_gives() {
     ];
     for (document, cost) in cases {
         assert_eq!(
-            documents.prepare(Request::new(document)).map(|operation| operation.cost).ok(),
+            documents.prepare(Request::new(document), 0).map(|operation| operation.cost).ok(),
             Some(cost),
             "{document}"
         );

@@ -48,7 +48,7 @@ impl Inquiry<'_> {
     }
 
     /// WAITING and SOLVED for the requester; all three for staff and the backend.
-    #[graphql(tag = "items=1")]
+    #[graphql(tag = "items=1", tag = "most=3")]
     async fn selectable_statuses(&self) -> Vec<InquiryStatus> {
         self.access.selectable_statuses().iter().map(|&status| status.into()).collect()
     }

@@ -88,12 +88,12 @@ impl Message {
         self.0.client_message_id()
     }
 
-    #[graphql(tag = "items=10")]
+    #[graphql(tag = "items=10", tag = "most=50")]
     async fn mentions(&self) -> Vec<Identity<'_>> {
         self.0.extras().mentions.iter().map(Into::into).collect()
     }
 
-    #[graphql(tag = "items=10")]
+    #[graphql(tag = "items=10", tag = "most=10")]
     async fn attachments(&self) -> Vec<Attachment<'_>> {
         self.0.attachments().map(|(id, file)| Attachment(id, file)).collect()
     }
@@ -113,7 +113,7 @@ impl Message {
     }
 
     /// In order of first use.
-    #[graphql(tag = "items=2")]
+    #[graphql(tag = "items=2", tag = "most=50")]
     async fn reactions(&self) -> Vec<Reaction<'_>> {
         self.0.extras().reactions.iter().map(|reaction| Reaction(reaction, self)).collect()
     }

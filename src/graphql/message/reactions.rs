@@ -37,7 +37,7 @@ impl Reaction<'_> {
     }
 
     /// The first ten.
-    #[graphql(tag = "items=2")]
+    #[graphql(tag = "items=2", tag = "most=10")]
     async fn reactors(&self, ctx: &Context<'_>) -> Result<Vec<Identity<'static>>> {
         let session = session(ctx)?;
         let shown = self.0.reactors.iter().take(REACTORS_SHOWN).map(|reactor| session.identity(reactor));

@@ -178,7 +178,7 @@ impl UserInput {
 
 #[derive(SimpleObject)]
 struct UpsertUsersPayload {
-    #[graphql(tag = "items=100")]
+    #[graphql(tag = "items=100", tag = "most=100")]
     users: Vec<User>,
 }
 

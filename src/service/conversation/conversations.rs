@@ -90,17 +90,18 @@ impl Service {
     }
 
     pub async fn open_direct(&self, caller: &Caller, other: &UserId) -> Result<Access> {
-        let user = caller.require_user()?;
-        let unique_key = direct::unique_key(user, other);
-        self.writer
-            .run(Scope::of(caller).users([other]).conversation_keyed(Some(unique_key)), |set| {
-                direct::require_other(user, other, &set.people)?;
+        let (user, other, caller) = (caller.require_user()?.clone(), other.clone(), caller.clone());
+        let (unique_key, startable) = (direct::unique_key(&user, &other), self.rules.users_may_open.clone());
+        self.batcher
+            .run(Scope::of(&caller).users([&other]).creating(Some(unique_key)), move |set| {
+                direct::require_other(&user, &other, &set.people)?;
                 if let Some(state) = set.conversations.keyed(unique_key) {
-                    return state.access(caller);
+                    return state.access(&caller);
                 }
-                ConversationKind::Direct.require_startable(&self.rules.users_may_open)?;
-                let state = direct::open(ConversationId(set.new_id()), user, other, &set.people, set.effects.tick())?;
-                set.conversations.add(state, caller)
+                ConversationKind::Direct.require_startable(&startable)?;
+                let state =
+                    direct::open(ConversationId(set.new_id()?), &user, &other, &set.people, set.effects.tick())?;
+                set.conversations.add(state, &caller)
             })
             .await
     }

@@ -18,15 +18,14 @@ impl Service {
     pub async fn create_group(&self, caller: &Caller, new: NewGroup) -> Result<Saved<Access>> {
         let new = new.checked(caller)?;
         let unique_key = new.unique_key(caller);
-        let mut write =
-            self.writer.begin(Scope::of(caller).users(&new.member_ids).conversation_keyed(Some(unique_key))).await?;
+        let mut write = self.writer.begin(Scope::of(caller).users(&new.member_ids).creating(Some(unique_key))).await?;
         if let Some(state) = write.set.conversations.keyed(unique_key) {
             return state.access(caller).map(Saved::existing);
         }
         if *caller != Caller::Backend {
             ConversationKind::Group.require_startable(&self.rules.users_may_open)?;
         }
-        let id = ConversationId(write.set.new_id());
+        let id = ConversationId(write.set.new_id()?);
         let invitees =
             Invitees { known_by: known_by(&write, caller, &new.member_ids).await?, people: &write.set.people };
         let state = group::create(id, caller, new, &invitees, &mut write.set.effects)?;

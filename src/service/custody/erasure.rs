@@ -1,5 +1,6 @@
 //! Erasing a user: the account at once, and the rest in a job, in steps between which other writes pass.
 
+use std::slice::from_ref;
 use std::time::Duration;
 
 use crate::clock::now;
@@ -26,7 +27,7 @@ const RECHECK: Duration = Duration::from_secs(2);
 impl Service {
     pub async fn erase_user(&self, caller: &Caller, id: &UserId) -> Result<User> {
         caller.require_backend()?;
-        let mut write = self.writer.begin(Scope::of(caller).users([id])).await?;
+        let mut write = self.writer.begin(Scope::of(caller).barrier().users([id])).await?;
         let Write { set, tx, .. } = &mut write;
         let user = set.people.get(id)?.clone();
         if user.erased_at.is_none() {
@@ -37,7 +38,7 @@ impl Service {
         }
         let user = user.erased();
         set.people.put(user.clone());
-        tx.delete_devices(&tx.devices_of(&[id]).await?).await?;
+        tx.delete_devices(&tx.devices_of(from_ref(id)).await?).await?;
         let mut uploads = tx.uncarried_uploads(id).await?;
         // One that is still being stored is discarded by its own request.
         uploads.retain(|upload| upload.ready);
@@ -63,7 +64,7 @@ impl Service {
     }
 
     async fn erase_messages(&self, user: &UserId) -> Result<()> {
-        let mut write = self.writer.begin(Scope::default()).await?;
+        let mut write = self.writer.begin(Scope::default().barrier()).await?;
         let erasures = write.tx.next_erasures(user, CONVERSATIONS_PER_STEP).await?;
         write.load(&Scope::default().conversations(erasures.iter().map(|erasure| erasure.conversation_id))).await?;
         let Write { set, tx, .. } = &mut write;
@@ -92,7 +93,7 @@ impl Service {
 
     /// The last part: once no log names the user, they count as erased.
     async fn erase_from_logs(&self, user: &UserId) -> Result<NextStep> {
-        let mut write = self.writer.begin(Scope::default().users([user])).await?;
+        let mut write = self.writer.begin(Scope::default().barrier().users([user])).await?;
         let mut entries = write.tx.entries_naming(user, ENTRIES_PER_STEP).await?;
         if entries.is_empty() {
             write.set.people.get_mut(user)?.erased_at.get_or_insert(now());

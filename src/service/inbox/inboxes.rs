@@ -42,7 +42,7 @@ impl Service {
     pub async fn upsert_inbox(&self, caller: &Caller, update: InboxUpdate, staff: Option<Staff>) -> Result<Inbox> {
         caller.require_backend()?;
         staff.iter().try_for_each(managing::require_within_limit)?;
-        let scope = Scope::of(caller).users(staff.iter().flat_map(Staff::keys)).inbox(&update.id);
+        let scope = Scope::of(caller).barrier().users(staff.iter().flat_map(Staff::keys)).inbox(&update.id);
         let scope = update.new_supervisor().into_iter().fold(scope, Scope::inbox);
         self.writer.run(scope, |set| managing::upsert(&mut set.inboxes, &set.people, update, staff)).await
     }
@@ -56,7 +56,7 @@ impl Service {
         role: Option<InboxRole>,
     ) -> Result<Inbox> {
         caller.require_backend()?;
-        let scope = Scope::of(caller).users([&user]).inbox(id);
+        let scope = Scope::of(caller).barrier().users([&user]).inbox(id);
         self.writer.run(scope, |set| managing::set_member(&mut set.inboxes, &set.people, id, user, role)).await
     }
 
@@ -67,7 +67,7 @@ impl Service {
         intake: IntakeMode,
         url: Option<String>,
     ) -> Result<Inbox> {
-        let scope = Scope::of(caller).inbox(id);
+        let scope = Scope::of(caller).barrier().inbox(id);
         self.writer.run(scope, |set| managing::set_intake(&mut set.inboxes, caller, id, intake, url)).await
     }
 }

@@ -42,15 +42,15 @@ impl Service {
     pub async fn open_inquiry(&self, details: InquiryDetails, mut draft: Draft) -> Result<Sent> {
         details.check()?;
         draft.acting_as = Some(Subject::User(details.requester_id.clone()));
-        let scope = opening::scope_to_open(&details, &draft);
-        self.writer.run(scope, |set| opening::open(set, &details, &draft, &self.rules.users_may_open)).await
+        let (scope, startable) = (opening::scope_to_open(&details, &draft), self.rules.users_may_open.clone());
+        self.batcher.run(scope, move |set| opening::open(set, &details, &draft, &startable)).await
     }
 
     pub async fn ensure_inquiry(&self, caller: &Caller, details: InquiryDetails) -> Result<Saved<Access>> {
         caller.require_backend()?;
         details.check()?;
         let scope = Scope::of(caller).users([&details.requester_id]).inbox(&details.inbox_id);
-        self.writer.run(scope.conversation_keyed(details.unique_key()), |set| opening::ensure(set, details)).await
+        self.batcher.run(scope.creating(details.unique_key()), move |set| opening::ensure(set, details.clone())).await
     }
 
     pub async fn set_status(
@@ -60,9 +60,12 @@ impl Service {
         status: InquiryStatus,
         seen_sequence: Option<i32>,
     ) -> Result<Access> {
-        self.writer
-            .run_in_conversation(caller, id, |state, people, effects| {
-                status::set_status(state, people, caller, status, seen_sequence, effects)
+        let caller = caller.clone();
+        self.batcher
+            .run(Scope::of(&caller).conversation(id), move |set| {
+                let state = set.conversations.get_mut(id)?;
+                status::set_status(state, &set.people, &caller, status, seen_sequence, &mut set.effects)?;
+                state.access(&caller)
             })
             .await
     }

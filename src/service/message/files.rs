@@ -17,9 +17,10 @@ use crate::domain::ids::FileKey;
 use crate::domain::message::attachment::{self, AttachmentId, File, Thumbnail, Upload};
 use crate::domain::people::identity::Caller;
 use crate::domain::write::scope::Scope;
+use crate::domain::write::working_set::WorkingSet;
 use crate::media::{self, Rendered};
-use crate::service::Service;
 use crate::service::write::writer::detached;
+use crate::service::{Party, Resource, Service};
 use crate::store::{Db, Objects, Part};
 
 const IMAGES_AT_ONCE: usize = 2;
@@ -104,25 +105,37 @@ impl Service {
     }
 
     async fn store_upload(&self, caller: &Caller, name: String, spooled: Spooled) -> Result<File> {
+        let share = self.share_of(&Party::Caller(caller.clone()));
+        let examining = share.take(Resource::Examining, 1).await;
         let (file, source, thumbnail) = self.files.examine(name, spooled).await?;
-        let mut upload = Upload::begin(caller, file, now());
-        let mut write = self.writer.begin(Scope::of(caller)).await?;
+        drop(examining);
+        let upload = Upload::begin(caller, file, now());
+        // The user is locked for the count of their uploads.
+        let scope = Scope::of(caller).changing_users(caller.user_id()).uploads([&upload.key]);
+        let mut write = self.writer.begin(scope).await?;
         require_upload_allowance(&write.tx, caller).await?;
         write.set.referenced.uploads.put(upload.key.clone(), upload.clone());
         write.commit().await?;
 
-        let stored = timeout(attachment::STORING_WITHIN * 3 / 4, self.files.put(&upload.key, source, thumbnail)).await;
+        let put = async {
+            let _held = share.take(Resource::Storing, 1).await;
+            self.files.put(&upload.key, source, thumbnail).await
+        };
+        let stored = timeout(attachment::STORING_WITHIN * 3 / 4, put).await;
+        let (stored, caller) = (stored.unwrap_or_else(|_| Err(Error::unavailable())), caller.clone());
         // Not in the caller's name: if they have been deactivated meanwhile, the file must still be discarded.
-        let mut write = self.writer.begin(Scope::default().users(caller.user_id())).await?;
-        let outcome =
-            stored.unwrap_or_else(|_| Err(Error::unavailable())).and_then(|()| write.set.people.require_active(caller));
-        match outcome {
-            Ok(()) => upload.finish(now()),
-            Err(_) => upload.sweep_now(),
-        }
-        write.set.referenced.uploads.put(upload.key.clone(), upload.clone());
-        write.commit().await?;
-        outcome.map(|()| upload.file)
+        let scope = Scope::default().users(caller.user_id()).uploads([&upload.key]);
+        let finish = move |set: &mut WorkingSet| {
+            let (outcome, mut upload) =
+                (stored.clone().and_then(|()| set.people.require_active(&caller)), upload.clone());
+            match outcome {
+                Ok(()) => upload.finish(set.effects.now()),
+                Err(_) => upload.sweep_now(),
+            }
+            set.referenced.uploads.put(upload.key.clone(), upload.clone());
+            Ok(outcome.map(|()| upload.file))
+        };
+        self.batcher.run(scope, finish).await?
     }
 
     /// Goes the way of a query for the message, so that a file is exactly as private as that.

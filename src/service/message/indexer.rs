@@ -10,7 +10,7 @@ use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, MessageId};
 use crate::domain::outcome::Progress;
 use crate::service::Service;
-use crate::store::LoggedCommits;
+use crate::store::{Audiences, LoggedCommits};
 
 /// No commit wakes the indexer, so that many messages share each step.
 const REST: Duration = Duration::from_millis(500);
@@ -33,7 +33,7 @@ impl Service {
     async fn index(&self) -> Result<Progress> {
         let from = self.store.search_progress().await?;
         let (mut to, mut ids) = (from.clone(), Vec::new());
-        let commits = match self.store.commits_after(from.n, COMMITS_PER_STEP).await? {
+        let commits = match self.store.commits_after(from.n, COMMITS_PER_STEP, Audiences::Skip).await? {
             LoggedCommits::Commits(commits) => commits,
             LoggedCommits::LostThrough(n) => {
                 tracing::info!("building the search index anew: the change log cannot tell what it has missed");

@@ -49,12 +49,13 @@ impl Service {
     }
 
     pub async fn react(&self, caller: &Caller, id: MessageId, react: React) -> Result<SeenMessage> {
-        self.writer
-            .run(scope_of(caller, id), |set| {
+        let caller = caller.clone();
+        self.batcher
+            .run(scope_of(&caller, id), move |set| {
                 let (message, state) =
-                    (set.readable_message(caller, id)?, set.conversations.get_mut(id.conversation_id)?);
-                reaction::react(state, &set.people, caller, &message, react, &mut set.effects)?;
-                set.seen_message(caller, id)
+                    (set.readable_message(&caller, id)?, set.conversations.get_mut(id.conversation_id)?);
+                reaction::react(state, &set.people, &caller, &message, react.clone(), &mut set.effects)?;
+                set.seen_message(&caller, id)
             })
             .await
     }

@@ -21,7 +21,7 @@ impl Service {
     pub async fn upsert_sticker_set(&self, caller: &Caller, set: StickerSet) -> Result<StickerSet> {
         caller.require_backend()?;
         set.check()?;
-        let write = self.writer.begin(Scope::of(caller)).await?;
+        let write = self.writer.begin(Scope::of(caller).barrier()).await?;
         let ids: Vec<_> = set.stickers.iter().map(|sticker| sticker.id.clone()).collect();
         set.require_unique(&write.tx.catalogue(Stickers::Only(&ids), &[]).await?.sets)?;
         write.tx.save_sticker_set(set.clone()).await?;

@@ -10,6 +10,7 @@ use crate::domain::ids::FileKey;
 use crate::domain::job::NextStep;
 use crate::domain::message::attachment::Upload;
 use crate::domain::write::scope::Scope;
+use crate::domain::write::working_set::WorkingSet;
 use crate::service::Service;
 
 /// For uploads that were never sent. A commit that discards a file has the sweep run at once.
@@ -21,10 +22,11 @@ const SWEPT_AT_ONCE: usize = 10;
 
 impl Service {
     pub(in crate::service) async fn sweep(&self) -> Result<NextStep> {
-        if self.store.uploads_due(now(), 1).await?.is_empty() {
+        let due = self.store.uploads_due(now(), SWEPT_PER_STEP).await?;
+        if due.is_empty() {
             return Ok(NextStep::After(SWEEP_EVERY));
         }
-        let due = self.claim_due_uploads().await?;
+        let due = self.claim_uploads(due.into_iter().map(|upload| upload.key).collect()).await?;
         if self.store.is_being_backed_up()? {
             return Ok(NextStep::After(BACKUP_RECHECK));
         }
@@ -34,7 +36,7 @@ impl Service {
         while let Some((deleted, key)) = deletions.next().await {
             if deleted.is_ok() { gone.push(key) } else { stuck.push(key) }
         }
-        let mut write = self.writer.begin(Scope::default().uploads(&stuck)).await?;
+        let mut write = self.writer.begin(Scope::default().uploads(&gone).uploads(&stuck)).await?;
         write.tx.delete_uploads(&gone).await?;
         for key in &stuck {
             // Another node may have deleted it meanwhile.
@@ -46,12 +48,17 @@ impl Service {
         if gone.is_empty() && !stuck.is_empty() { Err(Error::unavailable()) } else { Ok(NextStep::Now) }
     }
 
-    /// Under the write lock, and before any bytes are deleted, so that no send can take one of them in between.
-    async fn claim_due_uploads(&self) -> Result<Vec<FileKey>> {
-        let mut write = self.writer.begin(Scope::default()).await?;
-        let due = write.tx.uploads_due(now(), SWEPT_PER_STEP).await?;
-        let keys = due.iter().map(|upload| upload.key.clone()).collect();
-        write.set.referenced.change_uploads(due, Upload::make_unsendable);
-        write.commit().await.map(|()| keys)
+    /// Marks those that are still due, before any bytes are deleted, so that no send can take one of them in between.
+    async fn claim_uploads(&self, mut keys: Vec<FileKey>) -> Result<Vec<FileKey>> {
+        let scope = Scope::default().uploads(&keys);
+        self.writer
+            .run(scope, |WorkingSet { referenced, effects, .. }| {
+                keys.retain(|key| {
+                    let due = referenced.uploads.get_mut(key).filter(|upload| upload.is_due(effects.now()));
+                    due.map(Upload::make_unsendable).is_some()
+                });
+                Ok(keys)
+            })
+            .await
     }
 }

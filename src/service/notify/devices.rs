@@ -1,5 +1,7 @@
 //! Registering the devices that get pushes.
 
+use std::slice::from_ref;
+
 use crate::domain::error::Result;
 use crate::domain::limits;
 use crate::domain::notify::device::{self, Device};
@@ -12,8 +14,9 @@ impl Service {
     /// It counts as new if it was not this user's before.
     pub async fn register_device(&self, device: Device) -> Result<Saved<()>> {
         self.pushers.admit(&device).await?;
-        let write = self.writer.begin(Scope::of(&Caller::User(device.user_id.clone()))).await?;
-        let mut others = write.tx.devices_of(&[&device.user_id]).await?;
+        let scope = Scope::of(&Caller::User(device.user_id.clone())).changing_users([&device.user_id]);
+        let write = self.writer.begin(scope.claiming(device.key)).await?;
+        let mut others = write.tx.devices_of(from_ref(&device.user_id)).await?;
         let is_new = others.extract_if(.., |other| other.key == device.key).count() == 0;
         write.tx.delete_devices(others.get(limits::DEVICES - 1..).unwrap_or_default()).await?;
         write.tx.save_device(&device).await?;
@@ -23,7 +26,7 @@ impl Service {
     /// Someone else's device is left alone, as if it were not there.
     pub async fn unregister_device(&self, caller: &Caller, token: &str) -> Result<Removal> {
         let (user, key) = (caller.require_user()?, device::key_of(token)?);
-        let write = self.writer.begin(Scope::of(caller)).await?;
+        let write = self.writer.begin(Scope::of(caller).claiming(key)).await?;
         let own = write.tx.device(key).await?.filter(|device| device.user_id == *user);
         write.tx.delete_devices(own.as_slice()).await?;
         write.commit().await.map(|()| own.map_or(Removal::NothingThere, |_| Removal::Removed))

@@ -16,7 +16,7 @@ use crate::domain::write::working_set::WorkingSet;
 use crate::service::Service;
 use crate::service::write::writer::Write;
 
-/// How far back a notification whose message was deleted looks for another, so that the lock is held only briefly.
+/// How far back a notification whose message was deleted looks for another, so that other writes wait only briefly.
 const FALLBACKS: u64 = 100;
 
 impl Service {

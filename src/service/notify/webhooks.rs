@@ -39,7 +39,7 @@ impl Service {
     ) -> Result<Webhook> {
         caller.require_backend()?;
         text::web_url("url", &url)?;
-        let write = self.writer.begin(Scope::of(caller).users(&bot_id)).await?;
+        let write = self.writer.begin(Scope::of(caller).barrier().users(&bot_id)).await?;
         if let Some(bot) = &bot_id
             && !write.set.people.get(bot)?.bot
         {
@@ -59,14 +59,14 @@ impl Service {
 
     pub async fn delete_webhook(&self, caller: &Caller, id: &WebhookId) -> Result<Removal> {
         caller.require_backend()?;
-        let write = self.writer.begin(Scope::of(caller)).await?;
+        let write = self.writer.begin(Scope::of(caller).barrier()).await?;
         let deleted = write.tx.delete_webhook(id).await?;
         write.commit().await.map(|()| deleted)
     }
 
     pub async fn retry_webhook(&self, caller: &Caller, id: &WebhookId) -> Result<Webhook> {
         caller.require_backend()?;
-        let write = self.writer.begin(Scope::of(caller)).await?;
+        let write = self.writer.begin(Scope::of(caller).barrier()).await?;
         let webhook = write.tx.webhook(id).await?.ok_or_else(|| Error::not_found("webhook"))?;
         write.tx.requeue_failed(&Lane::Webhook(id.clone()), write.set.effects.now()).await?;
         write.commit().await.map(|()| webhook)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::domain::conversation::direct;
-use crate::domain::error::{About, Code, Result};
+use crate::domain::error::{Code, Result};
 use crate::domain::event::Event;
 use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::limits;
@@ -24,55 +24,56 @@ impl Service {
 
     /// Admits the holder of a valid token, and creates or updates their user. `stored` is that user as just read.
     pub async fn sign_in(&self, profile: &Profile, stored: Option<&User>) -> Result<()> {
-        match stored {
-            Some(user) if profile.update(stored).is_none() => user.require_active(),
-            // Boxed, so that the future of every request and socket is not as large as a write's.
-            _ => match (Box::pin(self.save_profile(profile)).await, stored) {
-                // A newer name can wait, so that people can still read while the disk is full.
-                (Err(error), Some(user)) if error.code == Code::Unavailable => user.require_active(),
-                (saved, _) => saved?.require_active(),
-            },
+        let Some(updated) = profile.update(stored) else { return stored.map_or(Ok(()), User::require_active) };
+        let saved = self.save_profile(profile.clone());
+        // Only the token's time is new, which nothing shows. Any older token of theirs queues behind it.
+        if stored.is_some_and(|stored| stored.looks_like(&updated)) {
+            return updated.require_active();
+        }
+        match (saved.await, stored) {
+            // A newer name can wait, so that people can still read while the disk is full.
+            (Err(error), Some(user)) if error.code == Code::Unavailable => user.require_active(),
+            (saved, _) => saved,
         }
     }
 
-    async fn save_profile(&self, profile: &Profile) -> Result<User> {
-        self.writer
-            .run(Scope::default().users([&profile.id]), |set| {
-                if let Some(user) = profile.update(set.people.find(&profile.id)) {
-                    set.people.put(user);
-                }
-                set.people.get(&profile.id).cloned()
-            })
-            .await
+    /// Refuses a user who turns out not to be active.
+    fn save_profile(&self, profile: Profile) -> impl Future<Output = Result<()>> + use<> {
+        self.batcher.run(Scope::default().changing_users([&profile.id]), move |set| {
+            if let Some(user) = profile.update(set.people.find(&profile.id)) {
+                set.people.put(user);
+            }
+            set.people.get(&profile.id)?.require_active()
+        })
     }
 
     pub async fn upsert_users(&self, caller: &Caller, updates: Vec<UserUpdate>) -> Result<Vec<User>> {
         caller.require_backend()?;
         limits::at_most("users", updates.len(), limits::USERS_PER_UPSERT)?;
-        let ids: Vec<UserId> = updates.iter().map(|update| update.id.clone()).collect();
-        self.writer
-            .run(Scope::of(caller).users(&ids), |set| {
-                for update in updates {
-                    let new = |_| User { bot: update.bot.unwrap_or(false), ..User::new(update.id.clone()) };
-                    let mut user = set.people.get(&update.id).cloned().unwrap_or_else(new);
-                    user.apply(update).about(&user.id)?;
-                    set.people.put(user);
-                }
-                ids.iter().map(|id| set.people.get(id).cloned()).collect()
-            })
-            .await
+        let scope = Scope::of(caller).changing_users(updates.iter().map(|update| &update.id));
+        // A host's routine sync deactivates nobody, and so need not hold up the other nodes.
+        let mut write = self.writer.begin(scope.clone()).await?;
+        let mut users = write.set.people.upsert(&updates)?;
+        if write.set.people.changes().any(|(before, user)| before.is_some_and(|before| before.bears_on_others(user))) {
+            drop(write);
+            write = self.writer.begin(scope.barrier()).await?;
+            users = write.set.people.upsert(&updates)?;
+        }
+        write.commit().await.map(|()| users)
     }
 
     pub async fn set_direct_policy(&self, caller: &Caller, policy: DirectMessagePolicy) -> Result<()> {
-        let user = caller.require_user()?;
-        self.writer.run(Scope::of(caller), |set| set.people.get_mut(user).map(|user| user.direct_policy = policy)).await
+        let (user, scope) = (caller.require_user()?, Scope::of(caller).barrier());
+        self.writer.run(scope, |set| set.people.get_mut(user).map(|user| user.direct_policy = policy)).await
     }
 
     pub async fn set_blocked(&self, caller: &Caller, other: &UserId, blocked: Switch) -> Result<()> {
         let user = caller.require_user()?;
         let unique_key = direct::unique_key(user, other);
-        let mut write =
-            self.writer.begin(Scope::of(caller).users([other]).conversation_keyed(Some(unique_key))).await?;
+        let mut write = self
+            .writer
+            .begin(Scope::of(caller).changing_users([user, other]).conversation_keyed(Some(unique_key)))
+            .await?;
         let WorkingSet { conversations, people, effects, .. } = &mut write.set;
         direct::require_other(user, other, people)?;
         if Switch::from(people.blocks(user, other)) == blocked {
@@ -90,7 +91,7 @@ impl Service {
         Ok(page.page(self.store.blocked_users(user, page).await?))
     }
 
-    pub async fn badges(&self, users: &[UserId]) -> Result<Vec<Badges>> {
+    pub async fn badges(&self, users: &[UserId]) -> Result<HashMap<UserId, Badges>> {
         self.store.badges(users).await
     }
 }

@@ -1,8 +1,8 @@
 //! The frequent writes, run many to a transaction.
 //!
 //! Statements are the cost of a write, so a batch loads the union of its commands' scopes, runs their pure decisions in
-//! order over that, and saves with one statement per table. There is no timer: a batch is whatever came during the one
-//! before.
+//! order over that, and saves with one statement per table. There is no timer: a batch is chosen from whatever came during
+//! the one before.
 
 use std::panic::AssertUnwindSafe;
 
@@ -13,11 +13,12 @@ use tokio::time::Instant;
 use super::writer::{MAX_QUEUE_WAIT, Write, Writer};
 use crate::domain::error::{Code, Error, Result};
 use crate::domain::write::scope::Scope;
+use crate::domain::write::turns::{self, Admits, Candidate};
 use crate::domain::write::working_set::WorkingSet;
 use crate::metrics::METRICS;
 
-const QUEUE: usize = 1_024;
-const BATCH: usize = 256;
+/// Callers' shares keep the queue far shorter than this, unless a crowd signs in for the first time.
+const QUEUE: usize = 16_384;
 
 pub struct Batcher(mpsc::Sender<Command>);
 
@@ -25,6 +26,8 @@ struct Command {
     scope: Scope,
     decision: Box<dyn Decision>,
     queued_at: Instant,
+    /// 0 until it has been loaded once.
+    readers: usize,
 }
 
 /// A decision and its waiting caller, whatever the type of its answer. Dropping it answers UNAVAILABLE.
@@ -60,48 +63,104 @@ impl Batcher {
 
     /// As [`Writer::run`], in a transaction shared with others. So a `decide` that refuses must have changed nothing,
     /// and it may be run a second time, on a fresh working set.
-    pub async fn run<T: Send + 'static>(
+    ///
+    /// The command has its place in the queue when this returns, and keeps it even if nobody waits for the answer.
+    pub fn run<T: Send + 'static, F: Fn(&mut WorkingSet) -> Result<T> + Send + 'static>(
         &self,
         scope: Scope,
-        decide: impl Fn(&mut WorkingSet) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+        decide: F,
+    ) -> impl Future<Output = Result<T>> + use<T, F> {
         let (caller, answered) = oneshot::channel();
         let decision = Box::new(Waiting { decide, outcome: None, caller });
-        self.0.try_send(Command { scope, decision, queued_at: Instant::now() }).map_err(|_| Error::unavailable())?;
-        answered.await.map_err(|_| Error::unavailable())?
+        self.0.try_send(Command { scope, decision, queued_at: Instant::now(), readers: 0 }).ok();
+        answered.map(|answer| answer.map_err(|_| Error::unavailable())?)
     }
 }
 
+impl Command {
+    /// A costly one is known to be getting nearer, so it is given longer.
+    fn has_waited_too_long(&self) -> bool {
+        self.queued_at.elapsed() > if self.readers > turns::FEW_READERS { 3 * MAX_QUEUE_WAIT } else { MAX_QUEUE_WAIT }
+    }
+}
+
+/// Takes out those whose turn it is.
+fn take_next(waiting: &mut Vec<Command>, admits: Admits) -> Vec<Command> {
+    let candidates = waiting.iter().map(|Command { scope, readers, .. }| Candidate {
+        user: scope.on_behalf_of(),
+        conversation: scope.conversations.first().copied(),
+        readers: *readers,
+    });
+    let mut chosen = turns::choose(&Vec::from_iter(candidates), admits).into_iter();
+    waiting.extract_if(.., |_| chosen.next() == Some(true)).collect()
+}
+
+struct Batch {
+    commands: Vec<Command>,
+    admits: Admits,
+    /// What a command costs shows only once it is loaded. These then did not fit.
+    put_off: Vec<Command>,
+}
+
 async fn run_batches(writer: Writer, mut queue: mpsc::Receiver<Command>) {
-    let mut batch = Vec::new();
-    while queue.recv_many(&mut batch, BATCH).await > 0 {
-        let write = writer.lock().await;
-        // Whatever came while the lock was being taken goes along.
-        batch.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(BATCH - batch.len()));
-        batch.retain(|command| command.queued_at.elapsed() < MAX_QUEUE_WAIT);
-        METRICS.batch_size.observe(batch.len() as f64);
-        match attempt(write, &mut batch).await {
-            // One command's failure must not be the others'.
-            Err(error) if error.code == Code::Internal && batch.len() > 1 => {
-                for mut command in batch.drain(..) {
-                    let commit = attempt(writer.lock().await, std::slice::from_mut(&mut command)).await;
-                    command.decision.answer(commit);
-                }
-            }
-            commit => batch.drain(..).for_each(|command| command.decision.answer(commit.clone())),
+    // The oldest first.
+    let (mut waiting, mut cheap_until) = (Vec::new(), Instant::now());
+    while !waiting.is_empty() || queue.recv_many(&mut waiting, QUEUE).await > 0 {
+        let write = writer.open(None).await;
+        // Whatever came while the transaction was being begun goes along.
+        waiting.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(QUEUE - waiting.len()));
+        waiting.retain(|command| !command.has_waited_too_long());
+        let started = Instant::now();
+        let cheap = if started < cheap_until { take_next(&mut waiting, Admits::CheapOnly) } else { Vec::new() };
+        let admits = if cheap.is_empty() { Admits::All } else { Admits::CheapOnly };
+        let commands = if cheap.is_empty() { take_next(&mut waiting, admits) } else { cheap };
+        let put_off = Batch { commands, admits, put_off: Vec::new() }.run(write, &writer).await;
+        if !put_off.is_empty() {
+            waiting.extend(put_off);
+            waiting.sort_by_key(|command| command.queued_at);
+        }
+        // While costly commands are queueing, cheap ones get up to half of the time, in transactions of their own.
+        if admits == Admits::All && waiting.iter().any(|command| command.readers > turns::FEW_READERS) {
+            cheap_until = Instant::now() + started.elapsed();
         }
     }
 }
 
-/// A panic in one decision must not end every send on this node.
-async fn attempt(write: Result<Write>, batch: &mut [Command]) -> Result<()> {
-    AssertUnwindSafe(decide_and_commit(write?, batch)).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal()))
-}
+impl Batch {
+    /// Answers its commands, but for those that it returns.
+    async fn run(mut self, write: Result<Write>, writer: &Writer) -> Vec<Command> {
+        match self.attempt(write).await {
+            // One command's failure must not be the others'.
+            Err(error) if error.code == Code::Internal && self.commands.len() > 1 => {
+                for command in std::mem::take(&mut self.commands) {
+                    self.commands.push(command);
+                    let commit = self.attempt(writer.open(None).await).await;
+                    self.answer(commit);
+                }
+            }
+            commit => self.answer(commit),
+        }
+        self.put_off
+    }
 
-async fn decide_and_commit(mut write: Write, batch: &mut [Command]) -> Result<()> {
-    let mut scope = Scope::default();
-    batch.iter().for_each(|command| scope.extend(&command.scope));
-    write.load(&scope).await?;
-    batch.iter_mut().for_each(|command| command.decision.decide(&command.scope, &mut write.set));
-    write.commit().await
+    fn answer(&mut self, commit: Result<()>) {
+        self.commands.drain(..).for_each(|command| command.decision.answer(commit.clone()));
+    }
+
+    /// A panic in one decision must not end every send on this node.
+    async fn attempt(&mut self, write: Result<Write>) -> Result<()> {
+        AssertUnwindSafe(self.decide_and_commit(write?)).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal()))
+    }
+
+    async fn decide_and_commit(&mut self, mut write: Write) -> Result<()> {
+        let mut scope = Scope::default();
+        self.commands.iter().for_each(|command| scope.extend(&command.scope));
+        write.load(&scope).await?;
+        self.commands.iter_mut().for_each(|command| command.readers = write.set.readers_in(&command.scope));
+        let fitting = take_next(&mut self.commands, self.admits);
+        self.put_off.extend(std::mem::replace(&mut self.commands, fitting));
+        METRICS.batch_size.observe(self.commands.len() as f64);
+        self.commands.iter_mut().for_each(|command| command.decision.decide(&command.scope, &mut write.set));
+        write.commit().await
+    }
 }

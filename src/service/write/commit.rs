@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::writer::{Write, detached};
 use crate::domain::conversation::group;
 use crate::domain::conversation::state::ConversationState;
-use crate::domain::error::Result;
+use crate::domain::error::{Error, Result};
 use crate::domain::event::{ChangeReason, Event};
 use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::inbox::handling;
@@ -16,8 +16,9 @@ use crate::domain::notify::planning;
 use crate::domain::people::People;
 use crate::domain::time::Timestamp;
 use crate::domain::write::effects::Effects;
+use crate::domain::write::locks::Lock;
 use crate::domain::write::scope::Scope;
-use crate::domain::write::working_set::{IdSource, WorkingSet};
+use crate::domain::write::working_set::WorkingSet;
 use crate::store::Tx;
 
 /// Past this many conversations changed at once, everyone concerned gets one RESYNC in place of an event for each.
@@ -30,42 +31,46 @@ impl Write {
     }
 
     async fn save_and_announce(mut self) -> Result<()> {
+        // First, since it may have to take locks.
+        self.count_file_uses().await?;
+        self.require_locks()?;
         // These two, and `save_notifications`, stand in their features' folders.
         let affected = [self.save_users().await?, self.save_inboxes().await?].concat();
         self.reconcile(affected).await?;
         self.save_messages().await?;
         // Before the conversations, whose read positions may already have passed the new notifications.
         self.save_notifications().await?;
-        self.save_uploads().await?;
 
         // Every field is named, so that a new one does not compile until it is saved, above or here.
-        let Self { set, tx, hub, wakers, mut turn } = self;
+        let Self { set, tx, hub, wakers, mut turn, own_turn } = self;
         let WorkingSet {
             conversations,
             people,
             open_requests,
-            mut ids,
+            referenced,
             effects,
             inboxes: _,
-            referenced: _,
+            new_ids: _,
             earlier_messages: _,
         } = set;
-        let deliveries = plan_deliveries(&tx, &effects, &people, &mut ids).await?;
+        let deliveries = plan_deliveries(&tx, &effects, &people).await?;
         let Effects {
             now,
             events,
             log,
             jobs,
+            notifications,
             messages: _,
             withdrawn_quotes: _,
             file_uses: _,
-            notifications: _,
             retracted: _,
             ended_notifications: _,
             viewed_by_staff: _,
         } = effects;
         turn.last_instant = now;
-        tx.save_conversations(&conversations.0.changes().collect::<Vec<_>>()).await?;
+        tx.save_conversations(&Vec::from_iter(conversations.0.changes()), &Vec::from_iter(notifications.values()))
+            .await?;
+        tx.save_uploads(referenced.changed_uploads()).await?;
         tx.insert_open_requests(open_requests.changes().map(|(_, request)| request).collect()).await?;
         tx.save_log(&log).await?;
         tx.queue_deliveries(&deliveries).await?;
@@ -73,9 +78,8 @@ impl Write {
         if !tx.has_changed_rows() && events.is_empty() {
             return Ok(());
         }
-        tx.save_last_id(ids.last).await?;
         detached(async move {
-            let _turn = turn;
+            let _turns = (turn, own_turn);
             // A commit that reports a failure may have happened all the same.
             hub.publish(tx.commit(events).await.inspect_err(|_| hub.check_log())?);
             if !deliveries.is_empty() {
@@ -87,6 +91,25 @@ impl Write {
             Ok(())
         })
         .await
+    }
+
+    /// So that a scope that says too little fails its first test, and not only in a race. A conversation cannot be loaded
+    /// without its lock.
+    fn require_locks(&self) -> Result<()> {
+        let WorkingSet { people, inboxes, referenced, .. } = &self.set;
+        let users = people.changes().map(|(before, user)| match before {
+            Some(before) if before.bears_on_others(user) => Lock::Everything,
+            _ => Lock::User(user.id.clone()),
+        });
+        let uploads = referenced.changed_uploads().into_iter().map(|upload| Lock::Upload(upload.key.clone()));
+        let mut needed = users.chain(uploads).chain(inboxes.0.changes().map(|_| Lock::Everything));
+        match needed.find(|lock| !self.tx.locks.allow_changing(lock)) {
+            Some(lock) => {
+                tracing::error!(rank = lock.rank(), "a write has changed a row without its lock");
+                Err(Error::internal())
+            }
+            None => Ok(()),
+        }
     }
 
     /// Brings these conversations into line with a change of staff or users that has just been saved: assignments and
@@ -127,36 +150,38 @@ impl Write {
         self.tx.clear_quotes_of(&effects.withdrawn_quotes).await
     }
 
-    async fn save_uploads(&mut self) -> Result<()> {
-        self.load_uploads(self.set.referenced.uploads.missing(self.set.effects.file_uses.keys())).await?;
+    async fn count_file_uses(&mut self) -> Result<()> {
+        let missing = self.set.referenced.uploads.missing(self.set.effects.file_uses.keys());
+        if !missing.is_empty() {
+            self.load(&Scope::default().uploads(&missing)).await?;
+        }
         let WorkingSet { referenced, effects, .. } = &mut self.set;
         for (key, change) in &effects.file_uses {
             if let Some(upload) = referenced.uploads.get_mut(key) {
                 upload.count_uses(*change);
             }
         }
-        let changed = referenced.changed_uploads();
-        if changed.iter().any(|upload| upload.is_to_be_swept_now()) {
+        if referenced.changed_uploads().iter().any(|upload| upload.is_to_be_swept_now()) {
             effects.schedule(Job::Sweep, Timestamp::AT_ONCE);
         }
-        self.tx.save_uploads(changed).await
+        Ok(())
     }
 }
 
 /// The webhook calls and pushes that the write's events call for.
-async fn plan_deliveries(tx: &Tx, effects: &Effects, people: &People, ids: &mut IdSource) -> Result<Vec<Delivery>> {
+async fn plan_deliveries(tx: &Tx, effects: &Effects, people: &People) -> Result<Vec<Delivery>> {
     let events =
         effects.events.iter().filter_map(Event::of_conversation).filter(|event| event.reason != ChangeReason::Read);
     if events.clone().next().is_none() {
         return Ok(Vec::new());
     }
-    let mut notified: Vec<&UserId> = effects.notifications.keys().map(|(user, ..)| user).collect();
+    let mut notified: Vec<UserId> = effects.notifications.keys().map(|(user, ..)| user.clone()).collect();
     notified.dedup();
-    let (webhooks, devices) = (tx.webhooks_to_tell().await?, tx.devices_of(&notified).await?);
+    let (webhooks, devices) = tx.delivery_targets(&notified).await?;
     if webhooks.is_empty() && devices.is_empty() {
         return Ok(Vec::new());
     }
-    Ok(events
-        .flat_map(|event| planning::plan(event, &webhooks, &devices, people, || ids.next(effects.now())))
-        .collect())
+    let planned: Vec<_> = events.flat_map(|event| planning::plan(event, &webhooks, &devices, people)).collect();
+    let ids = tx.reserve_ids(planned.len(), effects.now()).await?;
+    Ok(ids.zip(planned).map(|(id, delivery)| Delivery { id, ..delivery }).collect())
 }

@@ -1,27 +1,35 @@
-//! Loading what a scope names: one statement per table, and none for a table that it names nothing in.
+//! Locking and loading what a scope names, with no statement for a table that it names nothing in.
 
 use std::collections::HashMap;
 
 use super::writer::Write;
+use crate::clock;
+use crate::domain::conversation::Conversation;
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
-use crate::domain::ids::{ConversationId, FileKey, InboxId, MessageId, UserId};
+use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
 use crate::domain::inbox::inquiry::OpenInquiryRequest;
 use crate::domain::message;
 use crate::domain::people::identity::Caller;
+use crate::domain::write::locks::{Lock, Mode};
 use crate::domain::write::scope::{OpenInquiryKeys, Scope};
-use crate::store::Stickers;
+use crate::store::{Named, Stickers};
 
 const CONVERSATIONS_PER_LOAD: usize = 1_000;
 
 impl Write {
-    /// Adds to the working set. A write calls it again when a statement of its own has shown what else it needs.
+    /// Adds to the working set. A write calls it again when a statement of its own has shown what else it needs. Unless
+    /// it is a barrier, that can only be users, or things that come later in the order of `Lock`.
     pub async fn load(&mut self, scope: &Scope) -> Result<()> {
         // Every field is named, so that a new one does not compile until it is loaded.
         let Scope {
             callers,
+            is_barrier: _,
             users,
+            changed_users,
+            claimed_keys: _,
+            new_ids,
             conversations,
             unique_keys,
             members_of,
@@ -33,40 +41,91 @@ impl Write {
             uploads,
             stickers,
         } = scope;
-        let retried: Vec<Digest> = open_inquiry_retries.iter().map(|keys| keys.request_key).collect();
-        let opened = self.tx.open_requests(&retried).await?;
+        let (keyed, opened) = self.look_up_keys(scope, unique_keys, open_inquiry_retries).await?;
         let first_messages: Vec<MessageId> = opened.iter().map(OpenInquiryRequest::message_id).collect();
         self.set.open_requests.load(opened.into_iter().map(|request| (request.request_key, request)));
+        let found = keyed.iter().map(|found| found.id).chain(first_messages.iter().map(|id| id.conversation_id));
+        let conversations: Vec<ConversationId> = conversations.iter().copied().chain(found).collect();
 
-        let mut conversations = [conversations.clone(), self.tx.conversations_keyed(unique_keys).await?].concat();
-        conversations.extend(first_messages.iter().map(|id| id.conversation_id));
-        self.load_conversations(&conversations).await?;
+        let named =
+            conversations.iter().copied().map(Lock::Conversation).chain(uploads.iter().cloned().map(Lock::Upload));
+        self.tx.lock(scope.first_locks().chain(named.map(|lock| (lock, Mode::Exclusive))).collect::<Vec<_>>()).await?;
+        // Only now, so that its time follows that of whatever it has waited for.
+        self.set.effects.now = self.set.effects.now.max(clock::now());
+
+        let new_states = self
+            .load_named(Named {
+                conversations: &self.set.conversations.0.missing(&conversations),
+                messages: &[messages.as_slice(), &first_messages].concat(),
+                request_keys: &[request_keys.as_slice(), &keys_as_sends(open_inquiry_retries, &keyed)].concat(),
+                uploads: &self.set.referenced.uploads.missing(uploads),
+            })
+            .await?;
+        let named = callers.iter().filter_map(Caller::user_id).chain(users).chain(changed_users);
+        let is_new = |key: &&Option<Digest>| key.is_none() || keyed.iter().all(|found| found.unique_key != **key);
+        self.load_behind(new_states, inboxes, named.collect(), new_ids.iter().filter(is_new).count()).await?;
+
+        // So that a stranger cannot have a large group's accounts loaded while others wait.
+        let states = members_of.iter().filter_map(|id| self.set.conversations.0.get(id));
+        let readable = states.filter(|state| callers.iter().any(|caller| state.access(caller).is_ok()));
+        let members = self.set.people.missing(readable.flat_map(ConversationState::readers).collect::<Vec<_>>());
+        self.load_behind(HashMap::new(), &[], members.iter().collect(), 0).await?;
         self.load_uncounted(read_positions).await?;
-        self.load_inboxes(inboxes).await?;
-
-        let states =
-            |ids: &[ConversationId]| Vec::from_iter(ids.iter().filter_map(|id| self.set.conversations.0.get(id)));
-        let parties = states(&conversations).into_iter().flat_map(ConversationState::parties);
-        // So that a stranger cannot have a large group's accounts loaded under the lock.
-        let readable =
-            states(members_of).into_iter().filter(|state| callers.iter().any(|caller| state.access(caller).is_ok()));
-        let named = callers.iter().filter_map(Caller::user_id).chain(users);
-        let people = named.chain(parties).chain(readable.flat_map(ConversationState::readers));
-        self.load_users(self.set.people.missing(people)).await?;
-
-        self.set.referenced.load_messages(self.tx.messages(&[messages.as_slice(), &first_messages].concat()).await?);
-        self.load_earlier_messages(request_keys, open_inquiry_retries).await?;
-        self.load_uploads(self.set.referenced.uploads.missing(uploads)).await?;
         self.set.referenced.load_stickers(self.tx.catalogue(Stickers::Only(stickers), &conversations).await?);
         Ok(())
     }
 
-    async fn load_conversations(&mut self, ids: &[ConversationId]) -> Result<()> {
-        for ids in self.set.conversations.0.missing(ids).chunks(CONVERSATIONS_PER_LOAD) {
-            let states = self.tx.conversation_states(ids).await?;
-            self.set.inboxes.load(states.values().flat_map(|state| state.inboxes.clone()));
-            self.set.conversations.0.load(states);
+    async fn look_up_keys(
+        &mut self,
+        scope: &Scope,
+        unique_keys: &[Digest],
+        retries: &[OpenInquiryKeys],
+    ) -> Result<(Vec<Conversation>, Vec<OpenInquiryRequest>)> {
+        if unique_keys.is_empty() && retries.is_empty() {
+            return Ok(Default::default());
         }
+        self.tx.lock(scope.first_locks().collect::<Vec<_>>()).await?;
+        self.tx.rows_keyed(unique_keys, &Vec::from_iter(retries.iter().map(|keys| keys.request_key))).await
+    }
+
+    /// Returns the conversations, which cannot join the working set until they have their inboxes.
+    async fn load_named(&mut self, named: Named<'_>) -> Result<HashMap<ConversationId, ConversationState>> {
+        let mut chunks = named.conversations.chunks(CONVERSATIONS_PER_LOAD);
+        let mut rows = self.tx.rows_named(Named { conversations: chunks.next().unwrap_or_default(), ..named }).await?;
+        for conversations in chunks {
+            let more = self.tx.rows_named(Named { conversations, ..Named::default() }).await?;
+            rows.conversations.extend(more.conversations);
+        }
+        self.set.referenced.load_messages(rows.messages);
+        self.set.referenced.load_uploads(rows.uploads);
+        self.set.earlier_messages.extend(rows.earlier_messages.into_iter().map(|found| (found.request_key, found)));
+        Ok(rows.conversations)
+    }
+
+    /// Loads these inboxes and users, and those of `states`, which it then adds. Meanwhile it reserves `new_ids` ids.
+    async fn load_behind(
+        &mut self,
+        mut states: HashMap<ConversationId, ConversationState>,
+        inboxes: &[InboxId],
+        users: Vec<&UserId>,
+        new_ids: usize,
+    ) -> Result<()> {
+        let Self { set, tx, .. } = self;
+        let addressed = states.values().filter_map(|state| Some(&state.inquiry.as_ref()?.inbox_id));
+        let inboxes = set.inboxes.0.missing(addressed.chain(inboxes));
+        let users = set.people.missing(states.values().flat_map(ConversationState::parties).chain(users));
+        let (rows, ids) = tokio::join!(tx.rows_behind(&inboxes, &users), tx.reserve_ids(new_ids, set.effects.now()));
+        let (rows, ids) = (rows?, ids?);
+        if !ids.is_empty() {
+            set.new_ids = ids;
+        }
+        set.people.load(users, rows.users, rows.blocks);
+        set.inboxes.load(rows.inboxes.0.values().cloned());
+        for state in states.values_mut() {
+            state.inboxes =
+                state.inquiry.iter().flat_map(|inquiry| set.inboxes.with_supervisor(&inquiry.inbox_id)).collect();
+        }
+        set.conversations.0.load(states);
         Ok(())
     }
 
@@ -87,41 +146,13 @@ impl Write {
         }
         Ok(())
     }
+}
 
-    async fn load_inboxes(&mut self, ids: &[InboxId]) -> Result<()> {
-        let missing = self.set.inboxes.0.missing(ids);
-        if !missing.is_empty() {
-            self.set.inboxes.load(self.tx.staffed_inboxes(&missing).await?.0.values().cloned());
-        }
-        Ok(())
-    }
-
-    async fn load_users(&mut self, ids: Vec<UserId>) -> Result<()> {
-        let users = self.tx.users(&ids).await?;
-        let blocks = self.tx.blocks_on(&users.iter().map(|user| user.id.clone()).collect::<Vec<_>>()).await?;
-        self.set.people.load(ids, users, blocks);
-        Ok(())
-    }
-
-    async fn load_earlier_messages(
-        &mut self,
-        request_keys: &[Digest],
-        open_inquiry_retries: &[OpenInquiryKeys],
-    ) -> Result<()> {
-        // `openInquiry` may repeat a `send` to the inquiry that its key leads to.
-        let as_send = |keys: &OpenInquiryKeys| {
-            let inquiry = self.set.conversations.keyed(keys.unique_key?)?;
-            Some(message::request_key(inquiry.conversation.id, &keys.requester, &keys.client_message_id))
-        };
-        let request_keys: Vec<Digest> =
-            open_inquiry_retries.iter().filter_map(as_send).chain(request_keys.iter().copied()).collect();
-        let earlier = self.tx.messages_requested(&request_keys).await?;
-        self.set.earlier_messages.extend(earlier.into_iter().map(|message| (message.request_key, message)));
-        Ok(())
-    }
-
-    pub(super) async fn load_uploads(&mut self, keys: Vec<FileKey>) -> Result<()> {
-        self.set.referenced.load_uploads(self.tx.uploads(&keys).await?);
-        Ok(())
-    }
+/// `openInquiry` may repeat a `send` to the inquiry that its key leads to.
+fn keys_as_sends(retries: &[OpenInquiryKeys], keyed: &[Conversation]) -> Vec<Digest> {
+    let as_send = |keys: &OpenInquiryKeys| {
+        let inquiry = keyed.iter().find(|found| found.unique_key == keys.unique_key)?;
+        Some(message::request_key(inquiry.id, &keys.requester, &keys.client_message_id))
+    };
+    retries.iter().filter_map(as_send).collect()
 }

@@ -1,4 +1,4 @@
-//! The write path: take the lock, load a scope, decide in memory, save what changed, and announce it.
+//! The write path: lock and load a scope, decide in memory, save what changed, and announce it.
 
 pub mod batch;
 mod commit;

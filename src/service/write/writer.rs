@@ -5,21 +5,22 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
 use tracing::Instrument;
 
-use crate::clock;
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
-use crate::domain::ids::ConversationId;
+use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::people::People;
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::Access;
 use crate::domain::time::Timestamp;
 use crate::domain::write::effects::Effects;
 use crate::domain::write::scope::Scope;
-use crate::domain::write::working_set::{IdSource, WorkingSet};
+use crate::domain::write::working_set::WorkingSet;
 use crate::live::Hub;
+use crate::service::per_key::PerKey;
 use crate::store::{Store, Tx};
 
 /// A write that waits longer than this for its turn is answered with UNAVAILABLE.
@@ -44,10 +45,12 @@ pub struct Writer {
     store: Arc<Store>,
     hub: Arc<Hub>,
     turn: Arc<Mutex<Turn>>,
+    /// Taken before the node's turn, so that one caller has one write in that queue, however many they have made.
+    own_turns: Arc<PerKey<Option<UserId>, Mutex<()>>>,
     pub wakers: Arc<Wakers>,
 }
 
-/// One transaction, under the write lock. Dropping it stores nothing.
+/// One transaction. Dropping it stores nothing.
 pub struct Write {
     /// The commit saves its effects, and whatever has changed in its conversations, users, inboxes and uploads.
     pub set: WorkingSet,
@@ -56,6 +59,7 @@ pub struct Write {
     pub(super) hub: Arc<Hub>,
     pub(super) wakers: Arc<Wakers>,
     pub(super) turn: OwnedMutexGuard<Turn>,
+    pub(super) own_turn: Option<OwnedMutexGuard<()>>,
 }
 
 /// Runs to its end even if the request that wanted it goes away.
@@ -68,7 +72,7 @@ pub async fn detached<T: Send + 'static>(work: impl Future<Output = Result<T>> +
 
 impl Writer {
     pub fn new(store: Arc<Store>, hub: Arc<Hub>) -> Self {
-        Self { store, hub, turn: Arc::default(), wakers: Arc::default() }
+        Self { store, hub, turn: Arc::default(), own_turns: Arc::default(), wakers: Arc::default() }
     }
 
     /// Runs one pure decision over what its scope names, and answers once the outcome is on disk.
@@ -95,20 +99,22 @@ impl Writer {
 
     /// For a write that needs statements of its own between the loading and the commit.
     pub async fn begin(&self, scope: Scope) -> Result<Write> {
-        let mut write = Box::pin(self.lock()).await?;
+        let own_turns = self.own_turns.get_or(&scope.on_behalf_of().cloned(), Mutex::default);
+        let mut write = Box::pin(self.open(Some(own_turns))).await?;
         Box::pin(write.load(&scope)).await?;
         scope.require_active_callers(&write.set.people).map(|()| write)
     }
 
-    /// Waits for this node's turn and then for the database's lock. Nothing is loaded yet.
-    pub(super) async fn lock(&self) -> Result<Write> {
-        let turn = tokio::time::timeout(MAX_QUEUE_WAIT, self.turn.clone().lock_owned());
-        let turn = turn.await.map_err(|_| Error::unavailable())?;
+    /// Waits for this node's turn, and begins a transaction. Nothing is locked or loaded yet.
+    pub(super) async fn open(&self, own_turns: Option<Arc<Mutex<()>>>) -> Result<Write> {
+        let turns = async {
+            (OptionFuture::from(own_turns.map(Mutex::lock_owned)).await, self.turn.clone().lock_owned().await)
+        };
+        let (own_turn, turn) = tokio::time::timeout(MAX_QUEUE_WAIT, turns).await.map_err(|_| Error::unavailable())?;
         let Self { store, hub, wakers, .. } = self.clone();
         detached(async move {
-            let tx = store.begin().await?;
-            let (ids, effects) = (IdSource { last: tx.last_id() }, Effects::new(clock::now().max(turn.last_instant)));
-            Ok(Write { set: WorkingSet { ids, effects, ..WorkingSet::default() }, tx, hub, wakers, turn })
+            let set = WorkingSet { effects: Effects::new(turn.last_instant), ..WorkingSet::default() };
+            Ok(Write { set, tx: store.begin().await?, hub, wakers, turn, own_turn })
         })
         .await
     }

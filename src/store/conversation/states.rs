@@ -1,21 +1,13 @@
-//! Conversations and their participants: loaded in bulk for a write, and saved with one statement per table.
+//! Conversations and their participants, saved with one statement per table.
 
-use std::collections::HashMap;
-
-use dengon_entity::{conversation, inquiry, participant};
-use sea_orm::sea_query::ExprTrait;
-use sea_orm::{EntityTrait, QueryFilter, QuerySelect};
+use dengon_entity::conversation;
 
 use crate::domain::conversation::state::ConversationState;
-use crate::domain::conversation::{Conversation, ConversationKind, Participant};
-use crate::domain::digest::Digest;
+use crate::domain::conversation::{Conversation, Participant};
 use crate::domain::error::Result;
-use crate::domain::ids::{ConversationId, InboxId};
-use crate::domain::inbox::inquiry::Inquiry;
-use crate::store::database::db::Db;
+use crate::domain::notify::notification::Notification;
 use crate::store::database::tx::Tx;
 use crate::store::record::record;
-use crate::store::select::col;
 
 record!(Conversation in conversation {
     id, kind, unique_key, key, title, avatar_url, metadata, peer_id, last_sequence, revision, deleted_count,
@@ -26,50 +18,14 @@ record!(Participant in participant {
     has_sent, notification_level,
 });
 
-impl Db {
-    pub async fn conversations_keyed(&self, unique_keys: &[Digest]) -> Result<Vec<ConversationId>> {
-        if unique_keys.is_empty() {
-            return Ok(Vec::new());
-        }
-        let keyed = conversation::Entity::find().filter(self.among(conversation::Column::UniqueKey, unique_keys));
-        Ok(keyed.select_only().column(conversation::Column::Id).into_tuple().all(self).await?)
-    }
-
-    pub async fn conversation_states(
-        &self,
-        ids: &[ConversationId],
-    ) -> Result<HashMap<ConversationId, ConversationState>> {
-        let conversations: Vec<Conversation> = self.frequent_records(self.among(conversation::Column::Id, ids)).await?;
-        let mut states: HashMap<_, _> =
-            conversations.into_iter().map(|found| (found.id, ConversationState::new(found))).collect();
-
-        let present =
-            self.among(participant::Column::ConversationId, ids).and(col(participant::Column::Departed).not());
-        for participant in self.frequent_records::<Participant>(present).await? {
-            if let Some(state) = states.get_mut(&participant.conversation_id) {
-                state.participants.put(participant);
-            }
-        }
-
-        if states.values().any(|state| state.conversation.kind == ConversationKind::Inquiry) {
-            let inquiries: Vec<Inquiry> =
-                self.records(inquiry::Entity::find().filter(self.among(inquiry::Column::ConversationId, ids))).await?;
-            let inbox_ids: Vec<InboxId> = inquiries.iter().map(|inquiry| inquiry.inbox_id.clone()).collect();
-            let inboxes = self.staffed_inboxes(&inbox_ids).await?;
-            for inquiry in inquiries {
-                if let Some(state) = states.get_mut(&inquiry.conversation_id) {
-                    state.inboxes = inboxes.with_supervisor(&inquiry.inbox_id);
-                    state.inquiry = Some(inquiry);
-                }
-            }
-        }
-        Ok(states)
-    }
-}
-
 impl Tx {
     /// Saves what differs between each conversation as it was loaded (`None` for a new one) and as it is now.
-    pub async fn save_conversations(&self, changes: &[(Option<&ConversationState>, &ConversationState)]) -> Result<()> {
+    /// `notified` are the notifications that this write has saved.
+    pub async fn save_conversations(
+        &self,
+        changes: &[(Option<&ConversationState>, &ConversationState)],
+        notified: &[&Notification],
+    ) -> Result<()> {
         let (mut conversations, mut inquiries, mut participants) = (Vec::new(), Vec::new(), Vec::new());
         let (mut have_read, mut have_left, mut keys_changed) = (Vec::new(), Vec::new(), false);
         for &(before, after) in changes {
@@ -100,7 +56,7 @@ impl Tx {
         self.upsert_except(conversations, unchanged).await?;
         self.save_inquiries(&inquiries).await?;
         self.upsert(participants).await?;
-        self.mark_notifications_reached(&have_read).await?;
+        self.mark_notifications_reached(&have_read, notified).await?;
         self.forget_notifications_of(&have_left).await
     }
 }

@@ -3,11 +3,16 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use dengon_entity::head;
+use parking_lot::Mutex;
 use sea_orm::prelude::async_trait::async_trait;
+use sea_orm::sea_query::{LockType, Query, SubQueryStatement, WithClause};
 use sea_orm::{
-    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, ExecResult, QueryResult, Statement, TransactionTrait,
+    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityName, ExecResult, QueryResult, Statement,
+    StatementBuilder, TransactionTrait,
 };
 
+use super::deferred::{Deferred, Rows};
 use super::pool::Pool;
 use super::statement;
 
@@ -16,16 +21,22 @@ pub struct Db {
     pub(super) pool: Arc<Pool>,
     transaction: Option<DatabaseTransaction>,
     changed_rows: AtomicBool,
+    /// Only in a write on PostgreSQL.
+    deferred: Option<Mutex<Deferred>>,
 }
 
 impl Db {
     pub(super) fn over(pool: Arc<Pool>) -> Self {
-        Self { pool, transaction: None, changed_rows: AtomicBool::new(false) }
+        Self { pool, transaction: None, changed_rows: AtomicBool::new(false), deferred: None }
     }
 
     pub(super) async fn begin(&self) -> Result<Self, DbErr> {
         let transaction = Some(self.pool.bounded(self.pool.get().begin()).await?);
         Ok(Self { transaction, ..Self::over(self.pool.clone()) })
+    }
+
+    pub(super) async fn begin_write(&self) -> Result<Self, DbErr> {
+        Ok(Self { deferred: self.is_shared().then(Mutex::default), ..self.begin().await? })
     }
 
     /// Returns once the transaction is on disk.
@@ -34,7 +45,7 @@ impl Db {
         self.pool.bounded(transaction.commit()).await
     }
 
-    /// A statement that returns rows is not counted.
+    /// A statement that returns rows is not counted, and a deferred one always is.
     pub fn has_changed_rows(&self) -> bool {
         self.changed_rows.load(Ordering::Relaxed)
     }
@@ -42,6 +53,64 @@ impl Db {
     /// Whether other nodes can be writing to this database.
     pub fn is_shared(&self) -> bool {
         self.pool.backend() == DbBackend::Postgres
+    }
+
+    /// Runs a change now or, in a write on PostgreSQL, along with the next statement that needs it to have run.
+    pub(in crate::store) async fn change(
+        &self,
+        table: impl EntityName,
+        rows: Rows,
+        statement: impl StatementBuilder + Into<SubQueryStatement>,
+    ) -> Result<(), DbErr> {
+        let Some(deferred) = &self.deferred else { return self.execute(&statement).await.map(drop) };
+        if rows == Rows::MayOverlap {
+            self.send_changes_of(&[table.table_name()]).await?;
+        }
+        deferred.lock().add(table.table_name(), statement.into());
+        self.changed_rows.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// Whether this write has changed rows already, so that all others are waiting for its commit.
+    pub(super) fn holds_head(&self) -> bool {
+        self.deferred.as_ref().is_none_or(|deferred| deferred.lock().holds_head)
+    }
+
+    pub(in crate::store) fn take_changes(&self) -> Option<WithClause> {
+        self.deferred.as_ref()?.lock().take()
+    }
+
+    /// A query that reads these tables alone, so that changes to the others can stay deferred.
+    pub(in crate::store) async fn query_tables(
+        &self,
+        tables: &[&str],
+        query: &impl StatementBuilder,
+    ) -> Result<Vec<QueryResult>, DbErr> {
+        self.send_changes_of(tables).await?;
+        self.fetch(self.pool.backend().build(query)).await
+    }
+
+    async fn send_changes_of(&self, tables: &[&str]) -> Result<(), DbErr> {
+        self.send_changes_if(|deferred| tables.iter().any(|table| deferred.changes(table))).await
+    }
+
+    async fn send_changes_if(&self, needed: impl Fn(&Deferred) -> bool) -> Result<(), DbErr> {
+        if self.deferred.as_ref().is_some_and(|deferred| needed(&deferred.lock())) {
+            let mut lock = Query::select().column(head::Column::N).from(head::Entity).lock(LockType::Update).take();
+            if let Some(changes) = self.take_changes() {
+                lock.with_cte(changes);
+            }
+            Box::pin(self.fetch(self.pool.backend().build(&lock))).await?;
+        }
+        Ok(())
+    }
+
+    async fn fetch(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        let statement = finished(statement);
+        match &self.transaction {
+            Some(tx) => self.pool.bounded(tx.query_all_raw(statement)).await,
+            None => self.pool.bounded(self.pool.get().query_all_raw(statement)).await,
+        }
     }
 }
 
@@ -52,6 +121,7 @@ impl ConnectionTrait for Db {
     }
 
     async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
+        self.send_changes_if(|deferred| !deferred.is_empty() || !deferred.holds_head).await?;
         let statement = finished(statement);
         let result = match &self.transaction {
             Some(tx) => self.pool.bounded(tx.execute_raw(statement)).await,
@@ -70,11 +140,8 @@ impl ConnectionTrait for Db {
     }
 
     async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
-        let statement = finished(statement);
-        match &self.transaction {
-            Some(tx) => self.pool.bounded(tx.query_all_raw(statement)).await,
-            None => self.pool.bounded(self.pool.get().query_all_raw(statement)).await,
-        }
+        self.send_changes_if(|deferred| !deferred.is_empty()).await?;
+        self.fetch(statement).await
     }
 }
 

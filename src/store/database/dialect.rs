@@ -1,10 +1,13 @@
 //! Where the two databases differ. Beside `search` and `signals`, this is the only SQL text in the server.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use sea_orm::sea_query::Expr;
-use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Value};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+
+use crate::domain::write::locks::{Lock, Mode};
 
 /// A batch's statements differ with its size.
 pub const WRITER_STATEMENTS: usize = 400;
@@ -58,13 +61,33 @@ pub fn outbox_lock(backend: DbBackend) -> Option<Expr> {
     (backend == DbBackend::Postgres).then(|| Expr::cust(lock))
 }
 
+/// Takes PostgreSQL's advisory locks, in the order of their numbers. Two that share a number only wait needlessly.
+pub fn advisory_locks(locks: &[(Lock, Mode)]) -> Expr {
+    let mut numbered: BTreeMap<i32, bool> = BTreeMap::new();
+    for (lock, mode) in locks {
+        let hash = match lock {
+            Lock::Everything => 0,
+            Lock::User(id) => crc32fast::hash(id.0.as_bytes()),
+            Lock::Key(key) => crc32fast::hash(&key.0),
+            Lock::Conversation(id) => crc32fast::hash(&id.0.to_be_bytes()),
+            Lock::Upload(key) => crc32fast::hash(key.0.as_bytes()),
+        };
+        *numbered.entry(i32::from(lock.rank()) << 28 | (hash >> 4) as i32).or_default() |= *mode == Mode::Exclusive;
+    }
+    let (numbers, exclusive): (Vec<i32>, Vec<bool>) = numbered.into_iter().unzip();
+    let take = "(SELECT count(CASE WHEN exclusive THEN pg_advisory_xact_lock('head'::regclass::oid::int, number)::text \
+        ELSE pg_advisory_xact_lock_shared('head'::regclass::oid::int, number)::text END) \
+        FROM unnest($1, $2) AS locks (number, exclusive))";
+    Expr::cust_with_values(take, [Value::from(numbers), exclusive.into()])
+}
+
 /// Settings for one write transaction, returned by its first statement so that they cost no round trip.
 pub fn write_settings(backend: DbBackend) -> Vec<Expr> {
     if backend != DbBackend::Postgres {
         return Vec::new();
     }
     [
-        // A frozen node must not keep the write lock.
+        // A frozen node must not keep its locks.
         "set_config('idle_in_transaction_session_timeout', '5s', true)",
         // A write finds every row by key. A plan cached while a table was small would go on scanning it.
         "set_config('enable_seqscan', 'off', true)",

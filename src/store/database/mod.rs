@@ -2,6 +2,7 @@
 
 pub mod connect;
 pub mod db;
+pub mod deferred;
 pub mod dialect;
 pub mod failure;
 pub mod migrate;

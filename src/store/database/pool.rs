@@ -10,7 +10,7 @@ use sqlx::pool::PoolOptions;
 use sqlx::postgres::PgConnectOptions;
 use tokio::time::{Instant, timeout};
 
-/// Longer than a frozen node can keep the write lock.
+/// Longer than a frozen node can keep its locks.
 const DEADLINE: Duration = Duration::from_secs(8);
 const ACQUIRE: Duration = Duration::from_secs(4);
 

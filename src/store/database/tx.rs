@@ -1,25 +1,45 @@
-//! The two sorts of transaction: a write, which holds the write lock, and housekeeping, which does not.
+//! The two sorts of transaction: a write, which takes locks and a commit number, and housekeeping, which does not.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use dengon_entity::head;
-use sea_orm::sea_query::{Expr, ExprTrait, Query};
-use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryTrait};
+use sea_orm::sea_query::{Expr, ExprTrait, Query, UpdateStatement};
+use sea_orm::{ConnectionTrait, EntityName};
 
 use super::connect::Store;
 use super::db::Db;
 use super::dialect;
 use super::failure::log_as_internal;
 use crate::domain::error::Result;
+use crate::domain::time::Timestamp;
+use crate::domain::write::locks::{Lock, Locks, Mode};
+use crate::store::cells::FromCells;
+use crate::store::record::record;
 
-/// A transaction that holds the database's one write lock. Dropping it rolls it back.
+/// One write. Dropping it rolls it back.
 pub struct Tx {
     pub(in crate::store) db: Db,
-    /// As it was when the lock was taken. Its `n` is this commit's number, if it comes to be one.
-    pub(in crate::store) head: head::Model,
+    /// Another connection, for what must not wait for the commit.
+    aside: Db,
+    /// Counted on SQLite too, which needs none, so that a write that lacks one fails on both databases.
+    pub locks: Locks,
+    /// On PostgreSQL it comes with the first rows that are loaded.
+    pub(in crate::store) head: Option<Head>,
 }
 
-/// A transaction for work that no decision depends on. It takes no commit number and not the write lock.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::store) struct Head {
+    id: i32,
+    /// On SQLite, this commit's number. On PostgreSQL, an earlier commit's.
+    pub n: i64,
+    last_id: i64,
+    pub has_webhooks: bool,
+    pub has_devices: bool,
+}
+
+record!(Head in head { id, n, last_id, has_webhooks, has_devices });
+
+/// A transaction for work that no decision depends on. It takes no commit number and none of a write's locks.
 pub struct HousekeepingTx {
     pub(in crate::store) db: Db,
 }
@@ -32,17 +52,24 @@ impl Deref for Tx {
     }
 }
 
+fn set_in_head(column: head::Column, value: Expr) -> UpdateStatement {
+    Query::update().table(head::Entity).value(column, value).and_where(Expr::col(head::Column::Id).eq(1)).take()
+}
+
+/// It returns nothing yet.
+pub(in crate::store) fn next_commit_number() -> UpdateStatement {
+    set_in_head(head::Column::N, Expr::col(head::Column::N).add(1))
+}
+
 impl Store {
-    /// Takes the write lock, by updating the one row of `head`.
     pub async fn begin(&self) -> Result<Tx> {
-        let db = self.writer.begin().await?;
-        let next = head::Column::N.into_expr().add(1);
-        let mut lock =
-            head::Entity::update_many().col_expr(head::Column::N, next).filter(head::Column::Id.eq(1)).into_query();
-        let columns = <head::Column as sea_orm::Iterable>::iter().map(Expr::col);
-        lock.returning(Query::returning().exprs(columns.chain(dialect::write_settings(db.get_database_backend()))));
-        let head = head::Entity::find().from_raw_sql(db.get_database_backend().build(&lock)).one(&db).await?;
-        Ok(Tx { db, head: head.ok_or_else(|| log_as_internal("the head row is missing"))? })
+        let (db, mut head) = (self.writer.begin_write().await?, None);
+        // A transaction that reads before it writes would fail if the housekeeping of another process came in between.
+        if !db.is_shared() {
+            let lock = next_commit_number().returning(Query::returning().exprs(Head::columns())).take();
+            head = db.by_position(&lock, Head::from_cells).await?.pop();
+        }
+        Ok(Tx { db, aside: Db::over(self.housekeeper.pool.clone()), locks: Locks::default(), head })
     }
 
     pub async fn begin_housekeeping(&self) -> Result<HousekeepingTx> {
@@ -70,25 +97,48 @@ impl HousekeepingTx {
 }
 
 impl Tx {
-    /// The last id that was given to anything.
-    pub fn last_id(&self) -> i64 {
-        self.head.last_id
-    }
-
-    pub async fn save_last_id(&self, last_id: i64) -> Result<()> {
-        if last_id != self.head.last_id {
-            self.set_in_head(head::Column::LastId, last_id.into()).await?;
+    /// Takes those that it does not hold yet. They come before any change, since whoever holds `head` must wait for nobody.
+    pub async fn lock(&mut self, wanted: impl IntoIterator<Item = (Lock, Mode)>) -> Result<()> {
+        let new = self.locks.add(wanted).map_err(|_| log_as_internal("a write takes its locks out of order"))?;
+        if new.is_empty() || !self.is_shared() {
+            return Ok(());
         }
+        if self.has_changed_rows() {
+            return Err(log_as_internal("a write takes a lock after a change"));
+        }
+        let settings = dialect::write_settings(self.get_database_backend());
+        self.query_all(Query::select().exprs(settings).expr(dialect::advisory_locks(&new))).await?;
         Ok(())
     }
 
-    pub(in crate::store) async fn set_in_head(&self, column: head::Column, value: Expr) -> Result<()> {
-        head::Entity::update_many().col_expr(column, value).filter(head::Column::Id.eq(1)).exec(&self.db).await?;
+    pub(in crate::store) fn head(&self) -> Result<Head> {
+        self.head.ok_or_else(|| log_as_internal("the head row is missing"))
+    }
+
+    /// Ids that no node has given out. They rise with the clock, so that they say nothing of how much else has been written.
+    pub async fn reserve_ids(&self, count: usize, now: Timestamp) -> Result<Range<i64>> {
+        let (count, last) = (count as i64, || Expr::col(head::Column::LastId));
+        if count == 0 {
+            return Ok(0..0);
+        }
+        let from: Expr = Expr::case(last().lt(now.0), now.0).finally(last()).into();
+        let reserve = set_in_head(head::Column::LastId, from.add(count)).returning_col(head::Column::LastId).take();
+        // In a transaction of its own if it can be, so that `head` is not held for the rest of this one.
+        let db = if self.db.holds_head() { &self.db } else { &self.aside };
+        let rows = db.query_tables(&[head::Entity.table_name()], &reserve).await?;
+        let last: i64 = rows.first().ok_or_else(|| log_as_internal("the head row is missing"))?.try_get_by_index(0)?;
+        Ok(last + 1 - count..last + 1)
+    }
+
+    /// Not deferred, since the commit's own statement changes that row.
+    pub(in crate::store) async fn raise_flag(&self, flag: head::Column) -> Result<()> {
+        self.execute(&set_in_head(flag, true.into())).await?;
         Ok(())
     }
 
     /// Comes before any change to deliveries that are queued already. Workers change those, and devices and webhooks,
-    /// without the write lock, and two transactions that took such rows in different orders would deadlock.
+    /// without holding `head`, and two transactions that took such rows in different orders would deadlock. Unless the
+    /// write is a barrier, it also comes before every other change.
     pub(in crate::store) async fn lock_outbox(&self) -> Result<()> {
         if let Some(lock) = dialect::outbox_lock(self.get_database_backend()) {
             self.query_all(Query::select().expr(lock)).await?;

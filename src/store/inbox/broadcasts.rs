@@ -90,10 +90,13 @@ impl Tx {
         Ok(self.execute(insert.select_from(select).map_err(log_as_internal)?).await?.rows_affected() as i32)
     }
 
-    /// Takes up to `limit` off the list. For each, their newest inquiry, or `None` if they have opted out since.
-    pub async fn take_recipients(&self, broadcast: &Broadcast, limit: u64) -> Result<Vec<Option<ConversationId>>> {
-        let (user, listed) =
-            (broadcast_recipient::Column::UserId, broadcast_recipient::Column::BroadcastId.eq(&broadcast.id));
+    /// The next on the list, each with their newest inquiry, or `None` if they have opted out since.
+    pub async fn next_recipients(
+        &self,
+        broadcast: &Broadcast,
+        limit: u64,
+    ) -> Result<Vec<(UserId, Option<ConversationId>)>> {
+        let user = broadcast_recipient::Column::UserId;
         let newest_inquiry = inquiry::Entity::find()
             .select_only()
             .expr(Func::max(col(inquiry::Column::ConversationId)))
@@ -104,13 +107,15 @@ impl Tx {
             .column(user)
             .expr(newest_inquiry.into_query())
             .expr(has_opted_out(&broadcast.inbox_id, col(user)))
-            .filter(listed.clone())
+            .filter(broadcast_recipient::Column::BroadcastId.eq(&broadcast.id))
             .order_by_asc(user);
         let rows: Vec<(UserId, Option<ConversationId>, bool)> = next.limit(limit).into_tuple().all(&self.db).await?;
-        if let Some((last, ..)) = rows.last() {
-            broadcast_recipient::Entity::delete_many().filter(listed.and(user.lte(last))).exec(&self.db).await?;
-        }
-        Ok(rows.into_iter().map(|(_, inquiry, opted_out)| inquiry.filter(|_| !opted_out)).collect())
+        Ok(rows.into_iter().map(|(user, inquiry, opted_out)| (user, inquiry.filter(|_| !opted_out))).collect())
+    }
+
+    pub async fn cross_off_recipients(&self, broadcast: &Broadcast, through: &UserId) -> Result<()> {
+        let listed = broadcast_recipient::Column::BroadcastId.eq(&broadcast.id);
+        self.delete(broadcast_recipient::Entity, listed.and(broadcast_recipient::Column::UserId.lte(through))).await
     }
 
     pub async fn set_opt_out(&self, inbox: &InboxId, user: &UserId, opted_out: Switch) -> Result<()> {

@@ -15,6 +15,7 @@ use crate::store::database::db::Db;
 use crate::store::database::tx::Tx;
 use crate::store::record::record;
 use crate::store::select::{col, key, keys};
+use crate::store::together::Together;
 use crate::store::values::Stored;
 
 struct Member {
@@ -26,6 +27,32 @@ struct Member {
 record!(Member in inbox_member { inbox_id, user_id, role });
 record!(Inbox in inbox { id, kind, name, avatar_url, metadata, intake, external_contact_url, supervisor_id });
 
+/// Some inboxes and their supervisors, with their members.
+#[derive(Default)]
+pub(in crate::store) struct StaffRows(Vec<Inbox>, Vec<Member>);
+
+impl StaffRows {
+    pub fn read<'a>(&'a mut self, db: &Db, ids: &[InboxId], reads: &mut Together<'a>) {
+        let Some(named) = db.if_among(inbox::Column::Id, ids) else { return };
+        let of_named = |column| Query::select().expr(col(column)).from(inbox::Entity).and_where(named.clone()).take();
+        let both = of_named(inbox::Column::Id).union(UnionType::All, of_named(inbox::Column::SupervisorId)).take();
+        reads.matching(&mut self.0, Some(col(inbox::Column::Id).in_subquery(both.clone())));
+        reads.matching(&mut self.1, Some(col(inbox_member::Column::InboxId).in_subquery(both)));
+    }
+
+    pub fn into_inboxes(self) -> StaffedInboxes {
+        let mut staff: HashMap<InboxId, Staff> = HashMap::new();
+        for member in self.1 {
+            staff.entry(member.inbox_id).or_default().insert(member.user_id, member.role);
+        }
+        let with_staff =
+            |inbox: Inbox| Arc::new(StaffedInbox { staff: staff.remove(&inbox.id).unwrap_or_default(), inbox });
+        let mut staffed = StaffedInboxes::default();
+        staffed.load(self.0.into_iter().map(with_staff));
+        staffed
+    }
+}
+
 impl Db {
     pub async fn inboxes(&self, ids: &[InboxId]) -> Result<Vec<Inbox>> {
         self.records(inbox::Entity::find().filter(self.among(inbox::Column::Id, ids))).await
@@ -33,22 +60,10 @@ impl Db {
 
     /// These inboxes and their supervisors, each with its members.
     pub async fn staffed_inboxes(&self, ids: &[InboxId]) -> Result<StaffedInboxes> {
-        let named = inbox::Entity::find().filter(self.among(inbox::Column::Id, ids));
-        let supervisor_ids = named.clone().select_only().column(inbox::Column::SupervisorId).into_query();
-        let mut both = inbox::Entity::find().filter(inbox::Column::Id.in_subquery(supervisor_ids));
-        QueryTrait::query(&mut both).union(UnionType::Distinct, named.into_query());
-        let inboxes: Vec<Inbox> = self.records(both).await?;
-
-        let theirs = self.among(inbox_member::Column::InboxId, inboxes.iter().map(|inbox| &inbox.id));
-        let mut staff: HashMap<InboxId, Staff> = HashMap::new();
-        for member in self.records::<Member>(inbox_member::Entity::find().filter(theirs)).await? {
-            staff.entry(member.inbox_id).or_default().insert(member.user_id, member.role);
-        }
-        let with_staff =
-            |inbox: Inbox| Arc::new(StaffedInbox { staff: staff.remove(&inbox.id).unwrap_or_default(), inbox });
-        let mut staffed = StaffedInboxes::default();
-        staffed.load(inboxes.into_iter().map(with_staff));
-        Ok(staffed)
+        let mut rows = StaffRows::default();
+        let mut reads = Together::default();
+        rows.read(self, ids, &mut reads);
+        reads.run(self).await.map(|()| rows.into_inboxes())
     }
 
     pub async fn roles(&self, pairs: &[(InboxId, UserId)]) -> Result<HashMap<(InboxId, UserId), InboxRole>> {
@@ -102,7 +117,7 @@ impl Tx {
         let gone: Vec<&UserId> = former.filter(|user| !staff.contains_key(user)).collect();
         if !gone.is_empty() {
             let rows = inbox_member::Column::InboxId.eq(&inbox.id).and(self.among(inbox_member::Column::UserId, gone));
-            inbox_member::Entity::delete_many().filter(rows).exec(&self.db).await?;
+            self.delete(inbox_member::Entity, rows).await?;
         }
         let changed =
             staff.iter().filter(|(user, role)| before.and_then(|before| before.staff.get(user)) != Some(role));

@@ -40,13 +40,6 @@ impl Db {
         Ok(counts)
     }
 
-    pub async fn open_requests(&self, request_keys: &[Digest]) -> Result<Vec<OpenInquiryRequest>> {
-        if request_keys.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.records(opening::Entity::find().filter(self.among(opening::Column::RequestKey, request_keys))).await
-    }
-
     pub async fn escalated_from(&self, shop: &InboxId, team: &InboxId) -> Result<Vec<ConversationId>> {
         self.inquiries_where(inquiry::Column::EscalatedTo.eq(team).and(inquiry::Column::InboxId.eq(shop))).await
     }

@@ -9,7 +9,6 @@ use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, Iterable, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
 };
 
-use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, MessageId};
 use crate::domain::message::{Message, UnreadExemption};
@@ -37,13 +36,6 @@ impl Db {
             }
         }
         Ok(messages)
-    }
-
-    pub async fn messages_requested(&self, request_keys: &[Digest]) -> Result<Vec<Arc<Message>>> {
-        if request_keys.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.shared_messages(Entity::find().filter(self.among(Column::RequestKey, request_keys))).await
     }
 
     pub async fn history(&self, id: ConversationId, sequences: RangeInclusive<i32>) -> Result<Vec<Arc<Message>>> {
@@ -86,7 +78,7 @@ impl Db {
 }
 
 /// It selects no columns yet.
-pub(super) fn by_id(ids: &[MessageId]) -> SelectStatement {
+pub(in crate::store) fn by_id(ids: &[MessageId]) -> SelectStatement {
     Query::select()
         .from(keys(ids.iter().map(|id| [id.conversation_id.value(), id.sequence.value()])))
         .cross_join(Entity)
@@ -106,8 +98,8 @@ pub(super) fn in_order(id: ConversationId, column: Column, range: RangeInclusive
 impl Tx {
     /// New messages are plainly inserted, so that a bug could never write one over another.
     pub async fn save_messages(&self, new: Vec<&Message>, changed: Vec<&Message>) -> Result<()> {
-        self.insert(new).await?;
-        self.upsert(changed).await
+        self.upsert(changed).await?;
+        self.insert(new).await
     }
 
     pub async fn clear_quotes_of(&self, originals: &[MessageId]) -> Result<()> {

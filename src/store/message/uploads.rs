@@ -14,13 +14,6 @@ use crate::store::record::record;
 record!(Upload in upload { key, file, ready, uses, sweep_at; owner = owner_id });
 
 impl Db {
-    pub async fn uploads(&self, keys: &[FileKey]) -> Result<Vec<Upload>> {
-        if keys.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.records(Entity::find().filter(self.among(Column::Key, keys))).await
-    }
-
     pub async fn unsent_uploads(&self, user: &UserId, now: Timestamp) -> Result<usize> {
         Ok(Entity::find().filter(Column::OwnerId.eq(user)).filter(Column::SweepAt.gt(&now)).count(self).await? as usize)
     }
@@ -42,7 +35,6 @@ impl Tx {
     }
 
     pub async fn delete_uploads(&self, keys: &[FileKey]) -> Result<()> {
-        Entity::delete_many().filter(self.among(Column::Key, keys)).exec(&self.db).await?;
-        Ok(())
+        self.delete(Entity, self.among(Column::Key, keys)).await
     }
 }

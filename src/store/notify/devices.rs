@@ -2,17 +2,19 @@
 
 use dengon_entity::device::{Column, Entity};
 use dengon_entity::{head, outbox};
-use sea_orm::sea_query::ExprTrait;
+use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
 use crate::domain::notify::device::Device;
+use crate::domain::notify::webhook::Webhook;
 use crate::store::database::db::Db;
 use crate::store::database::tx::{HousekeepingTx, Tx};
 use crate::store::record::record;
-use crate::store::select::KEYS_PER_STATEMENT;
+use crate::store::select::{KEYS_PER_STATEMENT, literal};
+use crate::store::together::Together;
 use crate::store::values::Stored;
 
 record!(Device in device { key, user_id, provider, token, p256dh, auth, sandbox, registered_at });
@@ -24,20 +26,33 @@ impl Db {
 }
 
 impl Tx {
-    /// By user, and then newest first. Runs no statement while there has never been a device.
-    pub async fn devices_of(&self, users: &[&UserId]) -> Result<Vec<Device>> {
-        let mut devices: Vec<Device> = Vec::new();
-        for users in users.chunks(KEYS_PER_STATEMENT).filter(|_| self.head.has_devices) {
-            devices
-                .extend(self.records(Entity::find().filter(self.among(Column::UserId, users.iter().copied()))).await?);
+    /// By user, and then newest first.
+    pub async fn devices_of(&self, users: &[UserId]) -> Result<Vec<Device>> {
+        Ok(self.targets(users, None).await?.1)
+    }
+
+    /// Every webhook, and these users' devices. It looks for neither while there has never been one.
+    pub async fn delivery_targets(&self, users: &[UserId]) -> Result<(Vec<Webhook>, Vec<Device>)> {
+        self.targets(users, self.head()?.has_webhooks.then(|| literal(true))).await
+    }
+
+    async fn targets(&self, users: &[UserId], mut wanted: Option<Expr>) -> Result<(Vec<Webhook>, Vec<Device>)> {
+        let (mut webhooks, mut devices): (Vec<Webhook>, Vec<Device>) = Default::default();
+        let mut chunks = if self.head()?.has_devices { users } else { &[] }.chunks(KEYS_PER_STATEMENT);
+        while wanted.is_some() || chunks.len() > 0 {
+            let mut reads = Together::default();
+            reads.matching(&mut webhooks, wanted.take());
+            reads.matching(&mut devices, chunks.next().map(|users| self.among(Column::UserId, users)));
+            reads.run(self).await?;
         }
+        webhooks.sort_by(|a, b| a.id.cmp(&b.id));
         devices.sort_by(|a, b| (&a.user_id, b.registered_at).cmp(&(&b.user_id, a.registered_at)));
-        Ok(devices)
+        Ok((webhooks, devices))
     }
 
     pub async fn save_device(&self, device: &Device) -> Result<()> {
-        if !self.head.has_devices {
-            self.set_in_head(head::Column::HasDevices, true.into()).await?;
+        if !self.head()?.has_devices {
+            self.raise_flag(head::Column::HasDevices).await?;
         }
         self.upsert(vec![device]).await
     }
@@ -47,8 +62,8 @@ impl Tx {
         if !devices.is_empty() {
             self.lock_outbox().await?;
             let keys = || devices.iter().map(|device| &device.key);
-            outbox::Entity::delete_many().filter(self.among(outbox::Column::Device, keys())).exec(&self.db).await?;
-            Entity::delete_many().filter(self.among(Column::Key, keys())).exec(&self.db).await?;
+            self.delete(outbox::Entity, self.among(outbox::Column::Device, keys())).await?;
+            self.delete(Entity, self.among(Column::Key, keys())).await?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The notification list.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use dengon_entity::{inbox, inbox_member, inquiry, notification};
 use sea_orm::sea_query::{Expr, ExprTrait, Order, Query, UnionType, UpdateStatement};
@@ -12,9 +12,11 @@ use crate::domain::ids::{self, UserId};
 use crate::domain::notify::notification::{Notification, NotificationFilter, NotificationId, NotificationKind};
 use crate::domain::page::{ListPosition, PageRequest};
 use crate::store::database::db::Db;
+use crate::store::database::deferred::Rows;
 use crate::store::database::tx::Tx;
 use crate::store::record::{Record, record};
 use crate::store::select::{col, key, keys, keyset, literal, union};
+use crate::store::together::Together;
 use crate::store::values::Stored;
 use notification::Column::{ConversationId, CreatedAt, Kind, Read, Sequence, UserId as User};
 
@@ -66,10 +68,7 @@ impl Tx {
         {
             let alike = notifications.iter().filter(|one| (one.conversation_id, one.kind) == (conversation, kind));
             let theirs = self.among(User, alike.map(|one| &one.user_id));
-            notification::Entity::delete_many()
-                .filter(theirs.and(ConversationId.eq(&conversation)).and(Kind.eq(&kind)))
-                .exec(&self.db)
-                .await?;
+            self.delete(notification::Entity, theirs.and(ConversationId.eq(&conversation)).and(Kind.eq(&kind))).await?;
         }
         Ok(())
     }
@@ -79,7 +78,7 @@ impl Tx {
         for kind in BTreeSet::from_iter(ended.iter().map(|(_, kind)| kind)) {
             let inquiries = ended.iter().filter(|(_, other)| other == kind).map(|(inquiry, _)| inquiry);
             let about = self.among(ConversationId, inquiries).and(col(Sequence).is_null());
-            notification::Entity::delete_many().filter(about.and(Kind.eq(kind))).exec(&self.db).await?;
+            self.delete(notification::Entity, about.and(Kind.eq(kind))).await?;
         }
         Ok(())
     }
@@ -92,11 +91,22 @@ impl Tx {
         if viewed.is_empty() {
             return Ok(BTreeSet::new());
         }
-        let mut update = mark_read();
-        update.from(keys(viewed.iter().map(|(user, inquiry)| [user.value(), inquiry.value()])));
-        update.and_where(col(User).eq(key(1))).and_where(col(ConversationId).eq(key(2)));
-        update.and_where(col(Sequence).is_null()).and_where(col(Read).is_not(literal(true)));
-        Ok(self.tuples(update.returning_col(User)).await?.into_iter().collect())
+        let viewed = || keys(viewed.iter().map(|(user, inquiry)| [user.value(), inquiry.value()]));
+        let theirs = col(User).eq(key(1)).and(col(ConversationId).eq(key(2)));
+        let unread = theirs.and(col(Sequence).is_null()).and(col(Read).is_not(literal(true)));
+        // Looked up first, since a change that returns rows cannot be deferred.
+        let (mut found, mut select): (Vec<Notification>, _) = (Vec::new(), Query::select());
+        let mut reads = Together::default();
+        reads.selected(
+            &mut found,
+            select.from(viewed()).cross_join(notification::Entity).and_where(unread.clone()).take(),
+        );
+        reads.run(self).await?;
+        if !found.is_empty() {
+            self.change(notification::Entity, Rows::MayOverlap, mark_read().from(viewed()).and_where(unread).take())
+                .await?;
+        }
+        Ok(found.into_iter().map(|notification| notification.user_id).collect())
     }
 
     /// Marks these of the user's notifications, or all of them. Returns how many were unread.
@@ -115,7 +125,11 @@ impl Tx {
     }
 
     /// Marks the notifications whose messages these people have now read.
-    pub(in crate::store) async fn mark_notifications_reached(&self, readers: &[&Participant]) -> Result<()> {
+    pub(in crate::store) async fn mark_notifications_reached(
+        &self,
+        readers: &[&Participant],
+        just_saved: &[&Notification],
+    ) -> Result<()> {
         if readers.is_empty() {
             return Ok(());
         }
@@ -125,14 +139,15 @@ impl Tx {
         update.and_where(col(User).eq(key(1))).and_where(col(ConversationId).eq(key(2)));
         // Not `= false`, which invites a walk through all of the user's unread notifications.
         update.and_where(col(Sequence).lte(key(3))).and_where(col(Read).is_not(literal(true)));
-        self.execute(&update).await?;
-        Ok(())
+        let read: HashSet<_> = readers.iter().map(|reader| (&reader.user_id, reader.conversation_id)).collect();
+        let overlap = just_saved.iter().any(|saved| read.contains(&(&saved.user_id, saved.conversation_id)));
+        Ok(self.change(notification::Entity, if overlap { Rows::MayOverlap } else { Rows::Apart }, update).await?)
     }
 
     pub(in crate::store) async fn forget_notifications_of(&self, leavers: &[&Participant]) -> Result<()> {
         for leaver in leavers {
             let theirs = User.eq(&leaver.user_id).and(ConversationId.eq(&leaver.conversation_id));
-            notification::Entity::delete_many().filter(theirs).exec(&self.db).await?;
+            self.delete(notification::Entity, theirs).await?;
         }
         Ok(())
     }

@@ -28,13 +28,8 @@ impl Db {
 }
 
 impl Tx {
-    /// Runs no statement while there has never been one.
-    pub async fn webhooks_to_tell(&self) -> Result<Vec<Webhook>> {
-        if self.head.has_webhooks { self.webhooks().await } else { Ok(Vec::new()) }
-    }
-
     pub async fn save_webhook(&self, webhook: &Webhook) -> Result<()> {
-        self.set_in_head(head::Column::HasWebhooks, true.into()).await?;
+        self.raise_flag(head::Column::HasWebhooks).await?;
         self.upsert(vec![webhook]).await
     }
 

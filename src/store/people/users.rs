@@ -1,6 +1,6 @@
 //! Users, their blocks and their badges.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use dengon_entity::{account, block, conversation, notification, participant};
 use sea_orm::sea_query::{Asterisk, Expr, ExprTrait, Func, Order, Query, SelectStatement};
@@ -16,12 +16,18 @@ use crate::domain::people::user::User;
 use crate::store::database::db::Db;
 use crate::store::database::tx::Tx;
 use crate::store::record::record;
-use crate::store::select::{KEYS_PER_STATEMENT, col, literal, tuple};
+use crate::store::select::{KEYS_PER_STATEMENT, col, key, keys, literal};
 use crate::store::values::Stored;
 
-struct Block {
+pub(in crate::store) struct Block {
     blocker_id: UserId,
     blocked_id: UserId,
+}
+
+impl Block {
+    pub fn pair(self) -> (UserId, UserId) {
+        (self.blocker_id, self.blocked_id)
+    }
 }
 
 record!(Block in block { blocker_id, blocked_id });
@@ -53,7 +59,7 @@ impl Db {
         for ids in ids.chunks(KEYS_PER_STATEMENT) {
             let found =
                 self.records::<Block>(block::Entity::find().filter(self.among(block::Column::BlockedId, ids))).await?;
-            blocks.extend(found.into_iter().map(|block| (block.blocker_id, block.blocked_id)));
+            blocks.extend(found.into_iter().map(Block::pair));
         }
         Ok(blocks)
     }
@@ -79,44 +85,47 @@ impl Db {
         Ok(senders.into_tuple().all(self).await?.into_iter().collect())
     }
 
-    pub async fn badges(&self, users: &[UserId]) -> Result<Vec<Badges>> {
-        let rows = self.run_as_one_union(users.iter().map(badges).collect(), tuple::<(Option<i64>, i64, i64)>).await?;
-        let counts = rows.into_iter().map(|mut rows| rows.pop().unwrap_or_default());
-        Ok(counts
-            .map(|(messages, conversations, notifications)| Badges {
-                messages: messages.unwrap_or(0),
-                conversations,
-                notifications,
-            })
-            .collect())
+    /// One statement, however many users there are.
+    pub async fn badges(&self, users: &[UserId]) -> Result<HashMap<UserId, Badges>> {
+        let count = || Func::count(Expr::col(Asterisk));
+        let over = |rows: SelectStatement, total| Query::select().expr(total).from_subquery(rows, "counted").take();
+        let select = Query::select()
+            .expr(key(1))
+            .expr(over(unread_conversations(), Func::sum(Expr::col(participant::Column::UnreadCount))))
+            .exprs([over(unread_conversations(), count()), over(unread_notifications(), count())])
+            .from(keys(users.iter().map(|user| [user.value()])))
+            .and_where(key(1).is_not_null())
+            .take();
+        let badges = |(user, messages, conversations, notifications): (UserId, Option<i64>, i64, i64)| {
+            (user, Badges { messages: messages.unwrap_or(0), conversations, notifications })
+        };
+        Ok(self.tuples(&select).await?.into_iter().map(badges).collect())
     }
 }
 
-/// The ORDER BY changes no count. It makes PostgreSQL use the indexes, where it might otherwise scan a whole table.
-fn badges(user: &UserId) -> SelectStatement {
-    let count = || Func::count(Expr::col(Asterisk));
-    let unread = Query::select()
+/// Of the user in the list of keys. The ORDER BY changes no count. It makes PostgreSQL use the index, where it might
+/// otherwise scan the whole table.
+fn unread_conversations() -> SelectStatement {
+    Query::select()
         .expr(col(participant::Column::UnreadCount))
         .from(participant::Entity)
-        .and_where(participant::Column::UserId.eq(user))
+        .and_where(col(participant::Column::UserId).eq(key(1)))
         .and_where(col(participant::Column::UnreadCount).gt(literal(0)))
         .and_where(col(participant::Column::ListedAt).is_not_null())
         .order_by_expr(col(participant::Column::ListedAt), Order::Desc)
         .limit(limits::COUNTED as u64)
-        .take();
-    let notifications = Query::select()
+        .take()
+}
+
+/// Likewise.
+fn unread_notifications() -> SelectStatement {
+    Query::select()
         .expr(literal(1))
         .from(notification::Entity)
-        .and_where(notification::Column::UserId.eq(user))
+        .and_where(col(notification::Column::UserId).eq(key(1)))
         .and_where(col(notification::Column::Read).eq(literal(false)))
         .order_by_expr(col(notification::Column::CreatedAt), Order::Desc)
         .limit(limits::COUNTED as u64)
-        .take();
-    Query::select()
-        .expr_as(Func::sum(Expr::col(participant::Column::UnreadCount)), "messages")
-        .expr_as(count(), "conversations")
-        .expr_as(Query::select().expr(count()).from_subquery(notifications, "n").take(), "notifications")
-        .from_subquery(unread, "unread")
         .take()
 }
 
@@ -129,7 +138,7 @@ impl Tx {
         if blocked == Switch::On {
             return self.insert_if_missing(&Block { blocker_id: blocker.clone(), blocked_id: other.clone() }).await;
         }
-        block::Entity::delete_by_id((blocker.to_sql(), other.to_sql())).exec(&self.db).await?;
-        Ok(())
+        let row = block::Column::BlockerId.eq(blocker).and(block::Column::BlockedId.eq(other));
+        self.delete(block::Entity, row).await
     }
 }

@@ -1,0 +1,215 @@
+//! Measures an answer as it grows, and has a long one give way to others.
+//!
+//! It is an extension, and any extension makes a page cost half as much again. So there is a second schema without it,
+//! for the operations whose answers cannot be large.
+
+use std::collections::BTreeMap;
+use std::future::{pending, poll_fn};
+use std::pin::pin;
+use std::sync::Arc;
+use std::task::{Poll, Waker};
+use std::time::Duration;
+
+use async_graphql::async_trait::async_trait;
+use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextResolve, ResolveInfo};
+use async_graphql::{QueryPathNode, QueryPathSegment, ServerResult, Value};
+use futures_util::future::OptionFuture;
+use parking_lot::Mutex;
+use tokio::sync::Semaphore;
+use tokio::task::coop::unconstrained;
+use tokio::task::yield_now;
+
+use super::room::{Capacity, LargeRoom, ROOT_FIELDS_TOGETHER, USUAL_ANSWER_BYTES};
+use crate::service::Share;
+
+/// It is held twice for a moment, as values and as JSON.
+pub const MAX_ANSWER_BYTES: usize = 100_000_000;
+/// What any value takes in memory, beside its text.
+const VALUE_BYTES: usize = 128;
+/// An error repeats its field's path. No more than this is counted as nothing.
+const USUAL_PATH_BYTES: usize = 1_000;
+/// A few milliseconds' work.
+const FIELDS_PER_TURN: usize = 2_000;
+/// While more fields than this wait for the database, each turn is put off by a millisecond for each thousand of them.
+const USUAL_UNFINISHED: usize = 5_000;
+
+pub struct Meter {
+    share: Arc<Share>,
+    capacity: Arc<Capacity>,
+    root_fields: Semaphore,
+    /// Held by the one field that asks for the large room.
+    asking: tokio::sync::Mutex<()>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    bytes: usize,
+    large: Option<LargeRoom>,
+    started_this_turn: usize,
+    unfinished: usize,
+    /// The fields that wait for a turn, by their depth.
+    waiting: BTreeMap<usize, Vec<Waker>>,
+}
+
+impl Meter {
+    pub fn new(share: Arc<Share>, capacity: Arc<Capacity>) -> Self {
+        let root_fields = Semaphore::new(ROOT_FIELDS_TOGETHER);
+        Self { share, capacity, root_fields, asking: Default::default(), state: Mutex::default() }
+    }
+
+    /// Runs the making of one answer, in turns. `None` if that grows too large, and has to be dropped.
+    pub async fn run<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        // Under tokio's own budget, fields that hold a connection could starve behind thousands that wait for a loader.
+        let mut work = pin!(unconstrained(work));
+        loop {
+            let turn = poll_fn(|context| match work.as_mut().poll(context) {
+                Poll::Ready(answer) => Poll::Ready(Some(answer)),
+                Poll::Pending if self.is_too_large() || !self.state.lock().waiting.is_empty() => Poll::Ready(None),
+                Poll::Pending => Poll::Pending,
+            });
+            match turn.await {
+                None if !self.is_too_large() => self.next_turn().await,
+                answer => return answer,
+            }
+        }
+    }
+
+    /// The answer's size and its large room, if it needed one. The next answer starts from nothing.
+    pub fn finish(&self) -> (usize, Option<LargeRoom>) {
+        let State { bytes, large, .. } = std::mem::take(&mut *self.state.lock());
+        (bytes, large)
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.state.lock().bytes > MAX_ANSWER_BYTES
+    }
+
+    async fn next_turn(&self) {
+        // Twice, since the task has woken itself during its turn, and so comes straight back from the first.
+        yield_now().await;
+        yield_now().await;
+        let unfinished = self.state.lock().unfinished;
+        if unfinished > USUAL_UNFINISHED {
+            tokio::time::sleep(Duration::from_micros(unfinished as u64)).await;
+        }
+        let mut state = self.state.lock();
+        state.started_this_turn = 0;
+        // The deepest first, so that objects are finished before more are begun.
+        if let Some(mut deepest) = state.waiting.last_entry() {
+            let later = deepest.get().len().saturating_sub(FIELDS_PER_TURN);
+            deepest.get_mut().drain(later..).for_each(Waker::wake);
+            if later == 0 {
+                deepest.remove();
+            }
+        }
+    }
+
+    async fn start_field(&self, depth: usize) {
+        poll_fn(|context| {
+            let mut state = self.state.lock();
+            if state.started_this_turn == FIELDS_PER_TURN {
+                state.waiting.entry(depth).or_default().push(context.waker().clone());
+                return Poll::Pending;
+            }
+            (state.started_this_turn, state.unfinished) = (state.started_this_turn + 1, state.unfinished + 1);
+            Poll::Ready(())
+        })
+        .await;
+    }
+
+    async fn count(&self, bytes: usize) {
+        let lacks_room = |state: &State| state.bytes > USUAL_ANSWER_BYTES && state.large.is_none();
+        let (too_large, needs_room) = {
+            let mut state = self.state.lock();
+            state.bytes += bytes;
+            (state.bytes > MAX_ANSWER_BYTES, lacks_room(&state))
+        };
+        if too_large {
+            // `run` sees that, and drops the whole of it.
+            pending::<()>().await;
+        }
+        if needs_room {
+            let ask = async {
+                let _asking = self.asking.lock().await;
+                if lacks_room(&self.state.lock()) {
+                    let large = self.capacity.large_room(&self.share).await;
+                    self.state.lock().large = Some(large);
+                }
+            };
+            Box::pin(ask).await;
+        }
+    }
+}
+
+/// As JSON, where a control character takes six bytes.
+fn text_bytes(text: &str) -> usize {
+    text.len() + 5 * text.bytes().filter(|byte| *byte < b' ').count()
+}
+
+/// Less its fields and items, which have been counted as they were resolved.
+fn own_bytes(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text_bytes(text),
+        Value::List(items) => items.len() * VALUE_BYTES,
+        Value::Object(fields) => fields.keys().map(|key| VALUE_BYTES + key.len()).sum(),
+        _ => 0,
+    }
+}
+
+/// For a scalar, which may be JSON.
+fn whole_bytes(value: &Value) -> usize {
+    own_bytes(value)
+        + match value {
+            Value::List(items) => items.iter().map(whole_bytes).sum(),
+            Value::Object(fields) => fields.values().map(whole_bytes).sum(),
+            _ => 0,
+        }
+}
+
+fn depth_and_bytes(path: &QueryPathNode) -> (usize, usize) {
+    std::iter::once(path).chain(path.parents()).fold((0, 0), |(depth, bytes), node| match node.segment {
+        QueryPathSegment::Name(key) => (depth + 1, bytes + key.len()),
+        QueryPathSegment::Index(_) => (depth + 1, bytes),
+    })
+}
+
+/// The extension. It finds the operation's [`Meter`] among the request's data.
+pub struct Metering;
+
+impl ExtensionFactory for Metering {
+    fn create(&self) -> Arc<dyn Extension> {
+        Arc::new(Self)
+    }
+}
+
+/// Counts a field as finished even if it is dropped for another's error.
+struct Unfinished<'a>(&'a Meter);
+
+impl Drop for Unfinished<'_> {
+    fn drop(&mut self) {
+        let mut state = self.0.state.lock();
+        state.unfinished = state.unfinished.saturating_sub(1);
+    }
+}
+
+#[async_trait]
+impl Extension for Metering {
+    async fn resolve(
+        &self,
+        ctx: &ExtensionContext<'_>,
+        info: ResolveInfo<'_>,
+        next: NextResolve<'_>,
+    ) -> ServerResult<Option<Value>> {
+        let Some(meter) = ctx.data_opt::<Arc<Meter>>() else { return next.run(ctx, info).await };
+        let ((depth, path_bytes), is_scalar) =
+            (depth_and_bytes(info.path_node), info.field.selection_set.node.items.is_empty());
+        let _root = OptionFuture::from((depth == 1).then(|| Box::pin(meter.root_fields.acquire()))).await;
+        meter.start_field(depth).await;
+        let _unfinished = Unfinished(meter);
+        meter.count(path_bytes.saturating_sub(USUAL_PATH_BYTES)).await;
+        let value = next.run(ctx, info).await?;
+        meter.count(value.as_ref().map_or(0, if is_scalar { whole_bytes } else { own_bytes })).await;
+        Ok(value)
+    }
+}

@@ -1,0 +1,7 @@
+//! Running an operation within its caller's share of the node.
+
+pub mod event_flow;
+pub mod executor;
+mod meter;
+pub mod outcome;
+pub mod room;
