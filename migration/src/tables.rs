@@ -6,7 +6,7 @@ use crate::dialect::keep_in_key_order;
 
 pub type Name = &'static str;
 
-/// There are no foreign keys: one writer at a time keeps the rows consistent, and each key would cost every send.
+/// There are no foreign keys: the server's locks keep the rows consistent, and each key would cost every send.
 pub async fn table(
     manager: &SchemaManager<'_>,
     name: Name,

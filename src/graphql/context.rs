@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 
 use super::loaders::{Loaders, Source};
 use super::running::event_flow::EventFlow;
+use super::running::meter::Meter;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::Inbox;
@@ -24,6 +25,7 @@ pub struct Session {
     caller: Result<Caller>,
     /// What the guards of root fields have judged, for their resolvers to reuse.
     judged: Mutex<Judged>,
+    meter: Option<Arc<Meter>>,
     event_flow: Option<Arc<EventFlow>>,
 }
 
@@ -48,8 +50,13 @@ pub fn conversation_id(id: &ID) -> Result<ConversationId> {
 }
 
 impl Session {
-    pub fn new(loaders: Arc<Loaders>, caller: Result<Caller>, event_flow: Option<Arc<EventFlow>>) -> Self {
-        Self { loaders, caller, judged: Mutex::default(), event_flow }
+    pub fn new(
+        loaders: Arc<Loaders>,
+        caller: Result<Caller>,
+        meter: Option<Arc<Meter>>,
+        event_flow: Option<Arc<EventFlow>>,
+    ) -> Self {
+        Self { loaders, caller, judged: Mutex::default(), meter, event_flow }
     }
 
     /// Every subscription passes its events through this.
@@ -75,7 +82,17 @@ impl Session {
         K: Clone + Eq + Hash + Send + Sync + 'static,
         Source: Loader<K, Error = Error>,
     {
+        let _loading = self.meter.as_deref().map(Meter::loading);
         Box::pin(self.loaders.here().load_one(key)).await
+    }
+
+    async fn find_many<K>(&self, keys: Vec<K>) -> Result<HashMap<K, <Source as Loader<K>>::Value>>
+    where
+        K: Clone + Eq + Hash + Send + Sync + 'static,
+        Source: Loader<K, Error = Error>,
+    {
+        let _loading = self.meter.as_deref().map(Meter::loading);
+        Box::pin(self.loaders.here().load_many(keys)).await
     }
 
     /// For the loaders that answer every key.
@@ -104,6 +121,19 @@ impl Session {
         })
     }
 
+    /// As [`Self::identity`] for each, but with one look-up for all the users among them.
+    pub async fn identities(&self, subjects: &[Subject]) -> Result<Vec<Identity>> {
+        let users = self.find_many(subjects.iter().filter_map(Subject::user_id).cloned().collect()).await?;
+        let mut identities = Vec::with_capacity(subjects.len());
+        for subject in subjects {
+            identities.push(match subject.user_id().and_then(|id| users.get(id)) {
+                Some(user) => user.identity(),
+                None => self.identity(subject).await?,
+            });
+        }
+        Ok(identities)
+    }
+
     pub async fn access_now(&self, id: ConversationId) -> Result<Option<Access>> {
         self.find((id, self.caller()?.clone())).await
     }
@@ -130,7 +160,7 @@ impl Session {
         let user = self.caller()?.user_id().cloned();
         let key = move |id: &InboxId| Some((id.clone(), user.clone()?));
         let keys: Vec<_> = [&inbox.id].into_iter().chain(&inbox.supervisor_id).filter_map(&key).collect();
-        let roles = Box::pin(self.loaders.here().load_many(keys)).await?;
+        let roles = self.find_many(keys).await?;
         Ok(move |id: &InboxId| roles.get(&key(id)?).copied())
     }
 

@@ -64,7 +64,7 @@ pub async fn handle(State(app): State<Arc<App>>, parts: Parts, body: Body) -> Re
     let request =
         if posted { from_body(&app, &parts, body, &share).await } else { from_url(&app, &parts, &share).await };
     let prepared = match request {
-        Ok(Parsed { request, bytes, room: _room }) => app.executor.admit(request, bytes, share).await,
+        Ok(Parsed { request, bytes, room }) => app.executor.admit(request, bytes, room, share).await,
         Err((status, error)) => {
             return (status, answer(format, Outcome::rejected(vec![refusal(error)]))).into_response();
         }

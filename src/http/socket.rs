@@ -40,6 +40,8 @@ impl Socket {
         let config = WebSocketConfig::default()
             .read_buffer_size(READ_BUFFER_BYTES)
             .write_buffer_size(0)
+            // Pongs would otherwise pile up without end for a client that does not read.
+            .max_write_buffer_size(2 * FRAME_BYTES)
             .max_frame_size(Some(MAX_REQUEST_BYTES))
             .max_message_size(Some(MAX_REQUEST_BYTES));
         Self(Some(WebSocketStream::from_raw_socket(frames, Role::Server, Some(config)).await))

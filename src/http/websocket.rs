@@ -22,6 +22,7 @@ use futures_util::stream::{self, AbortHandle, Abortable, BoxStream, SelectAll, S
 use serde::Serialize;
 use tokio::time::{Instant, Sleep, sleep};
 use tokio_tungstenite::tungstenite::handshake::server::create_response;
+use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
 use super::App;
@@ -31,12 +32,13 @@ use super::frames::Frames;
 use super::socket::{Close, GONE, SILENCE, Socket, TRY_LATER};
 use crate::domain::error::{Code, Error, Result};
 use crate::graphql::{Admitted, Encoded, Outcome, refusal};
-use crate::service::{Party, Share};
+use crate::service::{Held, Party, Resource, Share};
 
 const PROTOCOL: &str = "graphql-transport-ws";
 const MAX_SUBSCRIPTIONS: usize = 100;
 /// With this many queries and mutations running, further frames wait.
 const MAX_CALLS: usize = 100;
+const ID_BYTES_PER_WEIGHT: usize = 100;
 const INIT_TIMEOUT: Duration = Duration::from_secs(5);
 const PING_EVERY: Duration = Duration::from_secs(12);
 
@@ -95,7 +97,7 @@ enum Sent {
 
 /// A message that has been parsed. An operation in it has been given room to run, or refused.
 enum Received {
-    Start(Arc<str>, Box<Result<Admitted, Outcome>>),
+    Start(Arc<str>, Held, Box<Result<Admitted, Outcome>>),
     /// With the `Authorization` in it.
     Init(Option<String>),
     Stop(String),
@@ -113,12 +115,15 @@ async fn read(
     let (length, strangers) = (bytes.len(), arrived_in.as_ref().map(|_| app.service.share_of(&Party::Strangers)));
     let room =
         OptionFuture::from(share.as_ref().or(strangers.as_ref()).map(|share| app.bodies.to_parse(share, length)));
-    let _room = room.await.transpose().map_err(|_| TRY_LATER)?;
+    let room = room.await.transpose().map_err(|_| TRY_LATER)?;
     let message = ClientMessage::from_bytes(bytes).map_err(|_| INVALID)?;
     drop(arrived_in);
     Ok(match message {
         ClientMessage::Start { id, payload } => {
-            Received::Start(id.into(), app.executor.admit(payload, length, share.ok_or(UNAUTHORIZED)?).await.into())
+            let share = share.ok_or(UNAUTHORIZED)?;
+            // An id can be as long as a message, and every answer repeats it, refusals too.
+            let held = share.try_take(Resource::Subscriptions, id.len() / ID_BYTES_PER_WEIGHT).ok_or(TRY_LATER)?;
+            Received::Start(id.into(), held, app.executor.admit(payload, length, room, share).await.into())
         }
         ClientMessage::ConnectionInit { payload } => {
             let mut entries = payload.iter().filter_map(serde_json::Value::as_object).flatten();
@@ -166,7 +171,8 @@ struct Connection {
     credential: Option<Result<Credential>>,
     revoked: BoxFuture<'static, ()>,
     /// The message that is waiting for room. No other is read meanwhile, but results go out, since that makes room.
-    reading: Option<BoxFuture<'static, Result<Received, Close>>>,
+    /// It has a task of its own, so that a write that stalls cannot leave it standing in the way of its user's other tabs.
+    reading: Option<AbortOnDropHandle<Result<Received, Close>>>,
     operations: HashMap<Arc<str>, Running>,
     results: SelectAll<Results>,
     timer: Pin<Box<Sleep>>,
@@ -201,10 +207,11 @@ impl Connection {
                 message = self.socket.receive(), if has_room && self.reading.is_none() => {
                     Box::pin(self.begin_reading(message?)).await?;
                 }
-                Some(received) = OptionFuture::from(self.reading.as_mut()) => Box::pin(self.act_on(received?)).await?,
+                Some(received) = OptionFuture::from(self.reading.as_mut()) => Box::pin(self.act_on(received.map_err(|_| TRY_LATER)??)).await?,
                 Some((id, outcome)) = self.results.next() => self.forward(&id, outcome).await?,
             }
         }
+        self.reading = None;
         // The calls under way get their answers.
         self.operations.values().filter(|running| running.subscription).for_each(|running| running.handle.abort());
         while let Some((id, outcome)) = self.results.next().await {
@@ -246,7 +253,9 @@ impl Connection {
         self.last_heard = Instant::now();
         if let Some(bytes) = message {
             let (room, share) = (self.socket.settle().await?, self.credential.as_ref().map(|_| self.share.clone()));
-            self.reading = Some(read(self.app.clone(), share, bytes, room).boxed());
+            self.reading = Some(AbortOnDropHandle::new(tokio::spawn(
+                read(self.app.clone(), share, bytes, room).in_current_span(),
+            )));
         }
         Ok(())
     }
@@ -255,7 +264,7 @@ impl Connection {
         (self.reading, self.last_heard) = (None, Instant::now());
         match received {
             Received::Init(authorization) => self.init(authorization).await,
-            Received::Start(id, operation) => self.start(id, *operation).await,
+            Received::Start(id, held, operation) => self.start(id, held, *operation).await,
             Received::Stop(id) => {
                 self.stop(&id);
                 Ok(())
@@ -283,7 +292,7 @@ impl Connection {
         self.send(ServerMessage::ConnectionAck).await
     }
 
-    async fn start(&mut self, id: Arc<str>, operation: Result<Admitted, Outcome>) -> Result<(), Close> {
+    async fn start(&mut self, id: Arc<str>, held: Held, operation: Result<Admitted, Outcome>) -> Result<(), Close> {
         let (app, credential) = (self.app.clone(), self.credential.clone().ok_or(UNAUTHORIZED)?);
         if self.operations.contains_key(&id) {
             return Err(DUPLICATE_ID);
@@ -305,7 +314,10 @@ impl Connection {
         let outcomes =
             self.app.executor.stream(operation, async move { app.admit(&credential).await }, encoder(id.clone()));
         let own_id = id.clone();
-        let results = outcomes.map(Some).chain(stream::iter([None])).map(move |outcome| (own_id.clone(), outcome));
+        let results = outcomes.map(Some).chain(stream::iter([None])).map(move |outcome| {
+            let _until_its_end = &held;
+            (own_id.clone(), outcome)
+        });
         let (results, handle) = stream::abortable(results.boxed());
         self.results.push(results);
         self.operations.insert(id, Running { handle, subscription });

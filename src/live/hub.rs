@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use super::mailbox::{Interest, Mailbox, Notice};
+use super::mailbox::{Charge, Interest, Mailbox, Notice};
 use crate::clock::now;
 use crate::domain::conversation::typing::Typing;
 use crate::domain::event::{ConversationEvent, Event};
@@ -93,7 +93,7 @@ impl Hub {
             .users
             .values()
             .flat_map(|user| &user.mailboxes)
-            .for_each(|mailbox| mailbox.put(i64::MAX, &Notice::Resync));
+            .for_each(|mailbox| mailbox.put_alone(i64::MAX, &Notice::Resync));
     }
 
     pub(super) fn connected(&self) -> Vec<UserId> {
@@ -108,7 +108,7 @@ impl Hub {
     pub(super) fn show_typing(&self, typing: Typing) {
         let (state, id, notice) = (self.state.lock(), typing.conversation_id, Notice::Typing(typing.into()));
         // It belongs to no commit, so no subscriber may take it for an old one.
-        state.typing_watchers.get(&id).into_iter().flatten().for_each(|mailbox| mailbox.put(i64::MAX, &notice));
+        state.typing_watchers.get(&id).into_iter().flatten().for_each(|mailbox| mailbox.put_alone(i64::MAX, &notice));
     }
 
     pub fn watch_session(self: &Arc<Self>, user: &UserId) -> SessionWatch {
@@ -158,8 +158,10 @@ impl State {
     }
 
     fn tell<'a>(&self, users: impl IntoIterator<Item = &'a UserId>, notice: &Notice) {
-        let connected = users.into_iter().filter_map(|user| self.users.get(user));
-        connected.flat_map(|user| &user.mailboxes).for_each(|mailbox| mailbox.put(self.cursor, notice));
+        for user in users.into_iter().filter_map(|user| self.users.get(user)) {
+            let charge = Charge::new(&user.queued_bytes, notice, user.mailboxes.len());
+            user.mailboxes.iter().for_each(|mailbox| mailbox.put(self.cursor, notice, &charge));
+        }
     }
 }
 

@@ -12,11 +12,12 @@ use crate::domain::event::ConversationEvent;
 use crate::domain::ids::{ConversationId, InboxId};
 
 const CAPACITY: usize = 1_024;
+/// Of the messages in one queue.
 const CAPACITY_BYTES: usize = 16 << 20;
-/// For all of one user's queues together. An event counts in each queue that holds it.
-const USERS_BYTES: usize = 64 << 20;
-/// What a place in a queue takes, with an event's own fields.
-const NOTICE_BYTES: usize = 256;
+/// For all of one user's queues together.
+const USERS_BYTES: usize = 96 << 20;
+/// What a place in a queue takes, with room to grow.
+const PLACE_BYTES: usize = 128;
 const RECIPIENT_BYTES: usize = 64;
 /// A queue that has grown past this gives the memory back once it is empty.
 const USUAL_LENGTH: usize = 8;
@@ -33,11 +34,32 @@ pub enum Notice {
 }
 
 impl Notice {
-    /// About how much memory it keeps in use.
-    fn bytes(&self) -> usize {
-        let Self::Conversation(event, _) = self else { return NOTICE_BYTES };
-        let message = event.message.as_ref().map_or(0, |message| message.bytes());
-        NOTICE_BYTES + event.audience.len() * RECIPIENT_BYTES + message
+    fn message_bytes(&self) -> usize {
+        let Self::Conversation(event, _) = self else { return 0 };
+        event.message.as_ref().map_or(0, |message| message.bytes())
+    }
+}
+
+/// Memory that counts against a user for as long as any of their queues holds it.
+#[derive(Debug)]
+pub struct Charge {
+    users_bytes: Arc<AtomicUsize>,
+    bytes: usize,
+}
+
+impl Charge {
+    /// For one notice in up to so many of their queues.
+    pub fn new(users_bytes: &Arc<AtomicUsize>, notice: &Notice, queues: usize) -> Arc<Self> {
+        let audience = if let Notice::Conversation(event, _) = notice { event.audience.len() } else { 0 };
+        let bytes = notice.message_bytes() + audience * RECIPIENT_BYTES + queues * PLACE_BYTES;
+        users_bytes.fetch_add(bytes, Ordering::Relaxed);
+        Arc::new(Self { users_bytes: users_bytes.clone(), bytes })
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.users_bytes.fetch_sub(self.bytes, Ordering::Relaxed);
     }
 }
 
@@ -53,7 +75,7 @@ pub enum Interest {
 pub struct Mailbox {
     pub interest: Interest,
     queue: Mutex<Queue>,
-    /// The bytes in all of this user's queues.
+    /// What all of this user's queues are charged with.
     users_bytes: Arc<AtomicUsize>,
     filled: Notify,
 }
@@ -61,14 +83,8 @@ pub struct Mailbox {
 #[derive(Debug, Default)]
 struct Queue {
     /// Each with the number of its commit.
-    notices: VecDeque<(i64, Notice)>,
-    bytes: usize,
-}
-
-impl Drop for Mailbox {
-    fn drop(&mut self) {
-        self.users_bytes.fetch_sub(self.queue.get_mut().bytes, Ordering::Relaxed);
-    }
+    notices: VecDeque<(i64, Notice, Arc<Charge>)>,
+    message_bytes: usize,
 }
 
 impl Mailbox {
@@ -89,41 +105,37 @@ impl Mailbox {
         }
     }
 
+    /// For a notice that none of the user's other queues shares.
+    pub fn put_alone(&self, n: i64, notice: &Notice) {
+        self.put(n, notice, &Charge::new(&self.users_bytes, notice, 1));
+    }
+
     /// Never waits: a subscriber who cannot keep up loses the backlog and gets a RESYNC in its place.
-    pub fn put(&self, n: i64, notice: &Notice) {
+    pub fn put(&self, n: i64, notice: &Notice, charge: &Arc<Charge>) {
         if !self.wants(notice) {
             return;
         }
-        let mut queue = self.queue.lock();
-        let mut bytes = queue.bytes;
-        let user_is_behind =
-            queue.notices.len() >= USUAL_LENGTH && self.users_bytes.load(Ordering::Relaxed) >= USERS_BYTES;
-        if queue.notices.len() >= CAPACITY || bytes >= CAPACITY_BYTES || user_is_behind {
-            queue.notices.retain(|(_, notice)| matches!(notice, Notice::ConversationLost(_) | Notice::InboxesLost(_)));
-            queue.notices.truncate(CAPACITY / 2);
-            queue.notices.push_back((n, Notice::Resync));
-            queue.notices.shrink_to(USUAL_LENGTH);
-            bytes = queue.notices.len() * NOTICE_BYTES;
+        let Queue { notices, message_bytes } = &mut *self.queue.lock();
+        let user_is_behind = notices.len() >= USUAL_LENGTH && self.users_bytes.load(Ordering::Relaxed) >= USERS_BYTES;
+        if notices.len() >= CAPACITY || *message_bytes >= CAPACITY_BYTES || user_is_behind {
+            notices.retain(|(_, notice, _)| matches!(notice, Notice::ConversationLost(_) | Notice::InboxesLost(_)));
+            notices.truncate(CAPACITY / 2);
+            notices.push_back((n, Notice::Resync, charge.clone()));
+            notices.shrink_to(USUAL_LENGTH);
+            *message_bytes = 0;
         }
-        queue.notices.push_back((n, notice.clone()));
-        self.count(&mut queue, bytes + notice.bytes());
+        notices.push_back((n, notice.clone(), charge.clone()));
+        *message_bytes += notice.message_bytes();
         self.filled.notify_one();
     }
 
-    fn count(&self, queue: &mut Queue, bytes: usize) {
-        // It wraps round, and so subtracts.
-        self.users_bytes.fetch_add(bytes.wrapping_sub(queue.bytes), Ordering::Relaxed);
-        queue.bytes = bytes;
-    }
-
     fn pop(&self) -> Option<(i64, Notice)> {
-        let mut queue = self.queue.lock();
-        let (n, notice) = queue.notices.pop_front()?;
-        if queue.notices.is_empty() {
-            queue.notices.shrink_to(USUAL_LENGTH);
+        let Queue { notices, message_bytes } = &mut *self.queue.lock();
+        let (n, notice, _) = notices.pop_front()?;
+        if notices.is_empty() {
+            notices.shrink_to(USUAL_LENGTH);
         }
-        let bytes = queue.bytes.saturating_sub(notice.bytes());
-        self.count(&mut queue, bytes);
+        *message_bytes = message_bytes.saturating_sub(notice.message_bytes());
         Some((n, notice))
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Party, Resource, Service};
+use super::Service;
 use crate::domain::error::{Code, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::people::identity::Caller;
@@ -69,15 +69,10 @@ impl Feed {
         }
     }
 
-    async fn look_up(&self, id: ConversationId) -> Result<Access> {
-        let _held = self.service.share_of(&Party::Caller(self.caller.clone())).take(Resource::LookUps, 1).await;
-        self.service.access(&self.caller, id).await
-    }
-
     /// Waits out an outage.
     pub async fn access_now(&self, id: ConversationId) -> Option<Access> {
         loop {
-            match Box::pin(self.look_up(id)).await {
+            match Box::pin(self.service.access(&self.caller, id)).await {
                 Err(error) if error.code != Code::NotFound => {
                     Box::pin(tokio::time::sleep(Duration::from_secs(1))).await
                 }

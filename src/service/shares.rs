@@ -7,6 +7,10 @@ use tokio::sync::{Mutex, Semaphore};
 
 use super::Service;
 use crate::domain::people::identity::Caller;
+use crate::store;
+
+/// Statements, running or queueing for a connection.
+const READS_AT_ONCE: usize = 4;
 
 /// Whom a share belongs to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,12 +27,14 @@ pub enum Party {
 pub enum Resource {
     /// Bytes of large requests that are on their way in.
     Arriving,
-    /// Bytes of requests that are being parsed, or that have been and wait to run.
+    /// Bytes of requests that are being parsed, or that have been and find no room in `Waiting`.
     Parsing,
     /// Such requests whose documents are long, however they came by them.
     LongDocuments,
     /// The weight of open subscriptions.
     Subscriptions,
+    /// The weight of parsed requests that wait to run.
+    Waiting,
     /// Points of cost, or of memory, from an operation's start until its answer has been read.
     Queries,
     Mutations,
@@ -36,8 +42,6 @@ pub enum Resource {
     Events,
     /// Answers too large for those, until they have been read.
     LargeAnswers,
-    /// What subscriptions look up between their events.
-    LookUps,
     /// Uploads and downloads.
     Transfers,
     /// Uploads that have arrived, at each of their two steps.
@@ -52,10 +56,9 @@ impl Resource {
             Self::Arriving => 2 << 20,
             Self::Parsing => 128 << 10,
             Self::Subscriptions => 1_000_000,
-            Self::Queries | Self::Mutations | Self::Events => 250_000,
+            Self::Waiting | Self::Queries | Self::Mutations | Self::Events => 250_000,
             Self::LongDocuments | Self::LargeAnswers | Self::Examining => 1,
             Self::Storing => 3,
-            Self::LookUps => 4,
             Self::Transfers => 128,
         }
     }
@@ -74,6 +77,7 @@ impl Resource {
 pub struct Share {
     is_backend: bool,
     left: [Semaphore; Resource::COUNT],
+    reads: Arc<Semaphore>,
     turnstile: Mutex<()>,
 }
 
@@ -89,7 +93,8 @@ impl Service {
         self.shares.get_or(party, || {
             let is_backend = *party == Party::Caller(Caller::Backend);
             let left = std::array::from_fn(|place| Semaphore::new(capacity(Resource::VARIANTS[place], is_backend)));
-            Share { is_backend, left, turnstile: Mutex::default() }
+            let reads = Semaphore::new(if is_backend { 3 * READS_AT_ONCE } else { READS_AT_ONCE }).into();
+            Share { is_backend, left, reads, turnstile: Mutex::default() }
         })
     }
 }
@@ -113,6 +118,11 @@ impl Share {
     pub fn try_take(self: &Arc<Self>, resource: Resource, amount: usize) -> Option<Held> {
         self.left[resource as usize].try_acquire_many(amount.try_into().ok()?).ok()?.forget();
         Some(Held { share: self.clone(), resource, amount })
+    }
+
+    /// Counts the statements that `work` runs itself against this share. A loader's are for many callers, and few.
+    pub fn rationing_reads<F: Future>(&self, work: F) -> impl Future<Output = F::Output> + use<F> {
+        store::rationing_reads(self.reads.clone(), work)
     }
 
     /// Comes before work that may never wait, which no share can hold back. Of one caller's tasks, one at a time passes

@@ -89,10 +89,10 @@ impl Db {
 impl Tx {
     /// Every commit has a row, with events or without, so that a gap always means that some were missed.
     pub async fn commit(self, mut events: Vec<Event>) -> Result<Commit> {
-        let latest = self.head()?.n;
-        let (logged, rostered, rosters) = encode(&mut events, latest);
-        if latest % PRUNE_EVERY == 0 {
-            self.prune_log(latest - KEPT).await?;
+        let n_as_read = self.head()?.n;
+        let (logged, rostered, rosters) = encode(&mut events, n_as_read);
+        if n_as_read % PRUNE_EVERY == 0 {
+            self.prune_log(n_as_read - KEPT).await?;
         }
         self.upsert_except(rosters.values().collect(), &[roster::Column::Users]).await?;
 
@@ -104,7 +104,8 @@ impl Tx {
             insert.with_cte(with);
             row.column(head::Column::N).from("numbered");
         } else {
-            row.expr(Expr::val(latest));
+            // It was raised when the write began.
+            row.expr(Expr::val(n_as_read));
         }
         insert.into_table(change_log::Entity).columns(change_log::Column::iter()).returning_col(change_log::Column::N);
         insert.select_from(row.exprs([logged, rostered].map(Expr::val)).take()).map_err(log_as_internal)?;

@@ -25,6 +25,7 @@ pub use conversation::access::LastMessages;
 pub use database::connect::{Location, Purpose, SQLITE_FILE, Store};
 pub use database::db::Db;
 pub use database::dialect::prepare_sqlite;
+pub use database::ration::rationing_reads;
 pub use database::snapshot::Snapshot;
 pub use database::tx::Tx;
 pub use inbox::inquiries::StatusCounts;

@@ -159,3 +159,23 @@ async fn two_fields_cannot_share_a_name() {
     let document = "{ viewer { a: id ... on Viewer { a: unreadMessageCount } } }";
     assert_eq!(server.user("alice").await.execute(document, json!({})).await, "BAD_USER_INPUT");
 }
+
+#[tokio::test]
+async fn a_document_that_validation_would_blow_up_is_refused_before_it() {
+    let server = Server::start().await;
+    let many = |count: usize, part: &dyn Fn(usize) -> String| (0..count).map(part).collect::<Vec<_>>().join(" ");
+    let long_name =
+        format!("query {}({}) {{ __typename }}", "n".repeat(200_000), many(2_500, &|n| format!("$v{n}: ID")));
+    let uses = |count| format!("fragment F on Query {{ user(id: [{}]) {{ id }} }}", "$v ".repeat(count));
+    let many_operations = format!("{} {}", many(1_500, &|n| format!("query Q{n} {{ ...F }}")), uses(2_000));
+    let unused_fragment = format!("query ($v: String) {{ __typename }} {}", uses(1_000));
+    for document in [long_name, many_operations, unused_fragment] {
+        let reply = server.anonymous.execute(&document, json!({"v": "v".repeat(500_000)})).await;
+        assert_eq!(reply, "BAD_USER_INPUT/TOO_MANY");
+    }
+    let conflicts =
+        format!("query A {{ __typename }} query B {{ a: {} {} }}", "f".repeat(500_000), "a: b ".repeat(5_000));
+    assert!(
+        text(&server.anonymous.execute(&conflicts, json!({})).await.body["errors"][0]["message"]).contains("long name")
+    );
+}

@@ -24,7 +24,7 @@ export class Cluster {
       // It does not start until it has its database.
       await this.nodes[n].launch();
     },
-    // Some last longer than a node may keep the write lock.
+    // Some last longer than a node may keep its locks.
     freeze: async (n, strength) => {
       process.kill(this.nodes[n].pid, "SIGSTOP");
       await sleep(strength ** 2 * 8000);

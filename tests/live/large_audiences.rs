@@ -1,5 +1,7 @@
 //! An event for many people takes little room in the change log, and reaches them on any node as it was.
 
+use futures_util::future::join_all;
+
 use crate::support::*;
 
 async fn crowd(server: &Server, count: usize) -> Vec<String> {
@@ -62,4 +64,17 @@ async fn another_node_shows_each_of_them_what_this_one_does() {
         counts.push(items(&events).len());
     }
     assert_eq!(counts, [4, 5, 5, 2]);
+}
+
+#[tokio::test]
+async fn twenty_tabs_miss_nothing_of_a_burst_in_a_group_of_a_thousand() {
+    let server = Server::start().await;
+    let (alice, members) = (server.user("alice").await, crowd(&server, 999).await);
+    let id = alice.open("createGroup", json!({"key": "all", "title": "All", "memberIds": members})).await;
+    let tabs = join_all((0..20).map(|_| alice.changes(Transport::WebSocket, None, "lastSequence"))).await;
+    join_all((0..100).map(|_| alice.send(&id, "Hello"))).await;
+    for mut tab in tabs {
+        let events = tab.until(|event| event["lastSequence"] == 100).await;
+        assert_eq!(pluck(&events, "lastSequence"), Value::from_iter(1..=100));
+    }
 }

@@ -213,3 +213,20 @@ async fn a_tab_that_has_stopped_reading_holds_up_none_of_the_others() {
     let events = stalled.until(|event| event["reason"] == "RESYNC" || event["lastSequence"] == 500).await;
     assert!(items(&events).len() < 100, "its queue is bounded in bytes");
 }
+
+#[tokio::test]
+async fn a_socket_that_has_stopped_reading_answers_holds_up_none_of_its_users_other_calls() {
+    let server = Server::start().await;
+    let alice = server.user("alice").await;
+    let ask = json!({"query": long_history(&alice).await(1)});
+    for _ in 0..6 {
+        let mut socket = Socket::open(&alice).await.unwrap();
+        for id in 0..20 {
+            socket.send(json!({"type": "subscribe", "id": id.to_string(), "payload": ask})).await;
+        }
+        // Until well after its writes have stalled. One that waited for that socket would take 40 s.
+        for _ in 0..30 {
+            timeout(10 * A_WHILE, alice.viewer("id")).await.expect("an answer");
+        }
+    }
+}

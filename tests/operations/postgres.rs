@@ -95,3 +95,11 @@ async fn where_listening_cannot_work_a_node_says_so_once_and_polls() {
     assert_eq!((warnings(), dropped()), (1, 1));
     assert!(!direct.process.stderr().contains("LISTEN"));
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL, in DENGON_TEST_POSTGRES"]
+async fn a_server_whose_transactions_are_stricter_by_default_is_no_obstacle() {
+    let owner = Sandbox::on_postgres().await;
+    let server = Server::launch(beside(&owner, "default_transaction_isolation=serializable"), "serve").await;
+    Shop::open(&server).await.customer.finds("ship", "", &["Do you ship abroad?"]).await;
+}

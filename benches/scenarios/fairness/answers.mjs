@@ -27,23 +27,53 @@ async function largeQuery(server) {
   return `{ ${aliased(3, await fullPage(server, "あ".repeat(10_000), "body"))} }`;
 }
 
+/**
+ * A page of messages with 50 reactions of 10 people each. The cost takes them to have 2 of 2.
+ * @param {Server} server
+ * @param {number} size
+ */
+async function muchReactedTo(server, size) {
+  const members = ["caller", ...ids("member", 9)];
+  await createUsers(server.backend(), members);
+  const owner = server.user("caller");
+  const conversationId = await createGroup(owner, members.slice(1));
+  await repeat(size, size, async () => {
+    const messageId = (await send(owner, conversationId, "Vote")).send.message.id;
+    await repeat(500, 4, (n) => {
+      const input = { messageId, emoji: String.fromCodePoint(0x1f600 + (n % 50)), reacted: true };
+      return server.user(members[Math.floor(n / 50)] ?? "").graphql(mutation("react"), { input });
+    });
+  });
+  return `messages(conversationId: "${conversationId}", last: ${size}) { nodes { reactions { reactors { name } } } }`;
+}
+
 /** @type {Record<string, import("../fairness.mjs").Case>} */
 export default {
-  // The cost takes a message to have 2 reactions of 2 people. These have 50 of 10.
   async reactions(server) {
-    const members = ["caller", ...ids("member", 9)];
-    await createUsers(server.backend(), members);
-    const owner = server.user("caller");
-    const conversationId = await createGroup(owner, members.slice(1));
-    await repeat(10, 10, async () => {
-      const messageId = (await send(owner, conversationId, "Vote")).send.message.id;
-      await repeat(500, 4, (n) => {
-        const input = { messageId, emoji: String.fromCodePoint(0x1f600 + (n % 50)), reacted: true };
-        return server.user(members[Math.floor(n / 50)] ?? "").graphql(mutation("react"), { input });
-      });
-    });
-    const page = `messages(conversationId: "${conversationId}", last: 10) { nodes { reactions { reactors { name } } } }`;
-    return (crowd) => crowd.withoutPause(AT_ONCE, () => crowd.post("caller", `{ ${aliased(100, page)} }`));
+    const query = `{ ${aliased(100, await muchReactedTo(server, 10))} }`;
+    return (crowd) => crowd.withoutPause(AT_ONCE, () => crowd.post("caller", query));
+  },
+
+  // Each is just small enough to run in one go.
+  async "small-reactions"(server) {
+    const query = `{ ${await muchReactedTo(server, 4)} }`;
+    return (crowd) => crowd.withoutPause(200, () => crowd.post("caller", query));
+  },
+
+  // Repeats of a field are no more in the answer, but each is resolved.
+  async typenames(server) {
+    const query = `{ ${(await muchReactedTo(server, 1)).replace("name", "__typename ".repeat(19_000))} }`;
+    return (crowd) => crowd.withoutPause(AT_ONCE, () => crowd.post("caller", query));
+  },
+
+  // A hundred wide objects get their rows from one look-up, and so could all begin at once.
+  async "wide-objects"(server) {
+    const readers = ids("reader", 100);
+    await createUsers(server.backend(), ["caller", ...readers]);
+    const id = await createGroup(server.user("caller"), readers);
+    for (const reader of readers) await send(server.user(reader), id, "Here");
+    const query = `{ conversation(id: "${id}") { readReceipts { reader { ${aliased(8000, "name")} } } } }`;
+    return (crowd) => crowd.withoutPause(AT_ONCE, () => crowd.post("caller", query));
   },
 
   // A name costs 1, and this one is 1,020 bytes. One more alias would pass the limit on cost.

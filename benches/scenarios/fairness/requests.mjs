@@ -66,6 +66,20 @@ export default {
       });
   },
 
+  // Each is owed a pong, and none is read.
+  async pings(server) {
+    await createUsers(server.backend(), ["caller"]);
+    const ping = Buffer.concat([Buffer.from([0x89, 0x80 | 125, 0, 0, 0, 0]), Buffer.alloc(125)]);
+    const pings = Buffer.concat(Array(8000).fill(ping));
+    return (crowd) =>
+      repeat(2, 2, async () => {
+        const open = await crowd.openSocket("caller");
+        open?.socket.pause();
+        const flood = () => void open?.wire.write(pings, (error) => error || flood());
+        flood();
+      });
+  },
+
   async "whole-frames"(server) {
     await createUsers(server.backend(), ["caller"]);
     const query = "{ viewer { user { id } } }".padEnd(900_000);

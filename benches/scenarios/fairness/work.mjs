@@ -1,7 +1,19 @@
 // Small answers that take much work, of the server or of its database.
 
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { mutation } from "../../harness/client.mjs";
-import { aliased, awaitIndex, createUsers, ids, openDirect, openInquiry, repeat, send } from "../../harness/load.mjs";
+import {
+  aliased,
+  awaitIndex,
+  createGroup,
+  createUsers,
+  ids,
+  openDirect,
+  openInquiry,
+  repeat,
+  send,
+} from "../../harness/load.mjs";
 
 /** Nearly all that the limit on cost allows. */
 const MUTATIONS = 248;
@@ -71,6 +83,31 @@ export default {
         const fields = aliased(190, (n) => newGroup(`${turn}-${n}`, "$members"));
         return crowd.post("caller", `mutation ($members: [ID!]!) { ${fields} }`, { members });
       });
+  },
+
+  // Each of these fields runs a statement of its own, yet none is a root field.
+  async "nested-lists"(server) {
+    await createUsers(server.backend(), ["caller"]);
+    const query = `{ viewer { ${aliased(2000, "inboxes(first: 1) { __typename }")} } }`;
+    return (crowd) => crowd.withoutPause(40, () => crowd.post("caller", query));
+  },
+
+  // Each send queues a webhook call for every member.
+  async deliveries(server) {
+    const members = ids("member", 999);
+    await createUsers(server.backend(), ["caller", ...members]);
+    const conversationId = await createGroup(server.user("caller"), members);
+    const receiver = createServer((request, response) => request.resume().on("end", () => response.end())).unref();
+    await once(receiver.listen(0, "127.0.0.1"), "listening");
+    const { port } = /** @type {import("node:net").AddressInfo} */ (receiver.address());
+    const webhook = { id: "host", url: `http://127.0.0.1:${port}/`, events: ["NOTIFICATION_CREATED"] };
+    await server.backend().graphql(mutation("upsertWebhook"), { input: webhook });
+    return (crowd) => {
+      for (const clientMessageId of ids("burst", 100)) {
+        const input = { conversationId, clientMessageId, content: { body: "Hello" } };
+        crowd.later(500, () => crowd.post("caller", mutation("send", "message { id }"), { input }));
+      }
+    };
   },
 
   // Not one caller but one inbox: 300 customers write at once to 1,000 staff.

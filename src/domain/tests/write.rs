@@ -132,6 +132,7 @@ fn a_batch_is_bounded_lets_cheap_commands_pass_and_keeps_each_callers_order() {
                 user: users.get(rng.usize(..=users.len())),
                 conversation: Some(ConversationId(id as i64)),
                 readers: sizes[id],
+                delivers: rng.bool(),
             }
         };
         let waiting: Vec<Candidate> = (0..count).map(candidate).collect();
@@ -144,6 +145,10 @@ fn a_batch_is_bounded_lets_cheap_commands_pass_and_keeps_each_callers_order() {
         let costly = going().filter(|command| command.readers > turns::FEW_READERS);
         let written: BTreeMap<_, _> = costly.map(|command| (command.conversation, command.readers)).collect();
         assert!(written.len() == 1 || written.values().sum::<usize>() <= turns::ROWS);
+        let delivering: Vec<usize> =
+            going().filter(|command| command.delivers).map(|command| command.readers).collect();
+        let large = || delivering.iter().filter(|readers| **readers > turns::FEW_READERS);
+        assert!(large().count() == 1 || large().sum::<usize>() <= turns::ROWS);
         for (place, command) in waiting.iter().enumerate().filter(|(place, _)| !chosen[*place]) {
             let is_own_first = waiting[..place].iter().all(|other| other.user != command.user);
             assert!(command.readers > turns::FEW_READERS || (going().count() == turns::COMMANDS && !is_own_first));

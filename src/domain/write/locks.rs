@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Result};
-use crate::domain::ids::{ConversationId, FileKey, UserId};
+use crate::domain::ids::{ConversationId, FileKey, InboxId, UserId};
 
 /// The sorts are taken in this order, so that no two writes can wait for each other.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,6 +15,8 @@ pub enum Lock {
     User(UserId),
     /// For finding something by a unique key, and creating it if it is not there.
     Key(Digest),
+    /// Shared by the writes that name it, and exclusive for a change to its settings. Its staff change under a barrier.
+    Inbox(InboxId),
     Conversation(ConversationId),
     Upload(FileKey),
 }
@@ -32,8 +34,9 @@ impl Lock {
             Self::Everything => 0,
             Self::User(_) => 1,
             Self::Key(_) => 2,
-            Self::Conversation(_) => 3,
-            Self::Upload(_) => 4,
+            Self::Inbox(_) => 3,
+            Self::Conversation(_) => 4,
+            Self::Upload(_) => 5,
         }
     }
 }

@@ -16,9 +16,10 @@ pub struct Scope {
     pub is_barrier: bool,
     pub users: Vec<UserId>,
     pub changed_users: Vec<UserId>,
+    pub changed_inboxes: Vec<InboxId>,
     pub claimed_keys: Vec<Digest>,
     /// One for each thing that it may create, with the unique key of the conversation that would make that needless.
-    pub new_ids: Vec<Option<Digest>>,
+    pub creations: Vec<Option<Digest>>,
     pub conversations: Vec<ConversationId>,
     pub unique_keys: Vec<Digest>,
     pub members_of: Vec<ConversationId>,
@@ -67,7 +68,7 @@ impl Scope {
 
     /// Lets the decision call `new_id` once. With a `unique_key`, only if no conversation has that, which is loaded otherwise.
     pub fn creating(mut self, unique_key: Option<Digest>) -> Self {
-        self.new_ids.push(unique_key);
+        self.creations.push(unique_key);
         self.conversation_keyed(unique_key)
     }
 
@@ -111,6 +112,12 @@ impl Scope {
         self
     }
 
+    /// As [`Self::inbox`], for a write that changes its settings, but neither its staff nor its supervisor.
+    pub fn changing_inbox(mut self, id: &InboxId) -> Self {
+        self.changed_inboxes.push(id.clone());
+        self.inbox(id)
+    }
+
     /// These messages alone, without their conversations.
     pub fn messages(mut self, ids: impl IntoIterator<Item = MessageId>) -> Self {
         self.messages.extend(ids);
@@ -141,7 +148,7 @@ impl Scope {
             .messages(content.replied_to_id())
     }
 
-    /// Asked again under the lock, since a caller may have been deactivated after signing in.
+    /// Asked again under the locks, since a caller may have been deactivated after signing in.
     pub fn require_active_callers(&self, people: &People) -> Result<()> {
         self.callers.iter().try_for_each(|caller| people.require_active(caller))
     }
@@ -149,11 +156,22 @@ impl Scope {
     /// The locks that come before its conversations are known, since some of those are found by key.
     pub fn first_locks(&self) -> impl Iterator<Item = (Lock, Mode)> {
         let everything = (Lock::Everything, if self.is_barrier { Mode::Exclusive } else { Mode::Shared });
-        let callers = self.callers.iter().filter_map(Caller::user_id).map(|id| (Lock::User(id.clone()), Mode::Shared));
+        let callers = self.callers.iter().filter_map(Caller::user_id).cloned().map(Lock::User);
+        let shared = callers.chain(self.inboxes.iter().cloned().map(Lock::Inbox)).map(|lock| (lock, Mode::Shared));
         let retries = self.open_inquiry_retries.iter().map(|keys| &keys.request_key);
         let keys = self.unique_keys.iter().chain(&self.claimed_keys).chain(retries).copied().map(Lock::Key);
-        let exclusive = self.changed_users.iter().cloned().map(Lock::User).chain(keys);
-        callers.chain([everything]).chain(exclusive.map(|lock| (lock, Mode::Exclusive)))
+        let changed = self
+            .changed_users
+            .iter()
+            .cloned()
+            .map(Lock::User)
+            .chain(self.changed_inboxes.iter().cloned().map(Lock::Inbox));
+        shared.chain([everything]).chain(changed.chain(keys).map(|lock| (lock, Mode::Exclusive)))
+    }
+
+    /// Whether it is for storing a new message, which always looks for an earlier attempt.
+    pub fn sends(&self) -> bool {
+        !self.request_keys.is_empty() || !self.open_inquiry_retries.is_empty()
     }
 
     /// The user whose turn it takes. `None` for the backend and the server.
@@ -168,8 +186,9 @@ impl Scope {
             is_barrier,
             users,
             changed_users,
+            changed_inboxes,
             claimed_keys,
-            new_ids,
+            creations,
             conversations,
             unique_keys,
             members_of,
@@ -185,8 +204,9 @@ impl Scope {
         self.is_barrier |= is_barrier;
         self.users.extend_from_slice(users);
         self.changed_users.extend_from_slice(changed_users);
+        self.changed_inboxes.extend_from_slice(changed_inboxes);
         self.claimed_keys.extend_from_slice(claimed_keys);
-        self.new_ids.extend_from_slice(new_ids);
+        self.creations.extend_from_slice(creations);
         self.conversations.extend_from_slice(conversations);
         self.unique_keys.extend_from_slice(unique_keys);
         self.members_of.extend_from_slice(members_of);

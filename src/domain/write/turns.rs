@@ -8,11 +8,13 @@ use crate::domain::ids::{ConversationId, UserId};
 pub const COMMANDS: usize = 128;
 /// What the costly commands of one transaction may write together. Far fewer would make a rush take much longer, since
 /// each commit rewrites a page of the database for each reader anyway.
-pub const ROWS: usize = 20_000;
+pub const ROWS: usize = 15_000;
 /// A command that concerns no more people than this never has to wait for room.
 pub const FEW_READERS: usize = 16;
 /// Further commands in one conversation rewrite the same rows, which are saved only once.
 const REPEAT_DISCOUNT: usize = 20;
+/// A guess at the pushes and webhook calls for one reader of a message. Each is a row, and no two messages share any.
+const DELIVERIES_PER_READER: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Candidate<'a> {
@@ -21,6 +23,8 @@ pub struct Candidate<'a> {
     pub conversation: Option<ConversationId>,
     /// It may write a row for each of them. 0 while that is not known.
     pub readers: usize,
+    /// It stores a message, and there are webhooks or devices to tell.
+    pub delivers: bool,
 }
 
 /// Which commands a transaction is open to.
@@ -44,11 +48,12 @@ pub fn choose(waiting: &[Candidate], admits: Admits) -> Vec<bool> {
     let (mut chosen, mut commands, mut rows) = (vec![false; waiting.len()], 0, 0);
     let (mut written, mut held_back) = (HashSet::new(), HashSet::new());
     for (.., place) in order {
-        let Candidate { user, conversation, readers } = waiting[place];
+        let Candidate { user, conversation, readers, delivers } = waiting[place];
+        let deliveries = if delivers { readers * DELIVERIES_PER_READER } else { 0 };
         let cost = match conversation {
             _ if readers <= FEW_READERS => 0,
-            Some(id) if written.contains(&id) => readers / REPEAT_DISCOUNT,
-            _ => readers,
+            Some(id) if written.contains(&id) => readers.div_ceil(REPEAT_DISCOUNT) + deliveries,
+            _ => readers + deliveries,
         };
         let fits = cost == 0 || (admits == Admits::All && (rows == 0 || rows + cost <= ROWS));
         if fits && commands < COMMANDS && conversation.is_none_or(|id| !held_back.contains(&(user, id))) {

@@ -5,7 +5,7 @@ use async_graphql::parser::types::{Field, Selection, SelectionSet};
 
 use super::cost::{ARGUMENT_BYTES_PER_POINT, Estimator, UNSTATED_PAGE};
 use super::prices::{Items, TypePrices};
-use super::shape::inner;
+use super::walk::inner;
 
 /// A field of one point holds at most a label, a field of five a URL, and none more than a body.
 const BYTES_PER_POINT: usize = 1_700;

@@ -9,7 +9,7 @@ use async_graphql::{Name, Positioned, Value, Variables};
 use async_graphql_value::Value as Argument;
 
 use super::prices::{self, Items, Prices, TypePrices};
-use super::shape::inner;
+use super::walk::inner;
 use crate::domain::error::{Error, Reason, Result};
 use crate::domain::limits;
 
@@ -18,8 +18,20 @@ const MAX_COST: usize = 250_000;
 const ROOT_FIELD: usize = 1_000;
 /// An argument is copied each time that its field runs.
 pub(super) const ARGUMENT_BYTES_PER_POINT: usize = 100;
+/// More than one operation can come to within its cost.
+const MAX_COPIED_BYTES: usize = 30_000_000;
 /// The size of a page that does not state one is taken to be the largest default.
 pub(super) const UNSTATED_PAGE: usize = 50;
+
+/// Refuses variables that validation would copy too often, in the parts of the document that the cost does not cover.
+pub fn check_copies(uses: &HashMap<Name, usize>, variables: &Variables) -> Result<()> {
+    let copies = variables.iter().map(|(name, value)| uses.get(name).map_or(0, |uses| uses * value_size(value)));
+    if copies.sum::<usize>() <= MAX_COPIED_BYTES {
+        return Ok(());
+    }
+    let message = "The query's variables are used too often for their size. Send only the operation that is to run.";
+    Err(Error::bad_input(message).over_limit(Reason::TooMany, MAX_COPIED_BYTES))
+}
 
 pub struct Estimate {
     pub cost: u32,

@@ -10,7 +10,7 @@ use async_graphql::parser::types::{
 use async_graphql::{Name, Number, Variables};
 use async_graphql_value::{ConstValue, Value};
 
-use super::shape;
+use super::walk;
 use crate::domain::error::{Error, Result};
 
 /// The type of each argument and input field, by its name alone: no name is an Int or JSON in only some places.
@@ -86,7 +86,7 @@ fn check_arguments(document: &ExecutableDocument, set: &SelectionSet, variables:
             }
             Selection::InlineFragment(_) => {}
         }
-        shape::inner(document, selection).map_or(Ok(()), |inner| check_arguments(document, inner, variables))?;
+        walk::inner(document, selection).map_or(Ok(()), |inner| check_arguments(document, inner, variables))?;
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use async_graphql::parser::types::{
 use async_graphql::{Name, Pos, Positioned, Value, Variables};
 use async_graphql_value::Value as Argument;
 
-use super::shape::inner;
+use super::walk::inner;
 use crate::domain::error::{Error, Result};
 
 type Fields<'a> = IndexMap<&'a str, Vec<&'a Positioned<Field>>>;

@@ -9,13 +9,14 @@ mod prices;
 mod shape;
 #[cfg(test)]
 mod tests;
+pub mod walk;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use async_graphql::parser::parse_query;
 use async_graphql::parser::types::{BaseType, ExecutableDocument, OperationDefinition, OperationType, Type};
-use async_graphql::{Request, ServerError, Value, Variables};
+use async_graphql::{Name, Request, ServerError, Value, Variables};
 use quick_cache::sync::Cache;
 
 use self::cost::Estimate;
@@ -41,6 +42,7 @@ pub struct Operation {
 
 struct Parsed {
     document: ExecutableDocument,
+    variable_uses: HashMap<Name, usize>,
     weight: usize,
 }
 
@@ -72,8 +74,9 @@ impl Documents {
         integers::check(document, operation, &request.variables).map_err(refusal)?;
         let Estimate { cost, variables, bulk } =
             cost::check(&self.prices, document, operation, &request.variables).map_err(refusal)?;
+        cost::check_copies(&parsed.variable_uses, &request.variables).map_err(refusal)?;
         let merged = merge::repair(document, operation, &request.variables).map_err(refusal)?;
-        let root_fields = shape::fields_in(document, &operation.selection_set.node);
+        let root_fields = walk::fields_in(document, &operation.selection_set.node);
         let mut document = document.clone();
         if let Some(merged) = merged {
             merge::replace(&mut document, name.as_deref(), merged);
@@ -96,7 +99,11 @@ impl Documents {
         if let Some(unknown) = variables.find(|variable| !self.knows(&variable.node.var_type.node)) {
             return Err(ServerError::new(format!("Unknown type \"{}\"", unknown.node.var_type), Some(unknown.pos)));
         }
-        let parsed = Arc::new(Parsed { document, weight: tokens + 2 * selections });
+        let parsed = Arc::new(Parsed {
+            variable_uses: walk::variable_uses(&document),
+            document,
+            weight: tokens + 2 * selections,
+        });
         if query.len() <= CACHED_DOCUMENT_BYTES {
             self.parsed.insert(query, parsed.clone());
         }
@@ -112,8 +119,7 @@ impl Documents {
 }
 
 fn select<'a>(document: &'a ExecutableDocument, wanted: Option<&str>) -> Result<&'a OperationDefinition> {
-    let named =
-        |name: Option<&async_graphql::Name>| wanted.is_none_or(|wanted| name.is_some_and(|name| name == wanted));
+    let named = |name: Option<&Name>| wanted.is_none_or(|wanted| name.is_some_and(|name| name == wanted));
     let mut matching = document.operations.iter().filter(|(name, _)| named(*name));
     match (matching.next(), matching.next()) {
         (Some((_, operation)), None) => Ok(&operation.node),

@@ -1,7 +1,9 @@
 //! Limits that keep parsing and validation from overflowing the stack or running for long.
 
 use async_graphql::parser::types::{ExecutableDocument, Selection, SelectionSet};
+use async_graphql_value::Value;
 
+use super::walk::{Argument, arguments_of, each_value, inner};
 use crate::domain::error::{Error, Reason, Result};
 
 /// Of brackets of any sort, in the text.
@@ -11,6 +13,14 @@ const MAX_TOKENS: usize = 50_000;
 const MAX_DEPTH: usize = 32;
 /// Over all operations and fragments, each with its fragments written out.
 const MAX_SELECTIONS: usize = 20_000;
+/// Of arguments, likewise. Every walk of the document goes through them.
+const MAX_VALUES: usize = 5_000_000;
+/// Validation may keep an error for each use and definition of a variable, with the operation's name in it.
+const VALUES_PER_VARIABLE: usize = 50;
+/// Of names and strings, which validation compares and quotes.
+const BYTES_PER_VALUE: usize = 10;
+/// No field has a longer name, and validation would repeat it for each field that it conflicts with.
+const LONGEST_FIELD_NAME: usize = 100;
 
 fn too_deep(limit: usize) -> Error {
     let message = format!("The query is nested more than {limit} levels deep, or its fragments form a cycle.");
@@ -66,44 +76,70 @@ fn string_length(text: &[u8]) -> Option<usize> {
 
 /// Runs before validation, which writes out every fragment wherever it is spread. Returns the number of selections.
 pub fn check_expansion(document: &ExecutableDocument) -> Result<usize> {
-    let operations = document.operations.iter().map(|(_, operation)| &operation.node.selection_set.node);
-    let fragments = document.fragments.values().map(|fragment| &fragment.node.selection_set.node);
-    let mut budget = MAX_SELECTIONS;
-    operations.chain(fragments).try_for_each(|set| expand(document, set, 0, &mut budget))?;
-    Ok(MAX_SELECTIONS - budget)
-}
-
-fn expand(document: &ExecutableDocument, set: &SelectionSet, depth: usize, budget: &mut usize) -> Result<()> {
-    for selection in &set.items {
-        if depth >= MAX_DEPTH {
-            return Err(too_deep(MAX_DEPTH));
-        }
-        let size = 1 + selection.node.directives().len();
-        *budget = budget.checked_sub(size).ok_or_else(|| too_large(MAX_SELECTIONS, "selections"))?;
-        if let Some(inner) = inner(document, &selection.node) {
-            expand(document, inner, depth + 1, budget)?;
-        }
+    let mut left = Budget { document, selections: MAX_SELECTIONS, values: MAX_VALUES, per_variable: 1 };
+    document.fragments.values().try_for_each(|fragment| left.expand(&fragment.node.selection_set.node, 0))?;
+    for (name, operation) in document.operations.iter() {
+        left.per_variable = VALUES_PER_VARIABLE + name.map_or(0, |name| name.len()) / BYTES_PER_VALUE;
+        left.spend_values(operation.node.variable_definitions.len() * left.per_variable)?;
+        left.spend_on(operation.node.directives.iter().flat_map(|directive| &directive.node.arguments))?;
+        left.expand(&operation.node.selection_set.node, 0)?;
     }
-    Ok(())
+    Ok(MAX_SELECTIONS - left.selections)
 }
 
-/// With its fragments written out.
-pub fn fields_in(document: &ExecutableDocument, set: &SelectionSet) -> usize {
-    let count = |selection: &Selection| match selection {
-        Selection::Field(_) => 1,
-        fragment => inner(document, fragment).map_or(0, |set| fields_in(document, set)),
-    };
-    set.items.iter().map(|selection| count(&selection.node)).sum()
+struct Budget<'a> {
+    document: &'a ExecutableDocument,
+    selections: usize,
+    values: usize,
+    per_variable: usize,
 }
 
-/// `None` for an unknown fragment, which validation reports.
-pub fn inner<'a>(document: &'a ExecutableDocument, selection: &'a Selection) -> Option<&'a SelectionSet> {
-    let set = match selection {
-        Selection::Field(field) => &field.node.selection_set,
-        Selection::InlineFragment(fragment) => &fragment.node.selection_set,
-        Selection::FragmentSpread(spread) => {
-            &document.fragments.get(&spread.node.fragment_name.node)?.node.selection_set
+impl Budget<'_> {
+    fn expand(&mut self, set: &SelectionSet, depth: usize) -> Result<()> {
+        for selection in set.items.iter().map(|selection| &selection.node) {
+            if depth >= MAX_DEPTH {
+                return Err(too_deep(MAX_DEPTH));
+            }
+            let size = 1 + selection.directives().len();
+            self.selections =
+                self.selections.checked_sub(size).ok_or_else(|| too_large(MAX_SELECTIONS, "selections"))?;
+            self.spend_on(arguments_of(selection))?;
+            if let Selection::Field(field) = selection {
+                if field.node.name.node.len() > LONGEST_FIELD_NAME {
+                    return Err(Error::bad_input(
+                        "The query selects a field that does not exist, by a very long name.",
+                    ));
+                }
+                self.spend_values(field.node.response_key().node.len() / BYTES_PER_VALUE)?;
+            }
+            if let Selection::FragmentSpread(spread) = selection
+                && let Some(fragment) = self.document.fragments.get(&spread.node.fragment_name.node)
+            {
+                self.spend_on(fragment.node.directives.iter().flat_map(|directive| &directive.node.arguments))?;
+            }
+            if let Some(inner) = inner(self.document, selection) {
+                self.expand(inner, depth + 1)?;
+            }
         }
-    };
-    Some(&set.node)
+        Ok(())
+    }
+
+    fn spend_on<'a>(&mut self, arguments: impl Iterator<Item = &'a Argument>) -> Result<()> {
+        let mut values = 0;
+        let mut count = |value: &Value| {
+            values += match value {
+                Value::Variable(name) => self.per_variable + name.len() / BYTES_PER_VALUE,
+                Value::String(text) => 1 + text.len() / BYTES_PER_VALUE,
+                _ => 1,
+            }
+        };
+        arguments.for_each(|(_, argument)| each_value(&argument.node, &mut count));
+        self.spend_values(values)
+    }
+
+    fn spend_values(&mut self, values: usize) -> Result<()> {
+        self.values =
+            self.values.checked_sub(values).ok_or_else(|| too_large(MAX_VALUES, "values in its arguments"))?;
+        Ok(())
+    }
 }

@@ -1,7 +1,6 @@
 //! Reactions.
 
 use async_graphql::{Context, ID, InputObject, Object};
-use futures_util::future::try_join_all;
 
 use super::messages::Message;
 use crate::domain::error::Result;
@@ -39,9 +38,8 @@ impl Reaction<'_> {
     /// The first ten.
     #[graphql(tag = "items=2", tag = "most=10")]
     async fn reactors(&self, ctx: &Context<'_>) -> Result<Vec<Identity<'static>>> {
-        let session = session(ctx)?;
-        let shown = self.0.reactors.iter().take(REACTORS_SHOWN).map(|reactor| session.identity(reactor));
-        Ok(try_join_all(shown).await?.into_iter().map(Into::into).collect())
+        let shown = &self.0.reactors[..self.0.reactors.len().min(REACTORS_SHOWN)];
+        Ok(session(ctx)?.identities(shown).await?.into_iter().map(Into::into).collect())
     }
 }
 

@@ -84,16 +84,24 @@ impl Executor {
         self.loaders.here().load_one(Readiness).await.map(drop)
     }
 
-    /// Holds the request to the limits, and waits until there is room to run it. It came in a message of `bytes`.
-    pub async fn admit(&self, mut request: Request, bytes: usize, share: Arc<Share>) -> Result<Admitted, Outcome> {
+    /// Holds the request to the limits, and waits until there is room to run it. It came in a message of `bytes`, and
+    /// `parsing` is the room that it was parsed in.
+    pub async fn admit(
+        &self,
+        mut request: Request,
+        bytes: usize,
+        parsing: impl Send,
+        share: Arc<Share>,
+    ) -> Result<Admitted, Outcome> {
         // Not as a rejection, whose status of 400 makes some clients give up persisted queries.
         self.persisted.complete(&mut request).map_err(Outcome::failed)?;
         let long = (request.query.len() > CACHED_DOCUMENT_BYTES).then(|| share.take(Resource::LongDocuments, 1));
-        let _long = OptionFuture::from(long).await;
+        let parsing = (parsing, OptionFuture::from(long).await);
         share.wait_turn().await;
         let operation = self.documents.prepare(request, bytes).map_err(|error| Outcome::rejected(vec![error]))?;
         let open = (operation.kind == OperationType::Subscription).then(|| room::hold_open(&operation, &share));
         let open = open.transpose().map_err(|error| Outcome::rejected(vec![refusal(error)]))?;
+        let _waiting_in = room::wait_apart(&operation, &share).ok_or(parsing);
         let room = self.capacity.room_for(&operation, &share).await.map_err(Outcome::failed)?;
         Ok(Admitted { operation, share, room, open })
     }
@@ -103,7 +111,7 @@ impl Executor {
         if !room::needs_measuring(operation) {
             return (&self.schema, None);
         }
-        let meter = Arc::new(Meter::new(share.clone(), self.capacity.clone()));
+        let meter = Arc::new(Meter::new(operation, share.clone(), self.capacity.clone()));
         operation.request.data.insert(meter.clone());
         (&self.metered_schema, Some(meter))
     }
@@ -112,8 +120,9 @@ impl Executor {
     pub async fn execute<T>(&self, admitted: Admitted, caller: Result<Caller>, encode: impl Encode<T>) -> Encoded<T> {
         let (Admitted { mut operation, share, room, .. }, started) = (admitted, Instant::now());
         let (schema, meter) = self.fit_out(&mut operation, &share);
-        let request = operation.request.data(Session::new(self.loaders.clone(), caller, None));
-        let run = loaders::batching(watched(schema.execute(request), meter.as_deref(), operation.kind)).await;
+        let request = operation.request.data(Session::new(self.loaders.clone(), caller, meter.clone(), None));
+        let run = watched(schema.execute(request), meter.as_deref(), operation.kind);
+        let run = share.rationing_reads(loaders::batching(run)).await;
         encoded(Outcome::of_run(run, operation.kind, started), Some(room), meter.as_deref(), encode)
     }
 
@@ -131,13 +140,13 @@ impl Executor {
     {
         let Admitted { mut operation, share, room, open } = admitted;
         let (schema, meter) = self.fit_out(&mut operation, &share);
-        let flow = Arc::new(EventFlow::new(share, room::points(&operation), room));
+        let flow = Arc::new(EventFlow::new(share.clone(), room::points(&operation), room));
         let (schema, loaders, caller) = (schema.clone(), self.loaders.clone(), Box::pin(caller));
         let (kind, request) = (operation.kind, Box::new(operation.request));
         let (sender, mut receiver) = mpsc::channel(1);
         let run = async move {
             let (_open, started) = (open, Instant::now());
-            let session = Session::new(loaders, caller.await, Some(flow.clone()));
+            let session = Session::new(loaders, caller.await, meter.clone(), Some(flow.clone()));
             let mut responses = schema.execute_stream(request.data(session));
             while let Some(run) = watched(responses.next(), meter.as_deref(), kind).await.transpose() {
                 let (is_last, room) = (run.is_err(), flow.take_room());
@@ -152,7 +161,8 @@ impl Executor {
                 }
             }
         };
-        let task = AbortOnDropHandle::new(tokio::spawn(loaders::batching(run).in_current_span()));
+        let task =
+            AbortOnDropHandle::new(tokio::spawn(share.rationing_reads(loaders::batching(run)).in_current_span()));
         stream::poll_fn(move |context| {
             let _running = &task;
             receiver.poll_recv(context)

@@ -3,23 +3,23 @@
 //! It is an extension, and any extension makes a page cost half as much again. So there is a second schema without it,
 //! for the operations whose answers cannot be large.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::future::{pending, poll_fn};
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Poll, Waker};
-use std::time::Duration;
 
 use async_graphql::async_trait::async_trait;
 use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextResolve, ResolveInfo};
-use async_graphql::{QueryPathNode, QueryPathSegment, ServerResult, Value};
+use async_graphql::{Pos, QueryPathNode, QueryPathSegment, ServerResult, Value};
 use futures_util::future::OptionFuture;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::task::coop::unconstrained;
 use tokio::task::yield_now;
 
-use super::room::{Capacity, LargeRoom, ROOT_FIELDS_TOGETHER, USUAL_ANSWER_BYTES};
+use super::room::{Capacity, LargeRoom, ROOT_FIELDS_TOGETHER, usual_answer_bytes};
+use crate::graphql::document::{Operation, walk};
 use crate::service::Share;
 
 /// It is held twice for a moment, as values and as JSON.
@@ -30,12 +30,14 @@ const VALUE_BYTES: usize = 128;
 const USUAL_PATH_BYTES: usize = 1_000;
 /// A few milliseconds' work.
 const FIELDS_PER_TURN: usize = 2_000;
-/// While more fields than this wait for the database, each turn is put off by a millisecond for each thousand of them.
-const USUAL_UNFINISHED: usize = 5_000;
+const USUAL_WIDTH: usize = 8;
 
 pub struct Meter {
     share: Arc<Share>,
     capacity: Arc<Capacity>,
+    usual_bytes: usize,
+    /// An object sets up all its fields at once, and `__typename` never comes by here, so a wide one counts them in advance.
+    widths: HashMap<Pos, usize>,
     root_fields: Semaphore,
     /// Held by the one field that asks for the large room.
     asking: tokio::sync::Mutex<()>,
@@ -47,15 +49,27 @@ struct State {
     bytes: usize,
     large: Option<LargeRoom>,
     started_this_turn: usize,
-    unfinished: usize,
+    /// The look-ups that its fields are waiting for.
+    loading: usize,
     /// The fields that wait for a turn, by their depth.
     waiting: BTreeMap<usize, Vec<Waker>>,
 }
 
 impl Meter {
-    pub fn new(share: Arc<Share>, capacity: Arc<Capacity>) -> Self {
-        let root_fields = Semaphore::new(ROOT_FIELDS_TOGETHER);
-        Self { share, capacity, root_fields, asking: Default::default(), state: Mutex::default() }
+    pub fn new(operation: &mut Operation, share: Arc<Share>, capacity: Arc<Capacity>) -> Self {
+        Self {
+            share,
+            capacity,
+            usual_bytes: usual_answer_bytes(operation.kind),
+            widths: operation
+                .request
+                .parsed_query()
+                .map(|document| walk::widths(document, USUAL_WIDTH))
+                .unwrap_or_default(),
+            root_fields: Semaphore::new(ROOT_FIELDS_TOGETHER),
+            asking: Default::default(),
+            state: Mutex::default(),
+        }
     }
 
     /// Runs the making of one answer, in turns. `None` if that grows too large, and has to be dropped.
@@ -65,7 +79,7 @@ impl Meter {
         loop {
             let turn = poll_fn(|context| match work.as_mut().poll(context) {
                 Poll::Ready(answer) => Poll::Ready(Some(answer)),
-                Poll::Pending if self.is_too_large() || !self.state.lock().waiting.is_empty() => Poll::Ready(None),
+                Poll::Pending if self.is_too_large() || self.wants_turn() => Poll::Ready(None),
                 Poll::Pending => Poll::Pending,
             });
             match turn.await {
@@ -85,14 +99,22 @@ impl Meter {
         self.state.lock().bytes > MAX_ANSWER_BYTES
     }
 
+    /// Not before the last turn's look-ups are in. They would otherwise pile up, and crowd others out of the loaders.
+    fn wants_turn(&self) -> bool {
+        let state = self.state.lock();
+        state.loading == 0 && !state.waiting.is_empty()
+    }
+
+    /// For as long as a field waits for a loader.
+    pub fn loading(&self) -> Loading<'_> {
+        self.state.lock().loading += 1;
+        Loading(self)
+    }
+
     async fn next_turn(&self) {
         // Twice, since the task has woken itself during its turn, and so comes straight back from the first.
         yield_now().await;
         yield_now().await;
-        let unfinished = self.state.lock().unfinished;
-        if unfinished > USUAL_UNFINISHED {
-            tokio::time::sleep(Duration::from_micros(unfinished as u64)).await;
-        }
         let mut state = self.state.lock();
         state.started_this_turn = 0;
         // The deepest first, so that objects are finished before more are begun.
@@ -105,21 +127,21 @@ impl Meter {
         }
     }
 
-    async fn start_field(&self, depth: usize) {
+    async fn start_field(&self, depth: usize, width: usize) {
         poll_fn(|context| {
             let mut state = self.state.lock();
-            if state.started_this_turn == FIELDS_PER_TURN {
+            if state.started_this_turn >= FIELDS_PER_TURN {
                 state.waiting.entry(depth).or_default().push(context.waker().clone());
                 return Poll::Pending;
             }
-            (state.started_this_turn, state.unfinished) = (state.started_this_turn + 1, state.unfinished + 1);
+            state.started_this_turn += 1 + width;
             Poll::Ready(())
         })
         .await;
     }
 
     async fn count(&self, bytes: usize) {
-        let lacks_room = |state: &State| state.bytes > USUAL_ANSWER_BYTES && state.large.is_none();
+        let lacks_room = |state: &State| state.bytes > self.usual_bytes && state.large.is_none();
         let (too_large, needs_room) = {
             let mut state = self.state.lock();
             state.bytes += bytes;
@@ -139,6 +161,15 @@ impl Meter {
             };
             Box::pin(ask).await;
         }
+    }
+}
+
+pub struct Loading<'a>(&'a Meter);
+
+impl Drop for Loading<'_> {
+    fn drop(&mut self) {
+        let mut state = self.0.state.lock();
+        state.loading = state.loading.saturating_sub(1);
     }
 }
 
@@ -183,16 +214,6 @@ impl ExtensionFactory for Metering {
     }
 }
 
-/// Counts a field as finished even if it is dropped for another's error.
-struct Unfinished<'a>(&'a Meter);
-
-impl Drop for Unfinished<'_> {
-    fn drop(&mut self) {
-        let mut state = self.0.state.lock();
-        state.unfinished = state.unfinished.saturating_sub(1);
-    }
-}
-
 #[async_trait]
 impl Extension for Metering {
     async fn resolve(
@@ -205,8 +226,7 @@ impl Extension for Metering {
         let ((depth, path_bytes), is_scalar) =
             (depth_and_bytes(info.path_node), info.field.selection_set.node.items.is_empty());
         let _root = OptionFuture::from((depth == 1).then(|| Box::pin(meter.root_fields.acquire()))).await;
-        meter.start_field(depth).await;
-        let _unfinished = Unfinished(meter);
+        meter.start_field(depth, meter.widths.get(&info.field.name.pos).copied().unwrap_or(0)).await;
         meter.count(path_bytes.saturating_sub(USUAL_PATH_BYTES)).await;
         let value = next.run(ctx, info).await?;
         meter.count(value.as_ref().map_or(0, if is_scalar { whole_bytes } else { own_bytes })).await;

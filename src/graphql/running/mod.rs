@@ -2,6 +2,6 @@
 
 pub mod event_flow;
 pub mod executor;
-mod meter;
+pub mod meter;
 pub mod outcome;
 pub mod room;

@@ -13,15 +13,14 @@ use crate::service::{Held, Resource, Share};
 
 /// A point of a share stands for a point of cost, or for this much memory.
 const BYTES_PER_POINT: usize = 256;
-/// An answer that may be larger is measured as it grows, and past this it is a large answer.
-pub const USUAL_ANSWER_BYTES: usize = 8_000_000;
 /// Of one user's. A query's root fields run statements of their own, and there are few connections.
 const ROOT_FIELDS_AT_ONCE: usize = 16;
 /// Of one query's. One that has more is measured, which holds it to this.
 pub const ROOT_FIELDS_TOGETHER: usize = 8;
 const EVENTS_AT_ONCE: usize = 32;
-/// What a subscription weighs beside its request.
-const SUBSCRIPTION_WEIGHT: usize = 60;
+/// What an operation weighs beside its request.
+const OWN_WEIGHT: usize = 60;
+const ORDINARY_WEIGHT: usize = 5_000;
 
 /// The cost of all the queries that may run at once, and likewise of the mutations.
 const COST_AT_ONCE: usize = 1_000_000;
@@ -48,15 +47,22 @@ pub struct LargeRoom {
     _capacity: Option<OwnedSemaphorePermit>,
 }
 
+/// An answer that may be larger is measured as it grows, and past this it is a large answer. A mutation's is less, since
+/// many must be able to wait for one batch.
+pub fn usual_answer_bytes(kind: OperationType) -> usize {
+    if kind == OperationType::Mutation { 900_000 } else { 8_000_000 }
+}
+
 /// Whether only running it can tell that it stays within its room.
 pub fn needs_measuring(operation: &Operation) -> bool {
-    operation.bulk > USUAL_ANSWER_BYTES
+    operation.bulk > usual_answer_bytes(operation.kind)
         || (operation.kind == OperationType::Query && operation.root_fields > ROOT_FIELDS_TOGETHER)
 }
 
 /// How much of its caller's share it takes: for a subscription, with each event.
 pub fn points(operation: &Operation) -> usize {
-    let (cost, answer) = (operation.cost as usize, operation.bulk.min(USUAL_ANSWER_BYTES) / BYTES_PER_POINT);
+    let (cost, answer) =
+        (operation.cost as usize, operation.bulk.min(usual_answer_bytes(operation.kind)) / BYTES_PER_POINT);
     let roots = operation.root_fields.min(ROOT_FIELDS_TOGETHER) * (Resource::Queries.per_user() / ROOT_FIELDS_AT_ONCE);
     match operation.kind {
         OperationType::Query => cost.max(answer + operation.weight).max(roots),
@@ -67,10 +73,16 @@ pub fn points(operation: &Operation) -> usize {
 
 /// For as long as a subscription is open.
 pub fn hold_open(operation: &Operation, share: &Arc<Share>) -> Result<Held> {
-    share.try_take(Resource::Subscriptions, SUBSCRIPTION_WEIGHT + operation.weight).ok_or_else(|| {
+    share.try_take(Resource::Subscriptions, OWN_WEIGHT + operation.weight).ok_or_else(|| {
         let message = "This user's subscriptions take too much memory. End some, or select less in each.";
         Error::bad_input(message).over_limit(Reason::TooMany, Resource::Subscriptions.per_user())
     })
+}
+
+/// Lets a request of ordinary size wait for its room apart, so that a caller's queued writes do not keep their reads from
+/// being parsed.
+pub fn wait_apart(operation: &Operation, share: &Arc<Share>) -> Option<Held> {
+    (operation.weight <= ORDINARY_WEIGHT).then(|| share.try_take(Resource::Waiting, OWN_WEIGHT + operation.weight))?
 }
 
 impl Capacity {

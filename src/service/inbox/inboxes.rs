@@ -67,7 +67,7 @@ impl Service {
         intake: IntakeMode,
         url: Option<String>,
     ) -> Result<Inbox> {
-        let scope = Scope::of(caller).barrier().inbox(id);
+        let scope = Scope::of(caller).changing_inbox(id);
         self.writer.run(scope, |set| managing::set_intake(&mut set.inboxes, caller, id, intake, url)).await
     }
 }

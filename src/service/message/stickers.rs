@@ -40,7 +40,7 @@ impl Service {
         let WorkingSet { conversations, people, effects, .. } = &mut write.set;
         let state = conversations.get(id)?;
         let access = state.access(caller)?;
-        // First, so that a stranger cannot have every set loaded under the lock.
+        // First, so that a stranger cannot have every set loaded while others wait.
         access.require_sticker_chooser()?;
         let mut catalogue = write.tx.catalogue(Stickers::All, &[id]).await?;
         sticker_choice::choose(state, people, &access, &mut catalogue, &set, enabled, effects)?;

@@ -1,6 +1,7 @@
 //! Users, their settings and their blocks.
 
 use std::collections::HashMap;
+use std::slice::from_ref;
 use std::sync::Arc;
 
 use crate::domain::conversation::direct;
@@ -64,6 +65,12 @@ impl Service {
 
     pub async fn set_direct_policy(&self, caller: &Caller, policy: DirectMessagePolicy) -> Result<()> {
         let (user, scope) = (caller.require_user()?, Scope::of(caller).barrier());
+        // An app may well set it at every start, and a barrier holds up all the nodes.
+        if let Some(unchanged) =
+            self.store.users(from_ref(user)).await?.iter().find(|user| user.direct_policy == policy)
+        {
+            return unchanged.require_active();
+        }
         self.writer.run(scope, |set| set.people.get_mut(user).map(|user| user.direct_policy = policy)).await
     }
 

@@ -28,6 +28,7 @@ struct Command {
     queued_at: Instant,
     /// 0 until it has been loaded once.
     readers: usize,
+    delivers: bool,
 }
 
 /// A decision and its waiting caller, whatever the type of its answer. Dropping it answers UNAVAILABLE.
@@ -72,7 +73,7 @@ impl Batcher {
     ) -> impl Future<Output = Result<T>> + use<T, F> {
         let (caller, answered) = oneshot::channel();
         let decision = Box::new(Waiting { decide, outcome: None, caller });
-        self.0.try_send(Command { scope, decision, queued_at: Instant::now(), readers: 0 }).ok();
+        self.0.try_send(Command { scope, decision, queued_at: Instant::now(), readers: 0, delivers: false }).ok();
         answered.map(|answer| answer.map_err(|_| Error::unavailable())?)
     }
 }
@@ -86,10 +87,11 @@ impl Command {
 
 /// Takes out those whose turn it is.
 fn take_next(waiting: &mut Vec<Command>, admits: Admits) -> Vec<Command> {
-    let candidates = waiting.iter().map(|Command { scope, readers, .. }| Candidate {
+    let candidates = waiting.iter().map(|Command { scope, readers, delivers, .. }| Candidate {
         user: scope.on_behalf_of(),
         conversation: scope.conversations.first().copied(),
         readers: *readers,
+        delivers: *delivers,
     });
     let mut chosen = turns::choose(&Vec::from_iter(candidates), admits).into_iter();
     waiting.extract_if(.., |_| chosen.next() == Some(true)).collect()
@@ -111,10 +113,9 @@ async fn run_batches(writer: Writer, mut queue: mpsc::Receiver<Command>) {
         waiting.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(QUEUE - waiting.len()));
         waiting.retain(|command| !command.has_waited_too_long());
         let started = Instant::now();
-        let cheap = if started < cheap_until { take_next(&mut waiting, Admits::CheapOnly) } else { Vec::new() };
-        let admits = if cheap.is_empty() { Admits::All } else { Admits::CheapOnly };
-        let commands = if cheap.is_empty() { take_next(&mut waiting, admits) } else { cheap };
-        let put_off = Batch { commands, admits, put_off: Vec::new() }.run(write, &writer).await;
+        let batch =
+            Batch::taken_from(&mut waiting, if started < cheap_until { Admits::CheapOnly } else { Admits::All });
+        let (admits, put_off) = (batch.admits, batch.run(write, &writer).await);
         if !put_off.is_empty() {
             waiting.extend(put_off);
             waiting.sort_by_key(|command| command.queued_at);
@@ -127,6 +128,14 @@ async fn run_batches(writer: Writer, mut queue: mpsc::Receiver<Command>) {
 }
 
 impl Batch {
+    /// It admits all after all, if none are cheap.
+    fn taken_from(waiting: &mut Vec<Command>, admits: Admits) -> Self {
+        match take_next(waiting, admits) {
+            none if none.is_empty() && admits == Admits::CheapOnly => Self::taken_from(waiting, Admits::All),
+            commands => Self { commands, admits, put_off: Vec::new() },
+        }
+    }
+
     /// Answers its commands, but for those that it returns.
     async fn run(mut self, write: Result<Write>, writer: &Writer) -> Vec<Command> {
         match self.attempt(write).await {
@@ -156,7 +165,11 @@ impl Batch {
         let mut scope = Scope::default();
         self.commands.iter().for_each(|command| scope.extend(&command.scope));
         write.load(&scope).await?;
-        self.commands.iter_mut().for_each(|command| command.readers = write.set.readers_in(&command.scope));
+        for command in &mut self.commands {
+            command.readers = write.set.readers_in(&command.scope);
+            command.delivers = command.scope.sends() && write.tx.has_delivery_targets();
+        }
+        // They were chosen before their costs were known.
         let fitting = take_next(&mut self.commands, self.admits);
         self.put_off.extend(std::mem::replace(&mut self.commands, fitting));
         METRICS.batch_size.observe(self.commands.len() as f64);

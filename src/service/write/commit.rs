@@ -102,8 +102,15 @@ impl Write {
             _ => Lock::User(user.id.clone()),
         });
         let uploads = referenced.changed_uploads().into_iter().map(|upload| Lock::Upload(upload.key.clone()));
-        let mut needed = users.chain(uploads).chain(inboxes.0.changes().map(|_| Lock::Everything));
-        match needed.find(|lock| !self.tx.locks.allow_changing(lock)) {
+        let inboxes = inboxes.0.changes().map(|(before, after)| match before {
+            Some(before)
+                if (&before.staff, &before.inbox.supervisor_id) == (&after.staff, &after.inbox.supervisor_id) =>
+            {
+                Lock::Inbox(after.inbox.id.clone())
+            }
+            _ => Lock::Everything,
+        });
+        match users.chain(uploads).chain(inboxes).find(|lock| !self.tx.locks.allow_changing(lock)) {
             Some(lock) => {
                 tracing::error!(rank = lock.rank(), "a write has changed a row without its lock");
                 Err(Error::internal())

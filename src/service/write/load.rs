@@ -29,7 +29,8 @@ impl Write {
             users,
             changed_users,
             claimed_keys: _,
-            new_ids,
+            changed_inboxes: _,
+            creations,
             conversations,
             unique_keys,
             members_of,
@@ -62,8 +63,9 @@ impl Write {
             })
             .await?;
         let named = callers.iter().filter_map(Caller::user_id).chain(users).chain(changed_users);
-        let is_new = |key: &&Option<Digest>| key.is_none() || keyed.iter().all(|found| found.unique_key != **key);
-        self.load_behind(new_states, inboxes, named.collect(), new_ids.iter().filter(is_new).count()).await?;
+        let exists = |unique_key: Digest| keyed.iter().any(|found| found.unique_key == Some(unique_key));
+        let new_ids = creations.iter().filter(|unique_key| !unique_key.is_some_and(exists)).count();
+        self.load_behind(new_states, inboxes, named.collect(), new_ids).await?;
 
         // So that a stranger cannot have a large group's accounts loaded while others wait.
         let states = members_of.iter().filter_map(|id| self.set.conversations.0.get(id));

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, anyhow, bail};
+use sea_orm::IsolationLevel;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Sqlite};
@@ -95,6 +96,8 @@ pub struct Store {
     pub(in crate::store) file: Option<PathBuf>,
     /// The channel for signals, on PostgreSQL.
     pub(in crate::store) channel: OnceCell<String>,
+    /// What a transaction has to ask for, at the price of a round trip, if the server's default will not do.
+    pub(in crate::store) isolation: Option<IsolationLevel>,
     _sole_server: Option<File>,
 }
 
@@ -132,6 +135,7 @@ impl Store {
                     writer: Db::over(writer),
                     file,
                     channel: OnceCell::new(),
+                    isolation: None,
                     _sole_server: sole_server,
                 }
             }
@@ -139,7 +143,9 @@ impl Store {
                 // PgBouncer refuses that start-up parameter, and no float is stored.
                 let options = (**options).clone().extra_float_digits(None).disable_statement_logging();
                 // A pool would hide the reason for a failure behind its timeout.
-                sqlx::Connection::close(options.connect().await?).await?;
+                let mut first = options.connect().await?;
+                let isolation = dialect::needed_isolation(&mut first).await?;
+                sqlx::Connection::close(first).await?;
                 let reader = Db::over(Pool::remote(options.clone(), POSTGRES_READERS));
                 Self {
                     reader,
@@ -147,6 +153,7 @@ impl Store {
                     writer: Db::over(Pool::remote(options.statement_cache_capacity(dialect::WRITER_STATEMENTS), 1)),
                     file: None,
                     channel: OnceCell::new(),
+                    isolation,
                     _sole_server: None,
                 }
             }

@@ -8,13 +8,13 @@ use parking_lot::Mutex;
 use sea_orm::prelude::async_trait::async_trait;
 use sea_orm::sea_query::{LockType, Query, SubQueryStatement, WithClause};
 use sea_orm::{
-    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityName, ExecResult, QueryResult, Statement,
-    StatementBuilder, TransactionTrait,
+    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityName, ExecResult, IsolationLevel, QueryResult,
+    Statement, StatementBuilder, TransactionTrait,
 };
 
 use super::deferred::{Deferred, Rows};
 use super::pool::Pool;
-use super::statement;
+use super::{ration, statement};
 
 /// SeaORM runs its queries on this, which adds a deadline and a line in the log to each.
 pub struct Db {
@@ -30,13 +30,13 @@ impl Db {
         Self { pool, transaction: None, changed_rows: AtomicBool::new(false), deferred: None }
     }
 
-    pub(super) async fn begin(&self) -> Result<Self, DbErr> {
-        let transaction = Some(self.pool.bounded(self.pool.get().begin()).await?);
+    pub(super) async fn begin(&self, level: Option<IsolationLevel>) -> Result<Self, DbErr> {
+        let transaction = Some(self.pool.bounded(self.pool.get().begin_with_config(level, None)).await?);
         Ok(Self { transaction, ..Self::over(self.pool.clone()) })
     }
 
-    pub(super) async fn begin_write(&self) -> Result<Self, DbErr> {
-        Ok(Self { deferred: self.is_shared().then(Mutex::default), ..self.begin().await? })
+    pub(super) async fn begin_write(&self, level: Option<IsolationLevel>) -> Result<Self, DbErr> {
+        Ok(Self { deferred: self.is_shared().then(Mutex::default), ..self.begin(level).await? })
     }
 
     /// Returns once the transaction is on disk.
@@ -71,7 +71,7 @@ impl Db {
         Ok(())
     }
 
-    /// Whether this write has changed rows already, so that all others are waiting for its commit.
+    /// Whether all other writes are waiting for this one's commit: on PostgreSQL from its first change, on SQLite always.
     pub(super) fn holds_head(&self) -> bool {
         self.deferred.as_ref().is_none_or(|deferred| deferred.lock().holds_head)
     }
@@ -140,6 +140,8 @@ impl ConnectionTrait for Db {
     }
 
     async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        // Not for a write, which others are waiting for.
+        let _permit = if self.transaction.is_none() { ration::permit().await } else { None };
         self.send_changes_if(|deferred| !deferred.is_empty()).await?;
         self.fetch(statement).await
     }

@@ -2,6 +2,9 @@
 //!
 //! That statement's main part locks `head`, and PostgreSQL runs the parts of a `WITH` that nothing reads after it. So
 //! writes change rows one at a time, and cannot deadlock over them, whatever order they take them in.
+//!
+//! The statement's snapshot is from before its wait for `head`. So an update or a deletion misses the rows that another
+//! write adds meanwhile, unless a lock keeps that write out.
 
 use sea_orm::sea_query::{CommonTableExpression, SubQueryStatement, WithClause};
 
@@ -33,7 +36,7 @@ impl Deferred {
         self.changes.iter().any(|(changed, _)| *changed == table)
     }
 
-    /// The changes, for a statement that locks `head`.
+    /// The changes, if any, for a statement that locks `head`. From then on it counts as held.
     pub fn take(&mut self) -> Option<WithClause> {
         self.holds_head = true;
         let mut with = (!self.is_empty()).then(WithClause::new)?;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use sea_orm::sea_query::Expr;
-use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Value};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, IsolationLevel, Value};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::{PgConnection, Row};
 
 use crate::domain::write::locks::{Lock, Mode};
 
@@ -47,6 +48,12 @@ pub fn sqlite_writer_options(options: SqliteConnectOptions) -> SqliteConnectOpti
         .statement_cache_capacity(WRITER_STATEMENTS)
 }
 
+/// A write must see what was committed while it waited for its locks, which it would not under a stricter level.
+pub async fn needed_isolation(connection: &mut PgConnection) -> sqlx::Result<Option<IsolationLevel>> {
+    let usual: String = sqlx::raw_sql("SHOW default_transaction_isolation").fetch_one(connection).await?.try_get(0)?;
+    Ok((usual != "read committed").then_some(IsolationLevel::ReadCommitted))
+}
+
 /// Two migrators at once would collide. On SQLite, `BEGIN IMMEDIATE` has already taken the lock.
 pub async fn lock_migrations(tx: &DatabaseTransaction) -> Result<(), DbErr> {
     if tx.get_database_backend() == DbBackend::Postgres {
@@ -69,6 +76,7 @@ pub fn advisory_locks(locks: &[(Lock, Mode)]) -> Expr {
             Lock::Everything => 0,
             Lock::User(id) => crc32fast::hash(id.0.as_bytes()),
             Lock::Key(key) => crc32fast::hash(&key.0),
+            Lock::Inbox(id) => crc32fast::hash(id.0.as_bytes()),
             Lock::Conversation(id) => crc32fast::hash(&id.0.to_be_bytes()),
             Lock::Upload(key) => crc32fast::hash(key.0.as_bytes()),
         };

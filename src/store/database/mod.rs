@@ -8,6 +8,7 @@ pub mod failure;
 pub mod migrate;
 pub mod pool;
 pub mod postgres_url;
+pub mod ration;
 pub mod signals;
 pub mod snapshot;
 pub mod statement;

@@ -19,8 +19,8 @@ use crate::store::record::record;
 /// One write. Dropping it rolls it back.
 pub struct Tx {
     pub(in crate::store) db: Db,
-    /// Another connection, for what must not wait for the commit.
-    aside: Db,
+    /// Another connection, for reserving ids. Not under a stricter isolation level, where that would fail whenever it waited.
+    aside: Option<Db>,
     /// Counted on SQLite too, which needs none, so that a write that lacks one fails on both databases.
     pub locks: Locks,
     /// On PostgreSQL it comes with the first rows that are loaded.
@@ -63,13 +63,14 @@ pub(in crate::store) fn next_commit_number() -> UpdateStatement {
 
 impl Store {
     pub async fn begin(&self) -> Result<Tx> {
-        let (db, mut head) = (self.writer.begin_write().await?, None);
+        let (db, mut head) = (self.writer.begin_write(self.isolation).await?, None);
         // A transaction that reads before it writes would fail if the housekeeping of another process came in between.
         if !db.is_shared() {
             let lock = next_commit_number().returning(Query::returning().exprs(Head::columns())).take();
             head = db.by_position(&lock, Head::from_cells).await?.pop();
         }
-        Ok(Tx { db, aside: Db::over(self.housekeeper.pool.clone()), locks: Locks::default(), head })
+        let aside = self.isolation.is_none().then(|| Db::over(self.housekeeper.pool.clone()));
+        Ok(Tx { db, aside, locks: Locks::default(), head })
     }
 
     pub async fn begin_housekeeping(&self) -> Result<HousekeepingTx> {
@@ -82,7 +83,7 @@ impl Store {
     }
 
     async fn begin_housekeeping_with(&self, lock: Option<Expr>) -> Result<HousekeepingTx> {
-        let db = self.housekeeper.begin().await?;
+        let db = self.housekeeper.begin(self.isolation).await?;
         if db.is_shared() {
             db.query_all(Query::select().exprs(dialect::write_settings(db.get_database_backend())).exprs(lock)).await?;
         }
@@ -115,6 +116,11 @@ impl Tx {
         self.head.ok_or_else(|| log_as_internal("the head row is missing"))
     }
 
+    /// Whether a message may call for webhook calls or pushes.
+    pub fn has_delivery_targets(&self) -> bool {
+        self.head.is_some_and(|head| head.has_webhooks || head.has_devices)
+    }
+
     /// Ids that no node has given out. They rise with the clock, so that they say nothing of how much else has been written.
     pub async fn reserve_ids(&self, count: usize, now: Timestamp) -> Result<Range<i64>> {
         let (count, last) = (count as i64, || Expr::col(head::Column::LastId));
@@ -124,7 +130,7 @@ impl Tx {
         let from: Expr = Expr::case(last().lt(now.0), now.0).finally(last()).into();
         let reserve = set_in_head(head::Column::LastId, from.add(count)).returning_col(head::Column::LastId).take();
         // In a transaction of its own if it can be, so that `head` is not held for the rest of this one.
-        let db = if self.db.holds_head() { &self.db } else { &self.aside };
+        let db = self.aside.as_ref().filter(|_| !self.db.holds_head()).unwrap_or(&self.db);
         let rows = db.query_tables(&[head::Entity.table_name()], &reserve).await?;
         let last: i64 = rows.first().ok_or_else(|| log_as_internal("the head row is missing"))?.try_get_by_index(0)?;
         Ok(last + 1 - count..last + 1)

@@ -2,7 +2,7 @@
 
 use dengon_entity::device::{Column, Entity};
 use dengon_entity::{head, outbox};
-use sea_orm::sea_query::{Expr, ExprTrait};
+use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use crate::domain::digest::Digest;
@@ -57,14 +57,15 @@ impl Tx {
         self.upsert(vec![device]).await
     }
 
-    /// Their pending pushes go with them.
+    /// Their pending pushes go with them. They are one user's, and one that someone else has registered since is spared.
     pub async fn delete_devices(&self, devices: &[Device]) -> Result<()> {
-        if !devices.is_empty() {
-            self.lock_outbox().await?;
-            let keys = || devices.iter().map(|device| &device.key);
-            self.delete(outbox::Entity, self.among(outbox::Column::Device, keys())).await?;
-            self.delete(Entity, self.among(Column::Key, keys())).await?;
-        }
+        let Some(first) = devices.first() else { return Ok(()) };
+        self.lock_outbox().await?;
+        let theirs =
+            self.among(Column::Key, devices.iter().map(|device| &device.key)).and(Column::UserId.eq(&first.user_id));
+        let keys = Query::select().column(Column::Key).from(Entity).and_where(theirs.clone()).take();
+        self.delete(outbox::Entity, outbox::Column::Device.in_subquery(keys)).await?;
+        self.delete(Entity, theirs).await?;
         Ok(())
     }
 }
