@@ -124,7 +124,7 @@ fn whatever_a_write_asks_for_it_takes_its_locks_in_one_order() {
 #[test]
 fn a_batch_is_bounded_lets_cheap_commands_pass_and_keeps_each_callers_order() {
     for_each_seed(300, |rng| {
-        let (users, sizes) = (users(), [2, 2, 16, 100, 1_000, 5_000, 7_000, 9_000, 12_000, 25_000]);
+        let (users, sizes) = (users(), [2, 2, 16, 100, 1_000, 2_000, 3_000, 4_000, 5_000, 9_000]);
         let count = pick(rng, &[5, 50, 300]);
         let candidate = |_| {
             let id = rng.usize(..sizes.len());

@@ -8,7 +8,7 @@ use crate::domain::ids::{ConversationId, UserId};
 pub const COMMANDS: usize = 128;
 /// What the costly commands of one transaction may write together. Far fewer would make a rush take much longer, since
 /// each commit rewrites a page of the database for each reader anyway.
-pub const ROWS: usize = 15_000;
+pub const ROWS: usize = 8_000;
 /// A command that concerns no more people than this never has to wait for room.
 pub const FEW_READERS: usize = 16;
 /// Further commands in one conversation rewrite the same rows, which are saved only once.

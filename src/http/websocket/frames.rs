@@ -16,9 +16,9 @@ use tokio::io::{AsyncBufRead, AsyncRead, AsyncWrite, BufReader, ReadBuf};
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::OpCode;
 
-use super::body::{Reserved, SMALL_BYTES};
-use super::{App, MAX_REQUEST_BYTES};
 use crate::domain::error;
+use crate::http::body::{Reserved, SMALL_BYTES};
+use crate::http::{App, MAX_REQUEST_BYTES};
 use crate::service::Share;
 
 const BUFFER_BYTES: usize = 1024;

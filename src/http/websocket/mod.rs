@@ -3,12 +3,15 @@
 //! It takes async-graphql's handshake and message types, but not its loop, which has no timeouts, expiry or cap on
 //! subscriptions, accepts a duplicate id, and closes with other codes than the protocol's.
 
+mod frames;
+mod messages;
+mod socket;
+
 use std::collections::HashMap;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_graphql::http::ClientMessage;
 use async_graphql::parser::types::OperationType;
 use async_graphql_axum::GraphQLProtocol;
 use axum::body::{Body, Bytes};
@@ -19,48 +22,33 @@ use axum::http::{HeaderValue, Request};
 use axum::response::{IntoResponse, Response};
 use futures_util::future::{BoxFuture, FutureExt, OptionFuture};
 use futures_util::stream::{self, AbortHandle, Abortable, BoxStream, SelectAll, StreamExt};
-use serde::Serialize;
 use tokio::time::{Instant, Sleep, sleep};
 use tokio_tungstenite::tungstenite::handshake::server::create_response;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
+use self::frames::Frames;
+use self::messages::{Received, Sent, ServerMessage, UNAUTHORIZED, encoder, read};
+use self::socket::{Close, SILENCE, Socket, TRY_LATER};
 use super::App;
-use super::body::Reserved;
 use super::credentials::{Credential, Presented};
-use super::frames::Frames;
-use super::socket::{Close, GONE, SILENCE, Socket, TRY_LATER};
 use crate::domain::error::{Code, Error, Result};
 use crate::graphql::{Admitted, Encoded, Outcome, refusal};
-use crate::service::{Held, Party, Resource, Share};
+use crate::service::{Held, Party, Share};
 
 const PROTOCOL: &str = "graphql-transport-ws";
 const MAX_SUBSCRIPTIONS: usize = 100;
 /// With this many queries and mutations running, further frames wait.
 const MAX_CALLS: usize = 100;
-const ID_BYTES_PER_WEIGHT: usize = 100;
 const INIT_TIMEOUT: Duration = Duration::from_secs(5);
 const PING_EVERY: Duration = Duration::from_secs(12);
 
 const STOPPING: Close = (1001, "The server is stopping");
-const INVALID: Close = (4400, "Invalid message");
-const UNAUTHORIZED: Close = (4401, "Unauthorized");
 const FORBIDDEN: Close = (4403, "Forbidden");
 const WRONG_PROTOCOL: Close = (4406, "Subprotocol not acceptable");
 const NO_INIT: Close = (4408, "Connection initialisation timeout");
 const DUPLICATE_ID: Close = (4409, "Subscriber already exists");
 const SECOND_INIT: Close = (4429, "Too many initialisation requests");
-
-#[derive(Serialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-enum ServerMessage<'a> {
-    ConnectionAck,
-    Ping,
-    Pong,
-    Next { id: &'a str, payload: &'a async_graphql::Response },
-    Error { id: &'a str, payload: &'a [async_graphql::ServerError] },
-    Complete { id: &'a str },
-}
 
 pub async fn upgrade(app: Arc<App>, mut request: Parts) -> Response {
     let (protocol, presented) = (GraphQLProtocol::from_request_parts(&mut request, &()).await, app.presented(&request));
@@ -88,73 +76,6 @@ pub async fn upgrade(app: Arc<App>, mut request: Parts) -> Response {
 
 /// An operation's id with one of its results, or with `None` at its end. An error is the last of them.
 type Results = Abortable<BoxStream<'static, (Arc<str>, Option<Encoded<Sent>>)>>;
-
-#[derive(PartialEq, Eq)]
-enum Sent {
-    Next,
-    Error,
-}
-
-/// A message that has been parsed. An operation in it has been given room to run, or refused.
-enum Received {
-    Start(Arc<str>, Held, Box<Result<Admitted, Outcome>>),
-    /// With the `Authorization` in it.
-    Init(Option<String>),
-    Stop(String),
-    Ping,
-    Pong,
-}
-
-/// `share` is `None` before `connection_init`, which must not wait behind other strangers.
-async fn read(
-    app: Arc<App>,
-    share: Option<Arc<Share>>,
-    bytes: Bytes,
-    arrived_in: Option<Reserved>,
-) -> Result<Received, Close> {
-    let (length, strangers) = (bytes.len(), arrived_in.as_ref().map(|_| app.service.share_of(&Party::Strangers)));
-    let room =
-        OptionFuture::from(share.as_ref().or(strangers.as_ref()).map(|share| app.bodies.to_parse(share, length)));
-    let room = room.await.transpose().map_err(|_| TRY_LATER)?;
-    let message = ClientMessage::from_bytes(bytes).map_err(|_| INVALID)?;
-    drop(arrived_in);
-    Ok(match message {
-        ClientMessage::Start { id, payload } => {
-            let share = share.ok_or(UNAUTHORIZED)?;
-            // An id can be as long as a message, and every answer repeats it, refusals too.
-            let held = share.try_take(Resource::Subscriptions, id.len() / ID_BYTES_PER_WEIGHT).ok_or(TRY_LATER)?;
-            Received::Start(id.into(), held, app.executor.admit(payload, length, room, share).await.into())
-        }
-        ClientMessage::ConnectionInit { payload } => {
-            let mut entries = payload.iter().filter_map(serde_json::Value::as_object).flatten();
-            let given = entries.find(|(name, _)| name.eq_ignore_ascii_case("authorization"));
-            Received::Init(
-                given.and_then(|(_, value)| value.as_str()).filter(|value| !value.is_empty()).map(Into::into),
-            )
-        }
-        ClientMessage::Stop { id } => Received::Stop(id),
-        ClientMessage::Ping { .. } => Received::Ping,
-        ClientMessage::Pong { .. } => Received::Pong,
-        ClientMessage::ConnectionTerminate => return Err(GONE),
-    })
-}
-
-/// Writes each result of one operation as a message.
-fn encoder(id: Arc<str>) -> impl FnMut(&Outcome, &mut Vec<u8>) -> serde_json::Result<Sent> {
-    let mut is_first = true;
-    move |outcome, bytes| {
-        let (id, is_first) = (&*id, std::mem::take(&mut is_first));
-        let (message, sent) = match outcome {
-            Outcome::Rejected { errors } => (ServerMessage::Error { id, payload: errors }, Sent::Error),
-            // A subscription that its guard refused never started.
-            Outcome::Executed(response) if is_first && !outcome.has_data() => {
-                (ServerMessage::Error { id, payload: &response.errors }, Sent::Error)
-            }
-            Outcome::Executed(response) => (ServerMessage::Next { id, payload: response }, Sent::Next),
-        };
-        serde_json::to_writer(bytes, &message).map(|()| sent)
-    }
-}
 
 struct Running {
     handle: AbortHandle,

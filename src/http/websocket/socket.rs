@@ -13,9 +13,9 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
-use super::MAX_REQUEST_BYTES;
-use super::body::Reserved;
 use super::frames::Frames;
+use crate::http::MAX_REQUEST_BYTES;
+use crate::http::body::Reserved;
 use crate::service::Share;
 
 /// A client that says nothing, not even a pong, or takes nothing for this long is gone.
