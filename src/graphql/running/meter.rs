@@ -30,6 +30,8 @@ const VALUE_BYTES: usize = 128;
 const USUAL_PATH_BYTES: usize = 1_000;
 /// A few milliseconds' work.
 const FIELDS_PER_TURN: usize = 2_000;
+/// Enough for a full page of a real screen, whose look-ups would otherwise be repeated in each turn.
+const FIELDS_IN_FIRST_TURN: usize = 12_000;
 const USUAL_WIDTH: usize = 8;
 
 pub struct Meter {
@@ -49,6 +51,7 @@ struct State {
     bytes: usize,
     large: Option<LargeRoom>,
     started_this_turn: usize,
+    has_given_way: bool,
     /// The look-ups that its fields are waiting for.
     loading: usize,
     /// The fields that wait for a turn, by their depth.
@@ -116,7 +119,7 @@ impl Meter {
         yield_now().await;
         yield_now().await;
         let mut state = self.state.lock();
-        state.started_this_turn = 0;
+        (state.started_this_turn, state.has_given_way) = (0, true);
         // The deepest first, so that objects are finished before more are begun.
         if let Some(mut deepest) = state.waiting.last_entry() {
             let later = deepest.get().len().saturating_sub(FIELDS_PER_TURN);
@@ -130,7 +133,7 @@ impl Meter {
     async fn start_field(&self, depth: usize, width: usize) {
         poll_fn(|context| {
             let mut state = self.state.lock();
-            if state.started_this_turn >= FIELDS_PER_TURN {
+            if state.started_this_turn >= if state.has_given_way { FIELDS_PER_TURN } else { FIELDS_IN_FIRST_TURN } {
                 state.waiting.entry(depth).or_default().push(context.waker().clone());
                 return Poll::Pending;
             }
