@@ -57,12 +57,14 @@ impl Feed {
                 // The removal may be among the events that this stands for.
                 (Notice::Resync, Some(only)) => return self.access_now(only.id).await.map(|_| Notice::Resync),
                 // A message that was loaded after its event may hold a change made since the subscriber's removal.
-                (Notice::Conversation(event, place), _)
+                (Notice::Conversation(event, place), only)
                     if event.message.as_ref().is_some_and(|message| message.revision > event.revision) =>
                 {
                     if self.access_now(event.conversation_id).await.is_some() {
                         return Some(Notice::Conversation(event, place));
                     }
+                    // Events from before the removal may still follow, and must not come after an unexplained gap.
+                    return only.is_none().then_some(Notice::Resync);
                 }
                 (notice, _) => return Some(notice),
             }

@@ -82,3 +82,26 @@ async fn an_event_of_a_later_version_becomes_a_resync() {
     assert_eq!(stream.event().await["reason"], "RESYNC");
     assert_eq!(stream.event().await["message"]["body"], "After");
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL, in DENGON_TEST_POSTGRES"]
+async fn an_event_that_is_withheld_from_someone_since_removed_becomes_a_resync() {
+    let here = Server::launch(Sandbox::on_postgres().await, "serve").await;
+    let there = Server::launch(here.sandbox.share(), "serve").await;
+    let [alice, bob] = here.users(["alice", "bob"]).await;
+    let group = alice.create_group(&[&bob]).await;
+    let mut stream = bob.on(&there).changes(Transport::Sse, None, "message { body }").await;
+
+    // The other node loads the first message only once it holds words that Bob may not see.
+    there.process.signal("STOP");
+    let first = alice.send(&group, "One").await;
+    alice.send(&group, "Two").await;
+    alice.remove_member(&group, &bob).await;
+    alice.perform("editMessage", json!({"messageId": first["id"], "body": "Secret"})).await;
+    there.process.signal("CONT");
+
+    let events = stream.until(|event| event["reason"] == "ACCESS_LOST").await;
+    let reasons: Vec<_> = items(&events).iter().map(|event| event["reason"].as_str().unwrap()).collect();
+    assert_eq!(reasons, ["RESYNC", "MESSAGE_SENT", "ACCESS_LOST"]);
+    assert!(!events.to_string().contains("Secret"));
+}

@@ -48,11 +48,15 @@ impl Process {
         eventually("dengon to exit", async || self.child.try_wait().unwrap()).await
     }
 
+    pub fn signal(&self, name: &str) {
+        // The shell's `kill`, since slim systems have no other.
+        let script = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").arg("-c").arg(script).status().unwrap().success());
+    }
+
     /// Sends SIGTERM and waits for the exit.
     pub async fn terminate(&mut self) -> ExitStatus {
-        // The shell's `kill`, since slim systems have no other.
-        let script = format!("kill -TERM {}", self.child.id());
-        assert!(Command::new("sh").arg("-c").arg(script).status().unwrap().success());
+        self.signal("TERM");
         self.exit().await
     }
 
