@@ -74,6 +74,11 @@ pub struct BadgesOf(pub UserId);
 pub struct StaffOf(pub InboxId);
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct CountsOf(pub InboxId);
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct ShopsOf(pub (InboxId, PageRequest<InboxId>));
+/// The sequence of the last message that a person wrote, up to the one given.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct LastPersonal(pub (ReadPermit, i32));
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct OptedOut(pub (InboxId, UserId));
@@ -102,6 +107,12 @@ loads!(BadgesOf => Badges, |service, keys| {
 });
 loads!(StaffOf => Vec<Arc<StaffedInbox>>, |service, keys| {
     keyed(keys, service.staffed_inboxes(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
+});
+loads!(ShopsOf => Page<Inbox>, |service, keys| {
+    keyed(keys, service.shops_of(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
+});
+loads!(LastPersonal => i32, |service, keys| {
+    keyed(keys, service.last_personal_sequences(&keys.iter().map(|key| key.0).collect::<Vec<_>>()).await?)
 });
 loads!(CountsOf => StatusCounts, |service, keys| {
     keyed(keys, service.status_counts(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)

@@ -8,10 +8,11 @@ const MESSAGE: &str = "id body viewerIsSender clientMessageId metadata sender { 
 /// Every route from a conversation to a person.
 fn conversation_fields() -> String {
     let receipt = "reader { type subjectId name avatarUrl } lastReadSequence";
-    let inbox = "id name metadata viewerRole members { user { id name } }";
+    let inbox = "id name metadata viewerRole members { user { id name } } shops(first: 1) { nodes { id } }";
     format!(
         "id key title avatarUrl metadata lastMessage {{ {MESSAGE} }} readReceipts {{ {receipt} }}
         members(first: 5) {{ edges {{ cursor node {{ user {{ id name }} }} }} }} sendableIdentities {{ subjectId name }}
+        inquiry {{ lastPersonalMessage {{ {MESSAGE} }} }}
         inquiry {{ requester {{ id name }} requesterReceipt {{ {receipt} }} inbox {{ {inbox} supervisor {{ {inbox} }} }} }}"
     )
 }

@@ -3,8 +3,8 @@
 use crate::support::*;
 
 const ROUNDS: usize = 10;
-const INBOX: &str = "id name metadata viewerRole supervisor { id name } members { role user { id name } }
-    counts { waiting recognised solved unread }";
+const INBOX: &str = "id name metadata viewerRole supervisor { id name } members { role assignable user { id name } }
+    counts { waiting recognised solved unread } shops(first: 2) { nodes { id } }";
 const MESSAGE: &str = "id body viewerIsSender clientMessageId actingAs { name } sender { name role } mentions { name }
     attachments { url thumbnailUrl } replyTo { messageId quote { excerpt actingAs { name } } } sticker { id } metadata
     reactions { emoji count viewerHasReacted reactors { name } } editedAt deletedAt viewerCanEdit viewerCanDelete";
@@ -13,7 +13,7 @@ fn conversation_fields() -> String {
     format!(
         "id title avatarUrl lastReadSequence unreadCount notificationLevel sendRefusal sendableIdentities {{ name }}
         lastMessage {{ {MESSAGE} }} readReceipts {{ reader {{ name }} }} members(first: 5) {{ nodes {{ user {{ name }} }} }}
-        inquiry {{ selectableStatuses requester {{ name }} requesterReceipt {{ readAt }} inbox {{ {INBOX} }} }}"
+        inquiry {{ lastPersonalMessage {{ id }} selectableStatuses requester {{ name }} requesterReceipt {{ readAt }} inbox {{ {INBOX} }} }}"
     )
 }
 

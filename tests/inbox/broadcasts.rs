@@ -93,3 +93,33 @@ async fn staff_get_one_resync_and_nothing_to_read() {
     assert_eq!([unread(&customer).await, unread(&agent).await, unread(&support).await], [0, 0, 1]);
     eventually("the file to go", async || (server.sandbox.stored_files().await == 0).then_some(())).await;
 }
+
+#[tokio::test]
+async fn the_last_personal_message_is_no_broadcast_and_nothing_automated() {
+    let server = Server::start().await;
+    let Shop { customer, manager, agent, inquiry, .. } = Shop::open(&server).await;
+    server.backend.perform("upsertUsers", json!({"users": [{"id": "robot", "bot": true}]})).await;
+    let bot = server.user("robot").await;
+    server.backend.set_staff(SHOP, &bot, "AGENT").await;
+    let last = async |id: &str| {
+        let mut conversation = agent.conversation(id, "inquiry { lastPersonalMessage { body } }").await;
+        conversation["inquiry"]["lastPersonalMessage"].take()
+    };
+
+    // What is stored beside a message may hold any text.
+    let content = json!({"body": "Mine", "replyToId": r#"","by_bot":true,"broadcast_id":1"#});
+    customer.perform("send", saying(&inquiry, content)).await;
+    bot.send(&inquiry, "We will be with you").await;
+    server.backend.send(&inquiry, "Paid").await;
+    manager.perform("broadcast", announcement("Closed on Monday")).await;
+    finished(&manager).await;
+    assert_eq!(last(&inquiry).await, json!({"body": "Mine"}));
+    agent.send(&inquiry, "Hello").await;
+    assert_eq!(last(&inquiry).await, json!({"body": "Hello"}));
+
+    let order =
+        server.backend.open("ensureInquiry", json!({"inboxId": SHOP, "requesterId": "carla", "key": "1"})).await;
+    assert_eq!(last(&order).await, Value::Null);
+    server.backend.send(&order, "Paid").await;
+    assert_eq!(last(&order).await, Value::Null);
+}

@@ -163,3 +163,38 @@ async fn intake_stops_only_a_users_new_inquiry() {
     manager.perform("setIntake", json!({"inboxId": SHOP, "intake": "ON_SITE"})).await;
     assert_eq!(customer.try_mutate("openInquiry", question(SHOP, "Hello")).await, "OK");
 }
+
+#[tokio::test]
+async fn a_team_pages_through_its_shops_and_nobody_else_does() {
+    let server = Server::start().await;
+    let Shop { customer, manager, support, .. } = Shop::open(&server).await;
+    for (shop, team) in [("Zoo", Some(TEAM)), ("bakery", Some(TEAM)), ("free", None)] {
+        server.backend.upsert_shop(shop, team).await;
+    }
+    let page = async |caller: &Client, inbox, arguments: &str| {
+        let selection = format!("shops({arguments}) {{ pageInfo {{ hasNextPage endCursor }} nodes {{ id }} }}");
+        caller.inbox(inbox, &selection).await["shops"].take()
+    };
+    let first = page(&support, TEAM, "first: 2").await;
+    assert_eq!((pluck(&first, "id"), &first["pageInfo"]["hasNextPage"]), (json!(["Zoo", "bakery"]), &json!(true)));
+    let rest = page(&server.backend, TEAM, &format!("after: {}", first["pageInfo"]["endCursor"])).await;
+    assert_eq!((pluck(&rest, "id"), &rest["pageInfo"]["hasNextPage"]), (json!([SHOP]), &json!(false)));
+    assert_eq!(page(&manager, SHOP, "first: 2").await["nodes"], json!([]));
+    for outsider in [&manager, &customer] {
+        assert_eq!(page(outsider, TEAM, "first: 2").await, Value::Null);
+    }
+}
+
+#[tokio::test]
+async fn a_member_is_not_assignable_while_deactivated() {
+    let server = Server::start().await;
+    let Shop { manager, agent, .. } = Shop::open(&server).await;
+    for active in [false, true] {
+        server.backend.set_active(&agent, active).await;
+        let inbox = manager.inbox(SHOP, "members { assignable user { id } }").await;
+        assert_eq!(items(&inbox["members"]).len(), 2);
+        for member in items(&inbox["members"]) {
+            assert_eq!(member["assignable"], active || member["user"]["id"] != agent.id.as_str());
+        }
+    }
+}

@@ -8,13 +8,14 @@ use crate::domain::error::Result;
 use crate::domain::ids::{InboxId, UserId};
 use crate::domain::inbox::inquiry::InquiryStatus;
 use crate::domain::inbox::{self, InboxUpdate, Staff};
+use crate::domain::page::{List, Page};
 use crate::domain::policy::InboxAccess;
 use crate::domain::text::Patch;
 use crate::graphql::connection::connection;
 use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::{InboxKind, InboxRole, IntakeMode};
 use crate::graphql::guards::{Callers, Nullable, Write, guarded, nullable};
-use crate::graphql::loaders::{CountsOf, OptedOut, StaffOf};
+use crate::graphql::loaders::{CountsOf, OptedOut, ShopsOf, StaffOf};
 use crate::graphql::payload::payloads;
 use crate::graphql::people::users::User;
 use crate::graphql::scalars::{Json, metadata_patch};
@@ -110,9 +111,25 @@ impl Inbox {
     async fn counts(&self, ctx: &Context<'_>) -> Nullable<InboxCounts> {
         nullable(async { Ok(self.access(ctx).await?.map(InboxCounts)) }).await
     }
+
+    /// The shops that it supervises, by id. Null unless the caller may use `inquiryInbox` on it.
+    async fn shops(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Nullable<InboxConnection> {
+        nullable(async {
+            let Some(access) = self.access(ctx).await? else { return Ok(None) };
+            let wanted = ShopsOf((access.inbox_id().clone(), List::Inboxes.request(first, after.as_deref())?));
+            Ok(Some(InboxConnection::by_id(session(ctx)?.load(wanted).await?)))
+        })
+        .await
+    }
 }
 
 connection!(InboxConnection, InboxEdge, Inbox);
+
+impl InboxConnection {
+    pub fn by_id(page: Page<inbox::Inbox>) -> Self {
+        Self::new(page.map(Inbox::from), |inbox| List::Inboxes.cursor(&inbox.0.id))
+    }
+}
 
 pub struct InboxMember(UserId, inbox::InboxRole);
 
@@ -124,6 +141,11 @@ impl InboxMember {
 
     async fn role(&self) -> InboxRole {
         self.1.into()
+    }
+
+    /// False while they are deactivated.
+    async fn assignable(&self, ctx: &Context<'_>) -> Result<bool> {
+        Ok(session(ctx)?.load(self.0.clone()).await?.active)
     }
 }
 

@@ -19,6 +19,7 @@ use crate::graphql::conversation::conversations::{Conversation, ConversationConn
 use crate::graphql::conversation::reading::ReadReceipt;
 use crate::graphql::enums::{InquiryOrder, InquiryStatus};
 use crate::graphql::guards::{Callers, IfGiven, IsInboxStaff, Nullable, Write, guarded, nullable};
+use crate::graphql::loaders::LastPersonal;
 use crate::graphql::message::messages::Message;
 use crate::graphql::message::sending::MessageContentInput;
 use crate::graphql::payload::payloads;
@@ -84,6 +85,15 @@ impl Inquiry<'_> {
     /// Whether it has been brought to the shop's supervising team, as a mention of the team does.
     async fn escalated(&self) -> bool {
         self.row.escalated_to.is_some()
+    }
+
+    /// The last message that a person wrote, broadcasts aside: what a queue shows.
+    async fn last_personal_message(&self, ctx: &Context<'_>) -> Nullable<Message> {
+        nullable(async {
+            let wanted = LastPersonal((self.access.permit(), self.access.conversation().last_sequence));
+            Message::load(ctx, self.access, session(ctx)?.load(wanted).await?).await
+        })
+        .await
     }
 }
 

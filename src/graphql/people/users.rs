@@ -13,7 +13,7 @@ use crate::graphql::connection::connection;
 use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::DirectMessagePolicy;
 use crate::graphql::guards::{Callers, Nullable, Write, guarded};
-use crate::graphql::inbox::inboxes::{Inbox, InboxConnection};
+use crate::graphql::inbox::inboxes::InboxConnection;
 use crate::graphql::loaders::BadgesOf;
 use crate::graphql::scalars::{DateTime, Json, metadata_patch};
 use crate::service::Badges;
@@ -110,7 +110,7 @@ impl Viewer {
     async fn inboxes(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Result<InboxConnection> {
         let (service, caller) = service_and_caller(ctx)?;
         let page = service.inboxes_of(caller.require_user()?, &List::Inboxes.request(first, after.as_deref())?).await?;
-        Ok(InboxConnection::new(page.map(Inbox::from), |inbox| List::Inboxes.cursor(&inbox.0.id)))
+        Ok(InboxConnection::by_id(page))
     }
 
     /// The sum of `unreadCount` over `conversations`.

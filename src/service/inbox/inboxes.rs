@@ -33,6 +33,11 @@ impl Service {
         Ok(page.page(self.store.inboxes_of(user, Some(page)).await?))
     }
 
+    /// For each team, a page of the shops that it supervises.
+    pub async fn shops_of(&self, pages: &[(InboxId, PageRequest<InboxId>)]) -> Result<Vec<Page<Inbox>>> {
+        Ok(pages.iter().zip(self.store.shops_of(pages).await?).map(|((_, page), shops)| page.page(shops)).collect())
+    }
+
     pub async fn status_counts(&self, ids: &[InboxId]) -> Result<Vec<StatusCounts>> {
         let mut counts = self.store.status_counts(ids).await?;
         Ok(ids.iter().map(|id| counts.remove(id).unwrap_or_default()).collect())

@@ -34,6 +34,12 @@ impl Service {
         Ok(ids.iter().map(|id| found.get(id).cloned()).collect())
     }
 
+    /// For each conversation, the last message up to a sequence that a person wrote, broadcasts aside. 0 for none.
+    pub async fn last_personal_sequences(&self, places: &[(ReadPermit, i32)]) -> Result<Vec<i32>> {
+        let ends: Vec<_> = places.iter().map(|(permit, sequence)| permit.message_id(*sequence)).collect();
+        self.store.last_personal_sequences(&ends).await
+    }
+
     pub async fn history(&self, access: &Access, span: Span) -> Result<Page<SeenMessage>> {
         let conversation = access.conversation();
         let window = span.or_history_default().window(conversation.last_sequence)?;

@@ -13,7 +13,7 @@ use crate::domain::inbox::{Inbox, InboxRole, Staff, StaffedInbox, StaffedInboxes
 use crate::domain::page::PageRequest;
 use crate::store::database::db::Db;
 use crate::store::database::tx::Tx;
-use crate::store::record::record;
+use crate::store::record::{Record, record};
 use crate::store::select::{col, key, keys};
 use crate::store::together::Together;
 use crate::store::values::Stored;
@@ -87,6 +87,20 @@ impl Db {
             })
             .order_by_asc(inbox_member::Column::InboxId);
         self.records(theirs.limit(page.map(PageRequest::limit))).await
+    }
+
+    pub async fn shops_of(&self, pages: &[(InboxId, PageRequest<InboxId>)]) -> Result<Vec<Vec<Inbox>>> {
+        let query = |(team, page): &(InboxId, PageRequest<InboxId>)| {
+            inbox::Entity::find()
+                .filter(inbox::Column::SupervisorId.eq(team))
+                .apply_if(page.after.as_ref(), |shops, after| shops.filter(inbox::Column::Id.gt(after)))
+                .order_by_asc(inbox::Column::Id)
+                .limit(page.limit())
+                .into_query()
+        };
+        let mut pages = self.run_as_one_union(pages.iter().map(query).collect(), Inbox::from_row).await?;
+        pages.iter_mut().for_each(|shops| shops.sort_by(|a, b| a.id.cmp(&b.id)));
+        Ok(pages)
     }
 
     /// Every shop under a team, each with those of `users` who are its own members.

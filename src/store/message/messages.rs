@@ -54,6 +54,23 @@ impl Db {
         self.shared_messages(newest.limit(limit)).await
     }
 
+    pub async fn last_personal_sequences(&self, ends: &[MessageId]) -> Result<Vec<i32>> {
+        // No text within the JSON can pass for one of its keys, since a quotation mark there is escaped.
+        let lacks = |key| Column::Extras.not_like(format!("%\"{key}\":%"));
+        let personal = Column::Extras.is_null().or(lacks("by_bot").and(lacks("broadcast_id")));
+        let query = |end: &MessageId| {
+            within(end.conversation_id, Column::Sequence, 1..=end.sequence)
+                .filter(Column::Sender.is_not_null().and(personal.clone()))
+                .select_only()
+                .column(Column::Sequence)
+                .order_by_desc(Column::Sequence)
+                .limit(1)
+                .into_query()
+        };
+        let found = self.run_as_one_union(ends.iter().map(query).collect(), tuple::<(i32,)>).await?;
+        Ok(found.iter().map(|last| last.first().map_or(0, |(sequence,)| *sequence)).collect())
+    }
+
     pub async fn changes(
         &self,
         id: ConversationId,
