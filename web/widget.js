@@ -1,121 +1,145 @@
-// <dengon-chat>: a conversation, or a form that starts an inquiry, in a host's own page.
+// <dengon-chat>: a conversation, or a user's inquiries with an inbox, in a host's own page.
 
-import { connect } from "./client/index.js";
-import { component } from "./ui/component.js";
-import { Contact } from "./ui/contact.js";
 import { h, render } from "./ui/dom.js";
 import { Frame, signInNotice } from "./ui/frame.js";
-import { loaded } from "./ui/parts.js";
-import { Thread } from "./ui/thread.js";
+import { Inquiries } from "./widget/inquiries.js";
+import { SignIn } from "./widget/sign-in.js";
+import { Single } from "./widget/single.js";
 
-/** @import { Client, Options } from "./client/types.js" */
+/** @import { Session } from "./ui/session.js" */
+/** @import { Token } from "./widget/sign-in.js" */
 
 const SERVER = new URL("..", import.meta.url);
-const STYLES = ["base", "thread"].map((name) => new URL(`ui/${name}.css`, import.meta.url).href);
-const EXISTING = `query ($inboxId: ID!, $key: String) {
-  conversations(filter: { inboxId: $inboxId, key: $key }, first: 1) { nodes { id unreadCount inquiry { status } } } }`;
+const STYLES = ["ui/base", "ui/thread", "widget/widget"].map((name) => new URL(`${name}.css`, import.meta.url).href);
 
-/** The inquiry with this key or, without one, the latest if it is open or unread; and otherwise the form. */
-const Inquiry = component(
-  "dengon-inquiry",
-  (/** @type {{ client: Client, inboxId: string, inquiryKey?: string }} */ { client, inboxId, inquiryKey }, self) => {
-    const existing = self.own(client.watch(EXISTING, { inboxId, key: inquiryKey }));
-    const state = self.state({ id: "" });
-    existing.subscribe(() => {
-      const [found] = existing.state.data?.nodes ?? [];
-      if (found && (inquiryKey || found.unreadCount > 0 || found.inquiry.status !== "SOLVED")) state.id ||= found.id;
-      if (state.id) existing.close();
-    });
-    const onOpen = (/** @type {string} */ id) => {
-      state.id = id;
-    };
-    return () =>
-      state.id
-        ? Thread({ client, id: state.id })
-        : loaded(existing, () => Contact({ client, inboxId, inquiryKey, onOpen }));
-  },
-);
+/**
+ * A page cannot see that a key was typed into a box in here, and would take it for one of its own shortcuts.
+ * @param {Event} event
+ */
+function keepTyping(event) {
+  const typed = event.target instanceof Element && event.target.matches("textarea, input, select");
+  if (typed && event instanceof KeyboardEvent && !["Tab", "Escape"].includes(event.key)) event.stopPropagation();
+}
 
 class DengonChat extends HTMLElement {
-  static observedAttributes = ["token", "conversation", "inbox", "key"];
+  static observedAttributes = ["token", "conversation", "inbox", "key", "inquiry-key"];
   #root = this.attachShadow({ mode: "open" });
-  /** @type {Options["token"] | undefined} */
-  #token;
-  /** @type {Options["token"]} The last one that was tried. */
-  #offered = "";
-  /** @type {{ client: Client, held: { token: Options["token"] } } | undefined} */
-  #session;
-  #sessions = 0;
+  #signIn = new SignIn(SERVER);
+  /** @type {{ token: Token, from: "attribute" | "property" }} Whichever was set last. */
+  #given = { token: undefined, from: "attribute" };
+  /** A property that the page set before this script ran is later than the attribute, which is announced after it. */
+  #staleAttribute = false;
+  #stylesLoaded = 0;
+  /** @type {Map<string, import("./widget/inquiries.js").Place>} */
+  #places = new Map();
+  /** Whether the user was typing here when the token was set. */
+  #hadFocus = false;
+  /** @type {number | undefined} */
+  #unread;
 
   constructor() {
     super();
-    // The page may have set it before this script ran.
     const early = Object.getOwnPropertyDescriptor(this, "token");
-    if (early && Reflect.deleteProperty(this, "token")) this.#token = early.value;
-  }
-
-  /** A token, or a function that supplies fresh ones. */
-  get token() {
-    return this.#token ?? this.getAttribute("token") ?? "";
-  }
-
-  set token(token) {
-    this.#token = token;
-    this.#update();
-  }
-
-  connectedCallback() {
-    this.#update();
-  }
-
-  disconnectedCallback() {
-    this.#update();
-  }
-
-  attributeChangedCallback() {
-    this.#update();
-  }
-
-  /** @param {Options["token"]} token */
-  #signIn(token) {
-    this.#offered = token;
-    const held = { token };
-    const client = token
-      ? connect({ url: SERVER, token: () => (typeof held.token === "function" ? held.token() : held.token) })
-      : null;
-    const swap = () => {
-      this.#session?.client.close();
-      this.#session = client ? { client, held } : undefined;
-      this.#sessions++;
-    };
-    const earlier = this.#session;
-    if (!client || !earlier?.client.state.userId) return swap();
-    // A new token of the same user must not cost them what they have typed or not yet sent.
-    const stop = client.subscribe(() => {
-      stop();
-      const current = token === this.#offered;
-      if (current && client.state.userId !== earlier.client.state.userId) swap();
-      else queueMicrotask(() => client.close());
-      if (current) earlier.held.token = token;
-      this.#update();
+    if (early && Reflect.deleteProperty(this, "token") && early.value !== undefined) {
+      this.#given = { token: early.value, from: "property" };
+      this.#staleAttribute = this.hasAttribute("token");
+    }
+    for (const type of ["keydown", "keypress", "keyup"]) this.#root.addEventListener(type, keepTyping);
+    this.#signIn.subscribe(() => {
+      const { client } = this.#signIn.state;
+      client?.subscribe(() => client.closed && this.#tellUnread(0));
+      if (this.#unread) this.#tellUnread(0);
+      this.#draw();
     });
   }
 
-  #update() {
-    const token = this.isConnected ? this.token : "";
-    if (token !== this.#offered) this.#signIn(token);
-    const client = this.#session?.client;
-    const [id, inboxId, inquiryKey] = ["conversation", "inbox", "key"].map(
+  /** A token, a function that supplies fresh ones, or null to sign out. */
+  get token() {
+    return this.#given.token ?? "";
+  }
+
+  /** @param {Token} token */
+  set token(token) {
+    // Frameworks set undefined for a property that they have no value for.
+    if (token !== undefined || this.#given.from === "property") this.#give(token, "property");
+  }
+
+  connectedCallback() {
+    this.#signIn.use(this.#given.token);
+  }
+
+  disconnectedCallback() {
+    this.#signIn.use(undefined);
+  }
+
+  /**
+   * @param {string} name
+   * @param {string | null} _
+   * @param {string | null} value
+   */
+  attributeChangedCallback(name, _, value) {
+    if (name !== "token") this.#draw();
+    else if (this.#staleAttribute) this.#staleAttribute = false;
+    else if (value !== null || this.#given.from === "attribute") this.#give(value, "attribute");
+  }
+
+  /**
+   * @param {Token} token
+   * @param {"attribute" | "property"} from
+   */
+  #give(token, from) {
+    this.#given = { token, from };
+    if (token === null) this.#places.clear();
+    this.#hadFocus ||= this.#root.activeElement?.matches("textarea") ?? false;
+    if (this.isConnected || token === null) this.#signIn.use(token);
+  }
+
+  /** Once, and only if the user has not gone elsewhere meanwhile. */
+  #takeFocus = () => {
+    const had = this.#hadFocus;
+    this.#hadFocus = false;
+    return had && document.activeElement === document.body;
+  };
+
+  /** @param {number} count */
+  #tellUnread = (count) => {
+    if (count === this.#unread) return;
+    this.#unread = count;
+    this.dispatchEvent(new CustomEvent("dengon-unread", { detail: { count }, bubbles: true, composed: true }));
+  };
+
+  /** @param {Session} client */
+  #content = (client) => {
+    const [id, inboxId, inquiryKey, key] = ["conversation", "inbox", "inquiry-key", "key"].map(
       (name) => this.getAttribute(name) || undefined,
     );
-    const content = () =>
-      client &&
-      (id
-        ? Thread({ key: id, client, id })
-        : inboxId && Inquiry({ key: `${inboxId} ${inquiryKey}`, client, inboxId, inquiryKey }));
+    const shared = { client, hadFocus: this.#takeFocus, onUnread: this.#tellUnread };
+    if (id) return Single({ key: id, id, ...shared });
+    return (
+      inboxId &&
+      Inquiries({
+        key: `${inboxId} ${inquiryKey ?? key}`,
+        inboxId,
+        inquiryKey: inquiryKey ?? key,
+        places: this.#places,
+        ...shared,
+      })
+    );
+  };
+
+  #draw() {
+    const { client, count } = this.#signIn.state;
+    const onload = () => ++this.#stylesLoaded === STYLES.length && this.#draw();
+    // Without its styles nothing scrolls, and every message would seem to have been seen.
+    const styled = this.#stylesLoaded >= STYLES.length;
     render(this.#root, [
-      STYLES.map((href) => h("link", { rel: "stylesheet", href })),
-      client ? Frame({ key: `frame ${this.#sessions}`, client, content }) : signInNotice(),
+      STYLES.map((href) => h("link", { rel: "stylesheet", href, onload, onerror: onload })),
+      styled &&
+        h(
+          "div.widget",
+          null,
+          client ? Frame({ key: `frame ${count}`, client, content: this.#content }) : signInNotice(),
+        ),
     ]);
   }
 }

@@ -35,6 +35,9 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
         links += &format!("  {id}, GraphiQL: {origin}/graphql#token={token}\n");
     }
     server.announce();
-    print(&format!("{links}\nPress Ctrl-C to stop.\n"))?;
+    // The demo's secrets are in its own folder, where `dengon token` does not look unless it is told.
+    let folder = std::path::absolute(&settings.data.data_dir)?;
+    let hint = format!("For anyone else's token: dengon token USER_ID --data-dir \"{}\"\n", folder.display());
+    print(&format!("{links}\n{hint}\nPress Ctrl-C to stop.\n"))?;
     server.run().await
 }

@@ -18,7 +18,7 @@ use super::App;
 use crate::domain::error::{Error, Result};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
-    img-src blob: http: https:; media-src blob:; base-uri 'none'; form-action 'none'";
+    img-src blob: http: https:; media-src blob:; manifest-src 'self'; base-uri 'none'; form-action 'none'";
 
 #[derive(rust_embed::Embed)]
 #[folder = "web"]
@@ -41,6 +41,7 @@ fn serve(path: &str, request: &HeaderMap) -> Result<Response> {
         Some("html") => "text/html; charset=utf-8",
         Some("js") => "text/javascript; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
+        Some("webmanifest") => "application/manifest+json",
         Some("svg") => "image/svg+xml",
         _ => return Err(Error::not_found("file")),
     };

@@ -1,10 +1,22 @@
 // The headless client's rules, with no screen in between.
 
 import assert from "node:assert/strict";
-import { createHmac } from "node:crypto";
 import { test } from "node:test";
 import { repeat } from "../../benches/harness/load.mjs";
-import { becomes, cast, intercept, mutate, profile, read, say, server, setHidden, useStage } from "./stage.mjs";
+import {
+  address,
+  becomes,
+  cast,
+  intercept,
+  mutate,
+  profile,
+  read,
+  say,
+  server,
+  setHidden,
+  useStage,
+} from "./stage.mjs";
+import { tokenFor } from "./steps.mjs";
 
 useStage();
 
@@ -13,7 +25,7 @@ async function follow(t, user, id, prepare) {
   const page = await (await profile(t)).newPage();
   await page.exposeFunction("freshToken", () => (typeof user === "function" ? user() : server.user(user).token));
   await prepare?.(page);
-  await page.goto(`${server.url}/healthz`);
+  await page.goto(`${address()}/healthz`);
   await page.evaluate(async (id) => {
     window.connect = (await import("/web/client/index.js")).connect;
     window.client = connect({ url: location.origin, token: freshToken });
@@ -61,14 +73,7 @@ test("clients of one account share one stream, and typing and a team's inquiry o
 test("it carries on with a fresh token when one expires, and across a restart", async (t) => {
   const { alice, bob, direct } = await cast();
   let asked = 0;
-  const brief = () => {
-    const claims = { sub: alice, exp: Date.now() / 1000 + (asked++ ? 3600 : 2) };
-    const signed = [{ alg: "HS256" }, claims]
-      .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
-      .join(".");
-    return `${signed}.${createHmac("sha256", server.settings.DENGON_JWT_SECRET).update(signed).digest("base64url")}`;
-  };
-  const page = await follow(t, brief, direct);
+  const page = await follow(t, () => tokenFor(alice, asked++ ? 3600 : 2), direct);
   await becomes(() => asked > 1, true);
   await settled(page);
   await server.kill();
@@ -76,6 +81,22 @@ test("it carries on with a fresh token when one expires, and across a restart", 
   await server.launch();
   await say(bob, direct, "Back again");
   await becomes(bodies(page), ["Back again"]);
+  await settled(page);
+});
+
+test("connecting again waits for a token that is already being fetched", async (t) => {
+  const { alice, direct } = await cast();
+  let [asked, answer] = [0];
+  const slow = new Promise((resolve) => {
+    answer = resolve;
+  });
+  const page = await follow(t, () => (asked++ ? slow : tokenFor(alice, 3)), direct);
+  // So that a request meets the expiry before the stream, which pauses first, does.
+  await page.evaluate(() => setInterval(() => client.request("{ viewer { __typename } }"), 50));
+  await becomes(() => asked > 1, true);
+  await page.waitForTimeout(1000);
+  assert.equal(asked, 2);
+  answer(tokenFor(alice, 3600));
   await settled(page);
 });
 
@@ -220,3 +241,47 @@ for (const how of ["an event", "a refused fetch", "the end of the sign-in"]) {
     ]);
   });
 }
+
+test("with keep, a program's sends outlast a reload, and it can open at a place", async (t) => {
+  const { alice, bob, direct } = await cast();
+  await repeat(120, 10, () => say(bob, direct, "Chatter"));
+  const page = await (await profile(t)).newPage();
+  const start = async () => {
+    await page.goto(`${address()}/healthz`);
+    await page.evaluate(
+      async ([token, id]) => {
+        window.client = (await import("/web/client/index.js")).connect({ url: location.origin, token, keep: true });
+        window.chat = client.open(id, { at: 30 });
+        if (!localStorage.length) chat.send({ body: "Early", files: [new File(["a"], "a.txt")] });
+      },
+      [server.user(alice).token, direct],
+    );
+  };
+  let failing = true;
+  await intercept(page, "mutation Send(", (route) => (failing ? route.abort() : route.continue()));
+  const pending = () =>
+    page.evaluate(() => chat.state.pending.map(({ content, error }) => [content.body, error?.code]));
+  for (let load = 0; load < 2; load++) {
+    await start();
+    await becomes(pending, [["Early", "UNAVAILABLE"]]);
+  }
+  failing = false;
+  await becomes(pending, []);
+  const span = () =>
+    page.evaluate(() => [chat.state.messages[0].sequence, chat.state.messages.at(-1).sequence, chat.state.hasNewer]);
+  await becomes(span, [5, 79, true]);
+  await page.evaluate(() => chat.loadNewer());
+  assert.deepEqual(
+    [await span(), await page.evaluate(() => chat.state.messages.at(-1).attachments.length)],
+    [[5, 121, false], 1],
+  );
+});
+
+test("without keep, a failed send holds up no other", async (t) => {
+  const { alice, direct } = await cast();
+  const page = await follow(t, alice, direct, (page) => intercept(page, '"First"', (route) => route.abort()));
+  await page.evaluate(() => {
+    for (const body of ["First", "Second"]) chat.send({ body });
+  });
+  await becomes(bodies(page), ["Second"]);
+});

@@ -18,16 +18,15 @@ import {
   visit,
   write,
 } from "./stage.mjs";
+import { sideList } from "./steps.mjs";
 
 useStage();
-
-const queue = (page) => page.getByRole("region", { name: "List" });
 
 test("a successor sees what was promised and by whom, and whoever left sees nothing", async (t) => {
   const { alice, bob, agent, shop, inquiry } = await cast();
   const context = await profile(t);
   const [first, customer] = [await visit(context, agent), await visit(context, alice, { conversation: inquiry })];
-  await queue(first)
+  await sideList(first)
     .getByRole("link", { name: /Alice.*ship abroad.*1 unread.*Waiting for/ })
     .click();
   await write(first, "We will refund you");
@@ -35,7 +34,8 @@ test("a successor sees what was promised and by whom, and whoever left sees noth
   await first.getByLabel("Internal note").check();
   await first.getByRole("textbox", { name: "Note" }).fill("Refund by Friday");
   await click(first, "Save");
-  await inLog(first, "Refund by Friday").waitFor();
+  // Not its pending copy, which shows before it is stored.
+  await first.locator(".note").getByText("Refund by Friday").waitFor();
   await first.getByRole("button", { name: "In progress 1" }).waitFor();
 
   await mutate(null, "upsertInbox", {
@@ -71,7 +71,7 @@ test("the overview and a requester's page follow what happens", async (t) => {
     () => page.getByRole("main").locator(".row .hint").allTextContents(),
     [5, 4, 3, 2, 1].map((n) => `Question ${n}`),
   );
-  await queue(page)
+  await sideList(page)
     .getByRole("link", { name: /ship abroad/ })
     .click();
   await becomes(() => read(manager, inquiry, "unreadCount"), { unreadCount: 0 });
@@ -122,6 +122,8 @@ test("a note's draft never becomes a reply, and a message outlasts leaving while
 test("opening an inquiry that was read before clears the badge of its assignment", async (t) => {
   const { manager, agent, inquiry } = await cast();
   await mutate(agent, "markRead", { conversationId: inquiry, sequence: 100 });
+  // So long that no message is in view.
+  await mutate(manager, "addNote", { conversationId: inquiry, clientNoteId: "1", body: "To hand over\n".repeat(40) });
   await mutate(manager, "assign", { conversationId: inquiry, assigneeId: agent });
   const badge = async () => (await server.user(agent).graphql("{ viewer { unreadNotificationCount } }")).viewer;
   assert.deepEqual(await badge(), { unreadNotificationCount: 1 });

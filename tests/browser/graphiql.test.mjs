@@ -1,6 +1,7 @@
 // GraphiQL as a newcomer meets it: in Chromium, from the links that `dengon demo` prints.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { after, before, test } from "node:test";
@@ -160,4 +161,12 @@ test("the page says so when the CDN is out of reach", async (t) => {
 
   await page.getByText("GraphiQL could not be loaded from cdn.jsdelivr.net").waitFor();
   assert.equal(page.url(), `${demo.origin}/graphql`);
+});
+
+test("the command that the demo gives for a token makes one that it accepts", async (t) => {
+  const [, folder] = demo.output.match(/dengon token USER_ID --data-dir "(.*)"/);
+  const token = execFileSync(demo.binary, ["token", "newcomer", "--data-dir", folder], { env: {}, encoding: "utf8" });
+  const page = await (await openProfile(t, browser, demo.origin)).newPage();
+  await page.goto(`${demo.origin}/#token=${token.trim()}`);
+  await page.getByText("You have no conversations yet.").waitFor();
 });

@@ -56,18 +56,28 @@ export async function startDemo() {
     assert.ok(link, `no sign-in link for ${userId} in:\n${output}`);
     return link;
   };
-  return { origin, linkFor, stop };
+  return { origin, linkFor, stop, binary, output };
 }
 
-/** Launches the browser that CHROMIUM_BIN names, or else the first one on PATH. */
-export function launchChromium() {
-  const executablePath =
-    process.env.CHROMIUM_BIN ??
-    ["chromium", "chromium-browser", "google-chrome"]
+/** The program that the environment's `variable` names, or else the first of `names` on PATH. */
+export function findProgram(variable, names) {
+  const program =
+    process.env[variable] ||
+    names
       .flatMap((name) => process.env.PATH.split(path.delimiter).map((directory) => path.join(directory, name)))
       .find((candidate) => existsSync(candidate));
-  assert.ok(executablePath, "no Chromium on PATH: install it or set CHROMIUM_BIN");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  assert.ok(program, `no ${names[0]} on PATH: install it or set ${variable}`);
+  return program;
+}
+
+/**
+ * Launches the browser that CHROMIUM_BIN names, or else one on PATH. The headless shell takes about half the time, but
+ * has no notifications.
+ */
+export function launchChromium({ args = [], notifications = false } = {}) {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const executablePath = findProgram("CHROMIUM_BIN", notifications ? names : ["chromium-headless-shell", ...names]);
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...args] });
 }
 
 /**

@@ -5,25 +5,72 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { becomes, click, composer, inLog, photo, profile, useStage, write } from "./stage.mjs";
+import { becomes, click, composer, inLog, intercept, photo, profile, useStage, write } from "./stage.mjs";
 
 useStage();
 
-test("a buyer orders and asks, the bot and the seller answer, and a page of stock Apollo shows it all", async (t) => {
+/** Starts a marketplace with no orders. `signIn` gives a tab that has come to `path` and signed in there. */
+async function marketplace(t) {
   const env = { ...process.env, PORT: "0", OPEN_HOURS: "0-0" };
   const host = spawn("node", ["examples/marketplace/server/main.mjs"], { env, stdio: ["ignore", "pipe", "inherit"] });
   t.after(() => host.kill());
   const [line] = await Promise.race([once(createInterface(host.stdout), "line"), once(host, "exit")]);
   const origin = line.split(" ").at(-1);
-  const signIn = async (account) => {
+  const signIn = async (account, path = "/") => {
     const page = await (await profile(t)).newPage();
-    await page.goto(origin);
-    await page.getByLabel("Account").fill(account);
-    await page.getByLabel("Password").fill("demo");
-    await click(page, "Sign in");
+    await page.goto(origin + path);
+    await logIn(page, account, "demo");
     return page;
   };
+  return { origin, signIn };
+}
 
+async function logIn(page, account, password) {
+  await page.getByLabel("Account").fill(account);
+  await page.getByLabel("Password").fill(password);
+  await Promise.all([page.waitForEvent("load"), click(page, "Sign in")]);
+}
+
+async function buy(page) {
+  await page.getByRole("link", { name: "Marketplace" }).click();
+  await click(page, "Buy a teapot");
+  await inLog(page, "is confirmed").waitFor();
+}
+
+/** The buyer's page of stock Apollo, after so many orders. */
+async function messagesPage(t, orders = 1) {
+  const page = await (await marketplace(t)).signIn("buyer");
+  for (let n = 0; n < orders; n++) await buy(page);
+  await page.getByRole("link", { name: "Messages" }).click();
+  if (orders > 0) await inLog(page, "is confirmed").waitFor();
+  return page;
+}
+
+/** Keeps back the next request that holds `text`. `arrived` resolves to its route. */
+async function holdNext(page, text) {
+  let hold;
+  const arrived = new Promise((resolve) => {
+    hold = resolve;
+  });
+  await intercept(page, text, (route) => {
+    if (!hold) return route.fallback();
+    hold(route);
+    hold = undefined;
+  });
+  return { arrived };
+}
+
+/** Unlike `write`, it adds to whatever is still in the field, as a person does. */
+async function type(page, text) {
+  await composer(page).pressSequentially(text);
+  await composer(page).press("Enter");
+}
+
+const written = (page) => async () =>
+  (await inLog(page, "Sample Buyer: ").allTextContents()).map((line) => line.replace("Sample Buyer: ", ""));
+
+test("a buyer orders and asks, the bot and the seller answer, and a page of stock Apollo shows it all", async (t) => {
+  const { origin, signIn } = await marketplace(t);
   const buyer = await signIn("buyer");
   await click(buyer, "Buy a teapot");
   await inLog(buyer, "Order 1001 is confirmed").waitFor();
@@ -58,4 +105,110 @@ test("a buyer orders and asks, the bot and the seller answer, and a page of stoc
     (await Promise.all(refused)).map(({ status }) => status),
     [401, 401, 401],
   );
+});
+
+test("quick sends stay apart and in order, and their answers leave the next one's text alone", async (t) => {
+  const page = await messagesPage(t);
+  const { arrived } = await holdNext(page, "mutation Send");
+  await type(page, "One");
+  await type(page, "Two");
+  await composer(page).pressSequentially("Thr");
+  await (await arrived).continue();
+  await becomes(written(page), ["One", "Two"]);
+  assert.equal(await composer(page).inputValue(), "Thr");
+});
+
+test("a send that fails holds up the next, until it is tried again or discarded", async (t) => {
+  const page = await messagesPage(t);
+  const lost = await holdNext(page, "mutation Send");
+  await type(page, "One");
+  const route = await lost.arrived;
+  await route.fetch();
+  await route.abort();
+  await type(page, "Two");
+  await click(page, "Try again");
+  await becomes(written(page), ["One", "Two"]);
+
+  const failed = await holdNext(page, "Three");
+  await type(page, "Three");
+  await type(page, "Four");
+  await (await failed.arrived).abort();
+  await page.getByRole("list", { name: "Not sent yet" }).getByText("Four").waitFor();
+  await click(page, "Discard");
+  await becomes(written(page), ["One", "Two", "Four"]);
+});
+
+test("a conversation that is chosen while the page refreshes stays chosen", async (t) => {
+  const page = await messagesPage(t, 2);
+  await inLog(page, "Order 1002").waitFor();
+  const { arrived } = await holdNext(page, "query Conversations");
+  await type(page, "About the second");
+  const refresh = await arrived;
+  await page.getByLabel("Conversation").selectOption({ label: "Order 1001" });
+  await refresh.continue();
+  await inLog(page, "Order 1001").waitFor();
+});
+
+test("with no conversation to write in, the page says so and keeps the text", async (t) => {
+  const page = await messagesPage(t, 0);
+  await type(page, "Hello");
+  await page.getByText("There is no conversation").waitFor();
+  assert.equal(await composer(page).inputValue(), "Hello");
+});
+
+test("the page of messages outlasts a token that fails to come", async (t) => {
+  const page = await messagesPage(t);
+  await page.route("**/chat-token", (route) => route.fulfill({ status: 502 }), { times: 1 });
+  await page.route("**/chat-token", (route) => route.abort(), { times: 1 });
+  await page.context().clearCookies({ name: "dengon_session" });
+  await page.reload();
+  await inLog(page, "is confirmed").waitFor();
+});
+
+test("the widget is told of a sign-out only when there was one", async (t) => {
+  const page = await (await marketplace(t)).signIn("buyer");
+  await buy(page);
+  const ask = () => page.locator("dengon-chat").evaluate((widget) => widget.token().catch(() => "failed"));
+  await page.route("**/chat-token", (route) => route.fulfill({ status: 502 }));
+  assert.equal(await ask(), "failed");
+  await page.unrouteAll();
+  await page.context().clearCookies();
+  assert.equal(await ask(), null);
+});
+
+test("the seller answers on the order's page", async (t) => {
+  const { origin, signIn } = await marketplace(t);
+  const [buyer, seller] = [await signIn("buyer"), await signIn("seller")];
+  await buy(buyer);
+  await write(buyer, "When will it come?");
+  assert.equal((await seller.goto(`${origin}/orders/1001`)).status(), 200);
+  await inLog(seller, "When will it come?").waitFor();
+  await write(seller, "On Friday");
+  await inLog(buyer, "On Friday").waitFor();
+  await seller.goto(origin);
+  assert.equal(await seller.getByRole("link", { name: "Order 1001" }).getAttribute("href"), "/orders/1001");
+});
+
+test("a query string changes nothing", async (t) => {
+  const { origin, signIn } = await marketplace(t);
+  const page = await signIn("buyer");
+  await buy(page);
+  const statuses = [];
+  for (const path of ["/", "/messages", "/orders/1002", "/orders/1001"])
+    statuses.push((await page.goto(`${origin}${path}?from=mail`)).status());
+  assert.deepEqual(statuses, [200, 200, 404, 200]);
+  await inLog(page, "Order 1001 is confirmed").waitFor();
+});
+
+test("signing in leads to the page that was asked for, and the login's own address is no dead end", async (t) => {
+  const { origin, signIn } = await marketplace(t);
+  const page = await signIn("buyer");
+  await buy(page);
+  await page.context().clearCookies();
+  await page.goto(`${origin}/orders/1001?from=mail`);
+  await logIn(page, "buyer", "wrong");
+  await logIn(page, "buyer", "demo");
+  assert.equal(page.url(), `${origin}/orders/1001`);
+  await page.goto(`${origin}/login`);
+  assert.equal(page.url(), `${origin}/`);
 });

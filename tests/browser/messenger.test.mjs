@@ -1,11 +1,10 @@
 // The messenger, as its users meet it.
 
 import assert from "node:assert/strict";
-import { createECDH } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { repeat } from "../../benches/harness/load.mjs";
 import {
+  address,
   becomes,
   cast,
   click,
@@ -18,20 +17,13 @@ import {
   read,
   say,
   server,
-  setHidden,
   useStage,
   visit,
   write,
 } from "./stage.mjs";
+import { act } from "./steps.mjs";
 
-useStage(() => ({ DENGON_ALLOW_PRIVATE_PUSH: "true" }));
-
-const position = (user, id) => async () => (await read(user, id, "lastReadSequence")).lastReadSequence;
-
-async function act(page, text, action) {
-  await page.getByRole("article").filter({ hasText: text }).first().getByRole("button", { name: "Actions" }).click();
-  await click(page, action);
-}
+useStage();
 
 test("a link signs in and clears its token, and four tabs of two people all send", async (t) => {
   const { alice, bob, direct } = await cast();
@@ -45,7 +37,7 @@ test("a link signs in and clears its token, and four tabs of two people all send
   assert.deepEqual([tabs[0].url().includes("token"), await context.cookies()], [false, []]);
   for (const hash of ["", "#token=wrong"]) {
     const stranger = await context.newPage();
-    await stranger.goto(`${server.url}/${hash}`);
+    await stranger.goto(`${address()}/${hash}`);
     await stranger.getByText("Sign in through").waitFor();
   }
 });
@@ -64,37 +56,6 @@ test("a send whose response is lost shows once, and text is only text", async (t
   await composer(page).press("Enter");
   await becomes(() => page.locator("[data-sequence] .text").allTextContents(), [text]);
   await becomes(() => page.getByRole("article").count(), 1);
-});
-
-test("it marks read what is drawn in view in a visible tab, and history pages upward without jumping", async (t) => {
-  const { alice, bob, direct } = await cast();
-  await repeat(80, 1, (n) => say(bob, direct, `Line ${n + 1}.`));
-  const page = await visit(await profile(t), alice, { conversation: direct });
-  await becomes(position(alice, direct), 80);
-  await say(bob, direct, "Just arrived");
-  await becomes(position(alice, direct), 81);
-  const staysUnread = async (body, expected) => {
-    await say(bob, direct, body);
-    await inLog(page, body).waitFor();
-    await page.waitForTimeout(400);
-    assert.equal(await position(alice, direct)(), expected);
-  };
-  await setHidden(page, true);
-  await staysUnread("While hidden", 81);
-  await page.getByRole("link", { name: /Bob.*While hidden.*1 unread/ }).waitFor();
-  await setHidden(page, false);
-  await becomes(position(alice, direct), 82);
-
-  const before = await page.getByRole("log").evaluate((log) => {
-    log.scrollTop = 0;
-    return log.querySelector('[data-sequence="33"]').getBoundingClientRect().top;
-  });
-  await inLog(page, "Line 1.").waitFor();
-  const now = (await page.locator('[data-sequence="33"]').boundingBox()).y;
-  assert.ok(Math.abs(now - before) < 2, `it moved from ${before} to ${now}`);
-  await staysUnread("While scrolled up", 82);
-  await click(page, "Go to the latest");
-  await becomes(position(alice, direct), 83);
 });
 
 test("replies, reactions, the pin, stickers, typing, receipts, edits and deletions show on both sides", async (t) => {
@@ -209,47 +170,4 @@ test("a new group, search, notifications, blocks and receive settings", async (t
   await becomes(() => server.user(alice).graphql("{ viewer { directMessagePolicy blockedUsers { nodes { id } } } }"), {
     viewer: { directMessagePolicy: "NOBODY", blockedUsers: { nodes: [] } },
   });
-});
-
-test("Web Push belongs to whoever switched it on last, and a push is shown", async (t) => {
-  const { alice, bob, direct } = await cast();
-  const context = await profile(t, { permissions: ["notifications"] });
-  // No push service can be reached, so the subscription is made up, and the push comes through DevTools.
-  const subscription = {
-    endpoint: `${server.url}/push`,
-    keys: { p256dh: createECDH("prime256v1").generateKeys("base64url"), auth: "A".repeat(22) },
-  };
-  await context.addInitScript((made) => {
-    PushManager.prototype.subscribe = async () => ({ toJSON: () => made });
-  }, subscription);
-  const tabs = [await visit(context, alice, { view: "settings" }), await visit(context, bob, { view: "settings" })];
-  for (const tab of tabs) {
-    await click(tab, "Turn on push notifications");
-    await tab.getByRole("button", { name: "Turn off push" }).waitFor();
-  }
-  await tabs[0].getByRole("button", { name: "Turn on push" }).waitFor();
-  const owns = async (user) =>
-    (await mutate(user, "unregisterDevice", { token: subscription.endpoint }, "removed")).removed;
-  assert.deepEqual([await owns(alice), await owns(bob)], [false, true]);
-
-  const devTools = await context.newCDPSession(tabs[1]);
-  const registered = new Promise((resolve) =>
-    devTools.on(
-      "ServiceWorker.workerRegistrationUpdated",
-      ({ registrations }) => registrations[0] && resolve(registrations[0]),
-    ),
-  );
-  await devTools.send("ServiceWorker.enable");
-  const data = JSON.stringify({ title: "Alice", body: "Hello", userId: bob, conversationId: direct });
-  await devTools.send("ServiceWorker.deliverPushMessage", {
-    origin: server.url,
-    registrationId: (await registered).registrationId,
-    data,
-  });
-  await tabs[1].waitForTimeout(500);
-  const shown = () =>
-    tabs[1].evaluate(async () =>
-      (await (await navigator.serviceWorker.ready).getNotifications()).map(({ title, body }) => [title, body]),
-    );
-  await becomes(shown, [["Alice", "Hello"]]);
 });

@@ -1,4 +1,5 @@
 // A server with a shop and some people, and tabs that are signed in as them.
+// DENGON_TEST_BROWSER=firefox changes the browser, and DENGON_TEST_HTTP2=1 puts a proxy before the server.
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
@@ -6,23 +7,53 @@ import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { mutation } from "../../benches/harness/client.mjs";
 import { Server } from "../../benches/harness/server.mjs";
+import { restoreBody, revealBodies } from "./bodies.mjs";
+import { launchFirefox } from "./firefox.mjs";
 import { launchChromium } from "./harness.mjs";
+import { serveHost } from "./host.mjs";
+import { startProxy } from "./proxy.mjs";
+
+const BROWSER = process.env.DENGON_TEST_BROWSER || "chromium";
+assert.match(BROWSER, /^(chromium|firefox)$/, "DENGON_TEST_BROWSER is chromium or firefox");
+export const FIREFOX = BROWSER === "firefox";
+export const HTTP2 = process.env.DENGON_TEST_HTTP2 === "1";
+
+/** Firefox reports a server that is away as it does an uncaught error. */
+const UNREACHABLE =
+  /Reason: CORS request did not succeed|can’t establish a connection|connection to \S+ was interrupted/;
 
 export const server = new Server();
 let browser;
+let proxy;
+
+/** The origin at which browsers reach the server. */
+export const address = () => proxy?.origin ?? server.url;
+
+/** A page that loads the widget. Its `origin` belongs in DENGON_ALLOWED_ORIGINS. */
+export const hostPage = () => serveHost(() => `${address()}/web/widget.js`);
 
 /** Call it once in a test file. */
-export function useStage(settings = async () => ({})) {
+export function useStage(settings = async () => ({}), { notifications = false } = {}) {
   before(async () => {
     server.prepare();
     Object.assign(server.settings, await settings());
     await server.launch();
     // So that a restart comes back on the same port.
     server.settings.DENGON_LISTEN = new URL(server.url).host;
-    browser = await launchChromium();
+    if (HTTP2) {
+      proxy = await startProxy(server.url);
+      // Each has to know the other's address.
+      server.settings.DENGON_PUBLIC_URL = proxy.origin;
+      await server.kill();
+      await server.launch();
+    }
+    // A profile's own leave to ignore the certificate does not reach Chromium's service workers.
+    const args = HTTP2 ? ["--ignore-certificate-errors"] : [];
+    browser = await (FIREFOX ? launchFirefox() : launchChromium({ args, notifications }));
   });
   after(async () => {
     await browser?.close();
+    await proxy?.stop();
     await server.stop();
   });
 }
@@ -89,39 +120,65 @@ export const setHidden = (page, hidden) =>
     document.dispatchEvent(new Event("visibilitychange"));
   }, hidden);
 
-/** A browser profile that reaches loopback alone. An uncaught error or a breach of the page's policy fails the test. */
-export async function profile(t, options) {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+/** Behind the proxy, a page or script of the server's that comes by another protocol is a problem. */
+async function checkProtocol(response, problems) {
+  const { origin, pathname } = new URL(response.url());
+  if (![address(), server.url].includes(origin) || !/^\/($|web\/)/.test(pathname) || !response.ok()) return;
+  // It cannot be asked once its tab has closed.
+  const version = await response.httpVersion().catch(() => null);
+  if (version && !/^(h2|HTTP\/2)/.test(version)) problems.push(`${origin}${pathname} came over ${version}`);
+}
+
+/**
+ * A browser profile that reaches loopback alone. An uncaught error or a breach of the page's policy fails the test.
+ * It accepts every dialog, unless `dialogs` is false. The other options are Playwright's.
+ */
+export async function profile(t, { dialogs = true, ...options } = {}) {
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 800 },
+    ignoreHTTPSErrors: HTTP2,
+    ...options,
+  });
   context.setDefaultTimeout(20_000);
   const problems = [];
   t.after(async () => {
     await context.close();
     assert.deepEqual(problems, []);
   });
-  context.on("weberror", (error) => problems.push(error.error().stack));
+  context.on("weberror", (error) => UNREACHABLE.test(error.error().message) || problems.push(error.error().stack));
   context.on("console", (message) => message.text().includes("Content Security") && problems.push(message.text()));
-  context.on("dialog", (dialog) => dialog.accept());
+  if (HTTP2) context.on("response", (response) => checkProtocol(response, problems));
+  if (dialogs) context.on("dialog", (dialog) => dialog.accept());
   const body =
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><circle cx="1" cy="1" r="1" fill="gold"/></svg>';
   await context.route(
     ({ hostname, protocol }) => protocol.startsWith("http") && hostname !== "127.0.0.1",
     (route) => route.fulfill({ contentType: "image/svg+xml", body }),
   );
+  if (FIREFOX) await revealBodies(context);
   await context.addInitScript(instrument);
   return context;
 }
 
 export async function visit(context, user, route = {}) {
   const page = await context.newPage();
-  await page.goto(`${server.url}/#${new URLSearchParams({ token: server.user(user).token, ...route })}`);
+  await page.goto(`${address()}/#${new URLSearchParams({ token: server.user(user).token, ...route })}`);
   return page;
 }
 
 /** Lets `handle` answer the requests whose body holds `text`. */
-export function intercept(target, text, handle) {
-  return target.route("**/graphql", (route) =>
-    route.request().postData()?.includes(text) ? handle(route) : route.fallback(),
-  );
+export async function intercept(target, text, handle) {
+  const context = target.context?.() ?? target;
+  await target.route("**/graphql", async (route) => {
+    try {
+      await (route.request().postData()?.includes(text) ? handle(route) : route.fallback());
+    } catch (error) {
+      // Screens ask again by themselves, so a test can end with a request in hand, which is then beyond answering.
+      if (!context.isClosed()) throw error;
+    }
+  });
+  // The handler that is added last runs first.
+  if (FIREFOX) await target.route("**/graphql", restoreBody);
 }
 
 export const composer = (page) => page.getByRole("textbox", { name: "Message" });
@@ -144,11 +201,12 @@ export async function becomes(probe, expected) {
   }
 }
 
-/** A PNG, drawn by the browser. */
+/** A PNG, drawn by the browser. Not a screenshot: in Firefox that adds a style which the page's policy refuses. */
 export async function photo(page) {
-  return {
-    name: "photo.png",
-    mimeType: "image/png",
-    buffer: await page.screenshot({ clip: { x: 0, y: 0, width: 300, height: 200 } }),
-  };
+  const url = await page.evaluate(() => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 300, height: 200 });
+    Object.assign(canvas.getContext("2d"), { fillStyle: "teal" }).fillRect(0, 0, 300, 200);
+    return canvas.toDataURL();
+  });
+  return { name: "photo.png", mimeType: "image/png", buffer: Buffer.from(url.split(",")[1], "base64") };
 }

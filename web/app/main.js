@@ -1,16 +1,30 @@
 // Signs the tab in. The token stays in sessionStorage, so each tab has a user of its own.
 
-import { connect } from "../client/index.js";
+import { Client } from "../client/client.js";
 import { h, render } from "../ui/dom.js";
 import { Frame, signInNotice } from "../ui/frame.js";
+import { field, form } from "../ui/parts.js";
+import { t } from "../ui/words.js";
+import { forgetChoices } from "./choices.js";
 import { LANGUAGE_KEY } from "./settings.js";
 import { Shell } from "./shell.js";
 
 const TOKEN_KEY = "dengon.token";
+/** On a home screen it has no tabs, no address bar for a link to arrive by, and a session that ends whenever it is left. */
+const installed = matchMedia("(display-mode: standalone)").matches;
+const storage = installed ? localStorage : sessionStorage;
 
-/** @type {import("../client/types.js").Client | undefined} */
+/** @type {Client | undefined} */
 let current;
 let signIns = 0;
+
+function linkForm() {
+  const follow = () => {
+    location.hash = new URL(document.querySelector("input")?.value ?? "").hash;
+  };
+  const input = h("input", { type: "url", required: true, pattern: ".*#.*token=.+" });
+  return installed && form(follow, field(t("Sign-in link"), input), h("button.primary", null, t("Sign in")));
+}
 
 function signIn() {
   const parameters = new URLSearchParams(location.hash.slice(1));
@@ -20,15 +34,20 @@ function signIn() {
     history.replaceState(null, "", parameters.size > 0 ? `#${parameters}` : location.pathname);
   } else if (signIns > 0) return;
 
-  const token = given ?? sessionStorage.getItem(TOKEN_KEY);
+  const token = given ?? storage.getItem(TOKEN_KEY) ?? sessionStorage.getItem(TOKEN_KEY);
   current?.close();
   signIns++;
-  if (!token) return render(document.body, h("main.alone", null, signInNotice()));
-  sessionStorage.setItem(TOKEN_KEY, token);
-  const client = connect({ url: new URL(".", location.href), token });
-  client.subscribe(() => client.state.status === "signed-out" && sessionStorage.removeItem(TOKEN_KEY));
+  if (!token) return render(document.body, h("main.alone", null, signInNotice(linkForm())));
+  storage.setItem(TOKEN_KEY, token);
+  const client = new Client({ url: new URL(".", location.href), token, keep: true });
+  client.subscribe(() => {
+    if (!client.closed) return;
+    for (const holder of [storage, sessionStorage]) holder.removeItem(TOKEN_KEY);
+    if (client.userHasLeft) forgetChoices();
+  });
   current = client;
-  render(document.body, Frame({ key: String(signIns), client, content: () => Shell({ client }) }));
+  const content = /** @type {Parameters<typeof Frame>[0]["content"]} */ ((client) => Shell({ client }));
+  render(document.body, Frame({ key: String(signIns), client, content, signedOut: linkForm() }));
 }
 
 document.documentElement.lang =

@@ -4,26 +4,34 @@ import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
 import { badge, list, loaded } from "../ui/parts.js";
 import { moment, t } from "../ui/words.js";
+import { REQUESTER } from "./operations.js";
 import { figure } from "./overview.js";
 import { link, page, route } from "./route.js";
-import { PAGE, queueRow, ROW } from "./rows.js";
+import { queueRow } from "./rows.js";
 
-/** @import { Client, Data } from "../client/types.js" */
-
-const INQUIRIES = `query ($inboxId: ID, $requesterId: ID!, $after: String) {
-  inquiryInbox(inboxId: $inboxId, filter: { requesterId: $requesterId }, first: 100, after: $after) {
-    ${PAGE} nodes { ${ROW} inquiry { requester { name } requesterReceipt { readAt } } } } }`;
+/** @import { Root } from "../client/graphql.js" */
+/** @import { Session } from "../ui/session.js" */
+/** @import { RequesterQuery } from "./operations.js" */
 
 export const Requester = component(
   "dengon-requester",
-  (/** @type {{ client: Client, requesterId: string, inboxId?: string }} */ { client, requesterId, inboxId }, self) => {
-    const inquiries = self.own(client.watch(INQUIRIES, { inboxId, requesterId }));
+  (
+    /** @type {{ client: Session, requesterId: string, inboxId?: string, polled: boolean }} */ {
+      client,
+      requesterId,
+      inboxId,
+      polled,
+    },
+    self,
+  ) => {
+    const watch = self.own(client.watch(REQUESTER, { inboxId, requesterId }, { polled }));
+    self.follow(client.keeping.outbox);
 
-    /** @param {{ nodes: Data[] }} data */
+    /** @param {Root<RequesterQuery>} data */
     const content = ({ nodes }) => {
       const chat = route().tab === "chat";
       const lastRead = nodes
-        .flatMap(({ inquiry }) => inquiry.requesterReceipt?.readAt ?? [])
+        .flatMap(({ inquiry }) => inquiry?.requesterReceipt?.readAt ?? [])
         .sort()
         .at(-1);
       const tab = (/** @type {string} */ tab, /** @type {import("../ui/dom.js").Child} */ label) =>
@@ -46,20 +54,23 @@ export const Requester = component(
           "section.card",
           null,
           chat
-            ? list(inquiries, t("There is nothing here."), queueRow)
+            ? list(watch, t("There is nothing here."), (node) => queueRow(client, node, inboxId))
             : h(
                 "dl.figures",
                 null,
                 figure(t("Last read"), lastRead ? moment(lastRead) : t("Not yet")),
                 figure(t("Inquiries"), nodes.length),
-                figure(t("Unsolved"), nodes.filter(({ inquiry }) => inquiry.status !== "SOLVED").length),
+                figure(t("Unsolved"), nodes.filter(({ inquiry }) => inquiry?.status !== "SOLVED").length),
                 figure(t("User ID"), requesterId),
               ),
         ),
       ];
     };
 
-    return () =>
-      page(inquiries.state.data?.nodes[0]?.inquiry.requester.name ?? t("Customer"), loaded(inquiries, content));
+    return () => {
+      const inquiries = watch.state.data?.nodes.flatMap(({ inquiry }) => inquiry ?? []) ?? [];
+      const inbox = inquiries.find((one) => one.inbox.id === inboxId)?.inbox.name;
+      return page({ title: inquiries[0]?.requester.name ?? t("Customer"), inbox }, loaded(watch, content));
+    };
   },
 );

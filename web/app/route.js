@@ -25,10 +25,10 @@ export const redirect = (/** @type {Route} */ to) => location.replace(link(to));
 export const back = () => h("a.button.round.back", { href: link({}), "aria-label": t("Back") }, icon("back"));
 
 /**
- * @param {string} title
+ * @param {{ title: string, inbox?: string }} heading With the name of the inbox that it is about.
  * @param {import("../ui/dom.js").Child[]} content
  */
-export const page = (title, ...content) => [
-  h("div.bar", null, back(), said(title, "h2.clip")),
+export const page = ({ title, inbox }, ...content) => [
+  h("div.bar", null, back(), h("div.grow", null, said(title, "h2.clip"), inbox && said(inbox, "small.clip"))),
   h("div.page.grow", { tabindex: 0, role: "region", "aria-label": title }, content),
 ];

@@ -1,32 +1,45 @@
 // A conversation as a row of any list.
 
 import { h } from "../ui/dom.js";
-import { summary } from "../ui/message.js";
 import { avatar, badge, said } from "../ui/parts.js";
+import { failedIn } from "../ui/pending.js";
+import { summary } from "../ui/prose.js";
 import { duration, t, term, when } from "../ui/words.js";
 import { link, route } from "./route.js";
 
-/** @import { Data } from "../client/types.js" */
-
-export const PAGE = "pageInfo { hasNextPage endCursor }";
-export const PREVIEW = "id sequence body createdAt deletedAt sticker { altText } attachments { name }";
-export const ROW = `id title avatarUrl unreadCount lastActivityAt lastMessage { ${PREVIEW} }
-  inquiry { status statusChangedAt subject escalated inbox { id } requester { id } assignee { name } }`;
+/** @import { Child } from "../ui/dom.js" */
+/** @import { Session } from "../ui/session.js" */
+/** @import { PreviewFragment, QueueRowFragment, RowFragment } from "./operations.js" */
 
 /**
- * @param {Data} conversation As `ROW` selects it.
- * @param {{ message?: Data, label?: import("../ui/dom.js").Child, href?: string }} [instead]
+ * @typedef {object} Instead
+ * @property {PreviewFragment | null} [message] In place of the last one.
+ * @property {Child} [preview] In place of its start.
+ * @property {boolean} [atMessage] Whether the row opens at that message.
+ * @property {Child} [label]
+ * @property {string} [inboxId] The list's own inbox, which needs no naming.
  */
-export function row(
-  { id, title, avatarUrl, unreadCount, lastActivityAt, lastMessage, inquiry },
-  { message = lastMessage, label, href } = {},
-) {
+
+/**
+ * The list that draws it follows the outbox.
+ * @param {Session} client
+ * @param {RowFragment} conversation
+ * @param {Instead} [instead]
+ */
+export function row(client, conversation, instead = {}) {
+  const { id, title, avatarUrl, unreadCount, lastActivityAt, inquiry } = conversation;
+  const message = instead.message ?? conversation.lastMessage;
   const time = message?.createdAt ?? lastActivityAt;
+  const sequence = (instead.atMessage && instead.message?.sequence.toString()) || undefined;
+  const current = route().conversation === id && (!sequence || route().sequence === sequence);
+  const shop = inquiry && inquiry.requester.id !== client.state.userId && inquiry.inbox.id !== instead.inboxId;
+  const failed = failedIn(client, id);
+  const preview = instead.preview ?? (message ? summary(message) : t("Nothing has been written yet."));
   return h(
     "a.row",
     {
-      href: href ?? link({ conversation: id }),
-      "aria-current": !href && route().conversation === id ? "page" : null,
+      href: link({ conversation: id, sequence }),
+      "aria-current": current ? "page" : null,
       class: unreadCount > 0 && "unread",
     },
     avatar({ name: title, avatarUrl }),
@@ -38,24 +51,41 @@ export function row(
       h(
         "span.pair",
         null,
-        said(message ? summary(message) : t("Nothing has been written yet."), "span.hint.clip"),
+        h("span.hint", { dir: "auto", class: instead.preview ? "match" : "clip" }, preview),
         badge(unreadCount),
       ),
-      label && h("span.tags", null, label),
+      h(
+        "span.tags",
+        null,
+        failed && h("span.tag.alarm", null, t(failed.task.kind === "action" ? "Not done" : "Not sent")),
+        shop && said(inquiry.inbox.name, "span.tag.shop.clip"),
+        message?.broadcastId && h("span.tag", null, t("Broadcast")),
+        instead.label,
+      ),
     ),
   );
 }
 
-/** With what staff sort their work by. */
-export function queueRow(/** @type {Data} */ conversation) {
-  const { status, statusChangedAt, escalated, assignee } = conversation.inquiry;
-  const waited = Math.max(60, (Date.now() - Date.parse(statusChangedAt)) / 1000);
+/**
+ * With what staff sort their work by.
+ * @param {Session} client
+ * @param {QueueRowFragment} conversation
+ * @param {string} [inboxId]
+ */
+export function queueRow(client, conversation, inboxId) {
+  if (!conversation.inquiry) return row(client, conversation);
+  const { status, statusChangedAt, escalated, assignee, lastPersonalMessage } = conversation.inquiry;
+  const minutes = Math.floor((Date.now() - Date.parse(statusChangedAt)) / 60_000);
   const label = [
     status === "WAITING"
-      ? h("span.tag.warm", null, t("Waiting for {0}", duration(waited)))
+      ? h(
+          "span.tag.warm",
+          null,
+          minutes > 0 ? t("Waiting for {0}", duration(minutes * 60)) : t("Waiting for under a minute"),
+        )
       : h("span.tag", null, term(status)),
     escalated && h("span.tag.warm", null, t("Escalated")),
     assignee && said(assignee.name, "span.tag"),
   ];
-  return row(conversation, { label });
+  return row(client, conversation, { label, inboxId, message: lastPersonalMessage });
 }

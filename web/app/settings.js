@@ -1,35 +1,35 @@
 // The viewer's own settings.
 
-import { mutate } from "../ui/api.js";
+import { sleep } from "../client/timing.js";
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
+import { SET_BLOCKED } from "../ui/operations.js";
 import { avatar, button, loaded, said, select } from "../ui/parts.js";
 import { language, t } from "../ui/words.js";
+import { SET_DIRECT_MESSAGE_POLICY, SETTINGS } from "./operations.js";
 import { canPush, isPushOn, switchPushOff, switchPushOn } from "./push.js";
 
-/** @import { Client, Person } from "../client/types.js" */
+/** @import { Session } from "../ui/session.js" */
 
 export const LANGUAGE_KEY = "dengon.language";
-const VIEWER =
-  "{ viewer { user { name avatarUrl } directMessagePolicy blockedUsers(first: 100) { nodes { id name } } } }";
+const UNREGISTER_WITHIN_MS = 2000;
 
-export const Settings = component("dengon-settings", (/** @type {{ client: Client }} */ { client }, self) => {
-  const viewer = self.own(client.watch(VIEWER));
+export const Settings = component("dengon-settings", (/** @type {{ client: Session }} */ { client }, self) => {
+  const viewer = self.own(client.watch(SETTINGS, {}));
   // Another tab may take the pushes over.
   addEventListener("storage", self.update, { signal: self.signal });
-  /**
-   * @param {string} name
-   * @param {object} input
-   */
-  const change = (name, input) => self.attempt(mutate(client, name, input)).then(viewer.refresh);
+  const change = (/** @type {Promise<unknown>} */ request) => self.attempt(request).then(viewer.refresh);
   const setLanguage = (/** @type {string} */ chosen) => {
     localStorage.setItem(LANGUAGE_KEY, chosen);
     location.reload();
   };
-  const signOut = () =>
-    switchPushOff(client)
-      .catch(() => {})
-      .then(() => client.close());
+  const signOut = async () => {
+    const unsent = client.keeping.outbox.state.jobs.length > 0;
+    if (unsent && !confirm(t("Something has not been sent yet, and signing out removes it. Sign out?"))) return;
+    // The browser's own end of the subscription goes first, so a server that is away need not be waited for.
+    await Promise.race([switchPushOff(client).catch(() => {}), sleep(UNREGISTER_WITHIN_MS)]);
+    client.signOut();
+  };
 
   const push = () => {
     if (!canPush()) return h("p.hint", null, t("This browser cannot show push notifications here."));
@@ -56,7 +56,7 @@ export const Settings = component("dengon-settings", (/** @type {{ client: Clien
             ["KNOWN", t("People I have written to")],
             ["NOBODY", t("Nobody")],
           ],
-          (policy) => change("setDirectMessagePolicy", { policy }),
+          (policy) => change(client.request(SET_DIRECT_MESSAGE_POLICY, { input: { policy } })),
         ),
         select(
           t("Language"),
@@ -71,12 +71,12 @@ export const Settings = component("dengon-settings", (/** @type {{ client: Clien
         push(),
         h("h2", null, t("Blocked people")),
         blockedUsers.nodes.length === 0 && h("p.hint", null, t("You have blocked nobody.")),
-        blockedUsers.nodes.map((/** @type {Person} */ { id, name }) =>
+        blockedUsers.nodes.map(({ id, name }) =>
           h(
             "div.pair",
             { key: id },
             said(name, "span.clip"),
-            button(t("Unblock"), () => change("setBlocked", { userId: id, blocked: false })),
+            button(t("Unblock"), () => change(client.request(SET_BLOCKED, { input: { userId: id, blocked: false } }))),
           ),
         ),
       ]),

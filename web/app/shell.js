@@ -1,27 +1,34 @@
 // The app's layout: navigation, a list, and whatever is open beside it.
 
 import { component } from "../ui/component.js";
-import { Contact } from "../ui/contact.js";
+import { Contact, formLane } from "../ui/contact.js";
 import { h } from "../ui/dom.js";
-import { badge, icon, loaded, notice } from "../ui/parts.js";
+import { badge, icon, loaded, loading, notice } from "../ui/parts.js";
+import { Unsent } from "../ui/pending.js";
+import { isStaff } from "../ui/session.js";
 import { Thread } from "../ui/thread.js";
-import { isStaff } from "../ui/timeline.js";
 import { t } from "../ui/words.js";
 import { Broadcasts } from "./broadcasts.js";
 import { Intake } from "./intake.js";
-import { Chats, Notifications, Search } from "./lists.js";
+import { useKeyboard } from "./keyboard.js";
+import { Chats, Notifications } from "./lists.js";
+import { DESK, OVERALL } from "./operations.js";
 import { Overview } from "./overview.js";
+import { tendPush } from "./push.js";
 import { Queue } from "./queue.js";
 import { Requester } from "./requester.js";
 import { back, link, redirect, route } from "./route.js";
+import { Search } from "./search.js";
 import { Settings } from "./settings.js";
+import { Shops } from "./shops.js";
 import { OpenDirect, Start } from "./start.js";
 
-/** @import { StaffedInbox } from "./queue.js" */
-/** @import { Client, Details } from "../client/types.js" */
-
-const VIEWER = `{ viewer { unreadMessageCount unreadNotificationCount
-  inboxes(first: 100) { nodes { id name viewerRole counts { waiting recognised solved unread } } } } }`;
+/** @import { Root } from "../client/graphql.js" */
+/** @import { Job } from "../client/outbox.js" */
+/** @import { Child } from "../ui/dom.js" */
+/** @import { Icon } from "../ui/parts.js" */
+/** @import { Details, Session } from "../ui/session.js" */
+/** @import { DeskFragment, OverallQuery } from "./operations.js" */
 
 /** @param {Details} details */
 const requesterLink = (details) =>
@@ -32,112 +39,151 @@ const requesterLink = (details) =>
     t("Customer"),
   );
 
+/** @param {Job} job */
+const opener = ({ conversationId, task }) =>
+  h(
+    "a.button",
+    { href: link(task.kind === "inquiry" ? { inbox: task.inboxId } : { conversation: conversationId }) },
+    t("Open"),
+  );
+
+/** The inquiry that someone has just opened while typing. */
+let typingIn = "";
+/** How often the address that was already open has been asked for. Its message may have been scrolled away from. */
+let returns = 0;
+
 /**
  * What the address asks for, if anything.
- * @param {Client} client
- * @param {StaffedInbox} [staffed]
+ * @param {Session} client
+ * @param {DeskFragment} [desk]
  */
-function opened(client, staffed) {
+function opened(client, desk) {
   const { conversation: id, sequence, user, inbox, requester, at, page } = route();
-  if (id)
-    return Thread({
-      key: `${id} ${sequence}`,
-      client,
-      id,
-      sequence: Number(sequence),
-      back: back(),
-      links: requesterLink,
-    });
+  // On a phone, the keyboard would come up over what is to be read.
+  const focus = !matchMedia("(pointer: coarse)").matches || id === typingIn;
+  if (id) {
+    const place = /^\d{1,9}$/.test(sequence ?? "") ? Number(sequence) : undefined;
+    const key = place ? `${id} ${place} ${returns}` : id;
+    return Thread({ key, client, id, sequence: place, focus, back: back(), links: requesterLink });
+  }
   if (user) return OpenDirect({ key: user, client, userId: user });
-  if (inbox)
-    return Contact({
-      key: inbox,
+  /** @type {(conversation: string, focused: boolean) => void} */
+  const onOpen = (conversation, focused) => {
+    typingIn = focused ? conversation : "";
+    redirect({ view: "chats", conversation });
+  };
+  if (inbox) return Contact({ key: inbox, client, inboxId: inbox, focus, back: back(), onOpen });
+  if (requester)
+    return Requester({
+      key: `${requester} ${at}`,
       client,
-      inboxId: inbox,
-      back: back(),
-      onOpen: (conversation) => redirect({ view: "chats", conversation }),
+      requesterId: requester,
+      inboxId: at,
+      polled: !desk?.viewerRole || desk.id !== at,
     });
-  if (requester) return Requester({ key: `${requester} ${at}`, client, requesterId: requester, inboxId: at });
   if (page === "new") return Start({ client });
-  const make = { overview: Overview, broadcasts: Broadcasts, intake: Intake }[page ?? ""];
-  return staffed && make?.({ key: staffed.id, client, inboxId: staffed.id, manager: staffed.viewerRole === "MANAGER" });
+  const pages = new Map(Object.entries({ overview: Overview, shops: Shops, broadcasts: Broadcasts, intake: Intake }));
+  return desk && pages.get(page ?? "")?.({ key: desk.id, client, desk });
 }
 
-export const Shell = component("dengon-shell", (/** @type {{ client: Client }} */ { client }, self) => {
-  const viewer = self.own(client.watch(VIEWER));
+export const Shell = component("dengon-shell", (/** @type {{ client: Session }} */ { client }, self) => {
+  const overall = self.own(client.watch(OVERALL, {}));
+  const [supervised, rememberPlace] = [self.live(client, DESK, { polled: true }), useKeyboard(self)];
   const { signal } = self;
+  tendPush(client, signal);
   const onNavigate = () => {
     self.draw();
+    rememberPlace();
     // On a phone the link that was followed is no longer shown, and focus would be lost with it.
     if (!document.activeElement?.checkVisibility())
       self.element.querySelector(/** @type {"main"} */ (".has-page > main, :not(.has-page) > .side"))?.focus();
   };
   addEventListener("hashchange", onNavigate, { signal });
-  navigator.serviceWorker?.addEventListener(
-    "message",
-    ({ data, ports }) => {
-      if (data.userId === client.state.userId) location.assign(link({ conversation: data.conversationId }));
-      ports[0]?.postMessage(data.userId === client.state.userId);
-    },
-    { signal },
-  );
+  const onReturn = () => {
+    returns++;
+    self.update();
+  };
+  // Browsers report no change of address for a link to the present one.
+  self.element.onclick = ({ target }) => {
+    if (target instanceof Element && target.closest("a")?.href === location.href) onReturn();
+  };
+  /** @param {MessageEvent} event A click on a notification, if this is its user's tab. */
+  const onMessage = ({ data: { userId, conversationId, sequence }, ports }) => {
+    ports[0]?.postMessage(userId === client.state.userId);
+    if (userId !== client.state.userId) return;
+    const address = link({ conversation: conversationId, sequence });
+    if (address === location.hash) onReturn();
+    else location.assign(address);
+  };
+  navigator.serviceWorker?.addEventListener("message", onMessage, { signal });
   self.onEnd(() => {
     document.title = "dengon";
   });
 
-  return () =>
-    loaded(viewer, ({ unreadMessageCount, unreadNotificationCount, inboxes }) => {
-      /** @type {StaffedInbox[]} */
-      const staffedInboxes = inboxes.nodes;
-      const staffed = staffedInboxes.find(({ id }) => id === route().desk) ?? staffedInboxes[0];
-      const lists = {
-        chats: () => Chats({ client }),
-        search: () => Search({ client, inboxes: staffedInboxes }),
-        notifications: () => Notifications({ client }),
-        settings: () => Settings({ client }),
-        ...(staffed && { desk: () => Queue({ client, inbox: staffed, inboxes: staffedInboxes }) }),
-      };
-      const view = /** @type {keyof typeof lists} */ (
-        [route().view, "desk", "chats"].find((name) => name && Object.hasOwn(lists, name))
+  /**
+   * The viewer's inboxes and, if the address names one, a shop that their team supervises. Null while that loads.
+   * @param {DeskFragment[]} own
+   */
+  const desksWith = (own) => {
+    const id = route().desk;
+    if (!id || own.some((desk) => desk.id === id)) return own;
+    const { data, error } = supervised({ id }).state;
+    if (!data && !error) return null;
+    return data?.counts ? [...own, data] : own;
+  };
+
+  /** @param {Root<OverallQuery>} viewer */
+  const layout = ({ unreadMessageCount, unreadNotificationCount, inboxes }) => {
+    const desks = desksWith(inboxes.nodes);
+    const desk = desks?.find(({ id }) => id === route().desk) ?? desks?.[0];
+    const lists = {
+      chats: () => Chats({ client }),
+      search: () => Search({ client, inboxes: desks ?? inboxes.nodes }),
+      notifications: () => Notifications({ client }),
+      settings: () => Settings({ client }),
+      ...(inboxes.nodes.length > 0 && {
+        desk: () => (desk && desks ? Queue({ key: desk.id, client, desk, desks }) : loading()),
+      }),
+    };
+    const view = /** @type {keyof typeof lists} */ (
+      [route().view, "desk", "chats"].find((name) => name && Object.hasOwn(lists, name))
+    );
+    /** @type {(name: string, symbol: Icon, label: string, count?: number) => Child} */
+    const tab = (name, symbol, label, count = 0) =>
+      h(
+        "a",
+        { href: link({ view: name }), "aria-current": view === name ? "page" : null },
+        icon(symbol),
+        h("span", null, label),
+        badge(count),
       );
-      /** @type {(name: string, symbol: import("../ui/parts.js").Icon, label: string, count?: number) => import("../ui/dom.js").Child} */
-      const tab = (name, symbol, label, count = 0) =>
-        h(
-          "a",
-          { href: link({ view: name }), "aria-current": view === name ? "page" : null },
-          icon(symbol),
-          h("span", null, label),
-          badge(count),
-        );
-      const main = opened(client, staffed);
-      document.title = unreadNotificationCount > 0 ? `(${unreadNotificationCount}) dengon` : "dengon";
-      return h(
-        "div.layout",
-        { class: main && "has-page" },
-        h(
-          "nav",
-          null,
-          staffed &&
-            tab(
-              "desk",
-              "inbox",
-              t("Inbox"),
-              staffedInboxes.reduce((sum, { counts }) => sum + (counts?.unread ?? 0), 0),
-            ),
-          tab("chats", "chat", t("Chats"), unreadMessageCount),
-          tab("search", "search", t("Search")),
-          tab("notifications", "bell", t("Activity"), unreadNotificationCount),
-          tab("settings", "settings", t("Settings")),
-        ),
-        h("section.side", { tabindex: -1, "aria-label": t("List") }, lists[view]?.()),
-        h(
-          "main",
-          { tabindex: -1 },
-          main ??
-            (view === "desk" && staffed
-              ? Overview({ key: staffed.id, client, inboxId: staffed.id })
-              : notice(t("Choose a conversation."))),
-        ),
-      );
-    });
+    const main = opened(client, desk);
+    const unread = inboxes.nodes.reduce((sum, { counts }) => sum + (counts?.unread ?? 0), 0);
+    document.title = unreadNotificationCount > 0 ? `(${unreadNotificationCount}) dengon` : "dengon";
+    return h(
+      "div.layout",
+      { class: main && "has-page" },
+      h(
+        "nav",
+        null,
+        lists.desk && tab("desk", "inbox", t("Inbox"), unread),
+        tab("chats", "chat", t("Chats"), unreadMessageCount),
+        tab("search", "search", t("Search")),
+        tab("notifications", "bell", t("Activity"), unreadNotificationCount),
+        tab("settings", "settings", t("Settings")),
+      ),
+      h("section.side", { tabindex: -1, "aria-label": t("List") }, lists[view]?.()),
+      h(
+        "main",
+        { tabindex: -1 },
+        main ??
+          (view === "desk" && desk ? Overview({ key: desk.id, client, desk }) : notice(t("Choose a conversation."))),
+      ),
+    );
+  };
+
+  return () => {
+    const { conversation, inbox } = route();
+    return [Unsent({ client, shown: conversation ?? (inbox && formLane(inbox)), opener }), loaded(overall, layout)];
+  };
 });

@@ -1,68 +1,80 @@
-// One open conversation: it loads, follows events, repairs gaps, and sends.
+// One open conversation: it loads, follows events and repairs gaps.
 
+import { asFailure } from "./failure.js";
 import { History } from "./history.js";
-import { CATCH_UP, CHANGES, DETAILS, HISTORY, MARK_READ, SEND, SEND_TYPING, TYPING } from "./operations.js";
+import { CATCH_UP, CHANGES, DETAILS, HISTORY, MARK_READ, SEND_TYPING, TYPING } from "./operations.js";
 import { Reading } from "./reading.js";
+import { KeptSending, Sending } from "./sending.js";
 import { Store } from "./store.js";
 import { coalesced } from "./timing.js";
-import { asFailure } from "./transport.js";
 import { Typists } from "./typists.js";
 
-/** @import { Client } from "./client.js" */
-/** @import { Change } from "./operations.js" */
+/** @import { Change, Client } from "./client.js" */
+/** @import { Operation } from "./graphql.js" */
+/** @import { DetailsFragment, IdentityInput, MessageFragment } from "./operations.js" */
 /** @import * as Public from "./types.js" */
-
-const PAGES_PER_ROUND = 5;
-const NOTHING = { details: null, messages: [], hasOlder: false, pending: [], typists: [] };
-
-/** `crypto.randomUUID` is missing from pages that are served over plain http. */
-export const newId = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
-
 /**
- * @extends {Store<Public.ConversationState>}
- * @implements {Public.Conversation}
+ * @typedef {Omit<Public.ConversationState, "details" | "messages"> &
+ *   { details: DetailsFragment | null, messages: MessageFragment[] }} State
  */
+
+const PAGE = 50;
+/** How many earlier messages come with the one that is gone to. */
+const CONTEXT = 25;
+const PAGES_PER_ROUND = 5;
+const NOTHING = { details: null, messages: [], hasOlder: false, hasNewer: false, pending: [], typists: [] };
+
+/** @extends {Store<State>} */
 export class Conversation extends Store {
   #history = new History();
   #typists = new Typists((typists) => this.#closed || this.set({ typists }));
-  #reading = new Reading((sequence) =>
+  reading = new Reading((sequence) =>
     this.#client.request(MARK_READ, { input: { conversationId: this.#id, sequence } }),
   );
   /** @type {Map<string, () => void>} What ends each subscription, by its query. */
   #subscriptions = new Map();
-  /** One send at a time, so that they are stored in the order in which they were written. */
-  #sending = Promise.resolve();
+  /** Counts moves to another place, so that a page for the last one is not joined to the next. */
+  #moves = 0;
   #typeAgainAt = 0;
   #closed = false;
   #client;
   #id;
+  #at;
+  #sending;
 
   /**
    * @param {Client} client
    * @param {string} id
+   * @param {Public.OpenOptions["at"]} at
    */
-  constructor(client, id) {
+  constructor(client, id, at) {
     super({ status: "loading", ...NOTHING });
     this.#client = client;
     this.#id = id;
+    this.#at = at;
+    this.#sending = new (client.keeps ? KeptSending : Sending)(client, id, {
+      onChange: () => this.#publish(),
+      onStored: (message) => this.#closed || this.#take(message, message.revision),
+      onFailure: () => this.refresh(),
+    });
   }
 
   refresh() {
-    this.#reading.check();
+    this.reading.check();
     this.#loadDetails();
     this.#catchUp();
   }
 
   /**
    * Null if it failed, or the conversation has been closed meanwhile.
-   * @param {string} query
-   * @param {object} [variables]
-   * @returns {Promise<Public.Data>}
+   * @template Result, Variables
+   * @param {Operation<Result, Variables>} query
+   * @param {NoInfer<Variables>} variables
    */
   async #fetch(query, variables) {
     try {
-      const data = this.#closed ? {} : await this.#client.request(query, { id: this.#id, ...variables });
-      return this.#closed ? null : Object.values(data)[0];
+      const result = this.#closed ? null : await this.#client.request(query, variables);
+      return this.#closed ? null : result;
     } catch (thrown) {
       if (asFailure(thrown).code === "NOT_FOUND")
         this.#client.tell({ reason: "ACCESS_LOST", conversationId: this.#id });
@@ -72,39 +84,48 @@ export class Conversation extends Store {
   }
 
   #loadDetails = coalesced(async () => {
-    /** @type {Public.Details | null} */
-    const details = await this.#fetch(DETAILS);
-    if (!details) return;
-    this.#reading.position = Math.max(this.#reading.position, details.lastReadSequence);
+    const details = (await this.#fetch(DETAILS, { id: this.#id }))?.conversation;
+    if (details) this.#takeDetails(details);
+  });
+
+  /** @param {DetailsFragment} details */
+  #takeDetails(details) {
+    const [{ inquiry }, before, { userId }] = [details, this.state.details, this.#client.state];
+    const staff = inquiry?.requester.id !== userId;
+    this.reading.position = Math.max(this.reading.position, details.lastReadSequence);
     this.#subscribe(TYPING, ({ typing }) => this.#typists.add(typing));
     // A team's own stream leaves out the shops' inquiries that are not escalated to it.
-    const { inquiry } = details;
-    if (inquiry && !inquiry.inbox.viewerRole && inquiry.requester.id !== this.#client.state.userId) {
+    if (inquiry && !inquiry.inbox.viewerRole && staff) {
       this.#subscribe(CHANGES, ({ conversationChanged: change }) =>
         change.reason === "RESYNC" ? this.refresh() : this.#client.tell(change),
       );
     }
-    const [before, staff] = [this.state.details?.inquiry, inquiry?.requester.id !== this.#client.state.userId];
-    const assigned =
-      inquiry?.assignee?.id === this.#client.state.userId && before?.assignee?.id !== inquiry?.assignee?.id;
-    if (assigned || (staff && inquiry?.escalated && !before?.escalated)) this.#reading.markAgain();
+    const assigned = inquiry?.assignee?.id === userId && before?.inquiry?.assignee?.id !== userId;
+    if (assigned || (staff && inquiry?.escalated && !before?.inquiry?.escalated)) this.reading.markAgain();
     this.#publish({ details });
-  });
+  }
 
   /**
-   * @param {string} query
-   * @param {(data: Public.Data) => void} onData
+   * @template Result
+   * @param {Operation<Result, { id: string }>} query
+   * @param {(result: Result) => void} onData
    */
   #subscribe(query, onData) {
     const socket = this.#subscriptions.has(query) ? undefined : this.#client.connection?.socket;
-    if (socket) this.#subscriptions.set(query, socket.subscribe({ query, variables: { id: this.#id }, onData }));
+    if (socket) this.#subscriptions.set(query, socket.subscribe(query, { id: this.#id }, { onData }));
+  }
+
+  async #loadFirstPage() {
+    if (this.#at !== "unread") return this.goTo(this.#at);
+    const details = this.state.details ?? (await this.#fetch(DETAILS, { id: this.#id }))?.conversation;
+    if (details) await this.goTo(details.unreadCount > 0 ? details.lastReadSequence + 1 : undefined);
   }
 
   #catchUp = coalesced(async () => {
     const history = this.#history;
-    if (history.revision === null) return this.#loadPage();
+    if (history.revision === null) return this.#loadFirstPage();
     for (let page = 0; page < PAGES_PER_ROUND; page++) {
-      const changes = await this.#fetch(CATCH_UP, { revision: history.revision });
+      const changes = (await this.#fetch(CATCH_UP, { id: this.#id, revision: history.revision }))?.messageChanges;
       if (!changes) return;
       history.merge(changes.messages);
       history.revision = Math.max(history.revision, changes.revision);
@@ -115,31 +136,52 @@ export class Conversation extends Store {
     this.#catchUp();
   });
 
-  /** @param {number} [before] */
-  async #loadPage(before) {
-    const page = await this.#fetch(HISTORY, { before });
-    if (!page) return;
-    this.#history.addPage(page);
-    this.#publish({ hasOlder: this.#history.oldest > 1 });
+  /**
+   * @param {Parameters<History["addPage"]>[1]} where
+   * @param {{ first: number, after: number } | { last: number, before?: number }} span
+   * @returns {Promise<void>}
+   */
+  async #loadPage(where, span) {
+    const [moves, { oldest, newest }] = [this.#moves, this.#history];
+    const page = (await this.#fetch(HISTORY, { id: this.#id, ...span }))?.messages;
+    const adjoins = { older: oldest === this.#history.oldest, newer: newest === this.#history.newest, elsewhere: true };
+    if (!page || moves !== this.#moves || !adjoins[where]) return;
+    if (where === "elsewhere" && "after" in span && span.after > 0 && page.nodes.length === 0) return this.goTo();
+    this.#history.addPage(page, where);
+    this.#publish();
   }
 
   async loadOlder() {
-    if (this.state.hasOlder) await this.#loadPage(this.#history.oldest);
+    if (this.state.hasOlder) await this.#loadPage("older", { last: PAGE, before: this.#history.oldest });
   }
 
-  /** @param {Partial<Public.ConversationState>} [change] */
+  async loadNewer() {
+    if (this.state.hasNewer) await this.#loadPage("newer", { first: PAGE, after: this.#history.newest });
+  }
+
+  /** @type {Public.Conversation["goTo"]} */
+  async goTo(sequence) {
+    this.#moves++;
+    if (this.#history.shows(sequence ?? Number.POSITIVE_INFINITY)) return;
+    const span = sequence ? { first: CONTEXT + PAGE, after: Math.max(0, sequence - 1 - CONTEXT) } : { last: PAGE };
+    await this.#loadPage("elsewhere", span);
+  }
+
+  /** @param {Partial<State>} [change] */
   #publish(change) {
-    const messages = this.#history.list();
-    const stored = new Set(messages.map(({ clientMessageId }) => clientMessageId));
-    let { details, pending, status } = { ...this.state, ...change };
-    if (details?.pin && this.#history.deleted.has(details.pin.message.id)) details = { ...details, pin: null };
-    if (details && this.#history.revision !== null) status = "ready";
+    const history = this.#history;
+    let { details, status } = { ...this.state, ...change };
+    if (status === "lost") return;
+    if (details?.pin && history.deleted.has(details.pin.message.id)) details = { ...details, pin: null };
+    const loaded = history.revision !== null;
+    if (details && loaded) status = "ready";
     this.set({
-      ...change,
       details,
       status,
-      messages,
-      pending: pending.filter(({ clientMessageId }) => !stored.has(clientMessageId)),
+      messages: history.list(),
+      hasOlder: loaded && history.oldest > 1,
+      hasNewer: loaded && Number.isFinite(history.newest),
+      pending: this.#sending.pending(history.sent),
     });
   }
 
@@ -151,6 +193,7 @@ export class Conversation extends Store {
     }
     if (change.conversationId !== this.#id) return;
     if (change.message) this.#take(change.message, change.revision ?? 0);
+    if (change.details) this.#takeDetails(change.details);
     if (change.reason === "MESSAGE_SENT" && change.message) {
       this.#typists.remove(change.message.actingAs.type, change.message.actingAs.subjectId);
       this.#typists.remove("USER", change.message.sender?.userId);
@@ -159,7 +202,7 @@ export class Conversation extends Store {
   }
 
   /**
-   * @param {Public.Message} message
+   * @param {MessageFragment} message
    * @param {number} revision
    */
   #take(message, revision) {
@@ -174,42 +217,18 @@ export class Conversation extends Store {
   /** @type {Public.Conversation["send"]} */
   send(content, actingAs) {
     if (this.#closed) return;
-    const clientMessageId = newId();
-    this.set({
-      pending: [...this.state.pending, { clientMessageId, content: { ...content }, actingAs, error: null }],
-    });
-    this.#typeAgainAt = 0;
-    this.retry(clientMessageId);
+    this.stopTyping();
+    this.#sending.send(content, actingAs);
   }
 
   /** @param {string} id */
   retry(id) {
-    /** @param {Public.Failure | null} error */
-    const mark = (error) =>
-      this.set({ pending: this.state.pending.map((one) => (one.clientMessageId === id ? { ...one, error } : one)) });
-    mark(null);
-    this.#sending = this.#sending.then(async () => {
-      const { content, actingAs } = this.state.pending.find((one) => one.clientMessageId === id) ?? {};
-      if (!content) return;
-      try {
-        const { files = [], uploadIds = [], ...rest } = content;
-        const uploads = await Promise.all(files.map((file) => this.#client.upload(file)));
-        const whole = { ...rest, uploadIds: [...uploadIds, ...uploads.map(({ id }) => id)] };
-        const input = { conversationId: this.#id, clientMessageId: id, content: whole, actingAs };
-        const { message } = (await this.#client.request(SEND, { input })).send;
-        for (const file of files) this.#client.transport.uploads.delete(file);
-        if (!this.#closed) this.#take(message, message.revision);
-      } catch (thrown) {
-        mark(asFailure(thrown));
-        // It may have been stored all the same, or access may be gone.
-        this.refresh();
-      }
-    });
+    this.#sending.retry(id);
   }
 
   /** @param {string} id */
   discard(id) {
-    this.set({ pending: this.state.pending.filter(({ clientMessageId }) => clientMessageId !== id) });
+    this.#sending.discard(id);
   }
 
   /** @type {Public.Conversation["typing"]} */
@@ -217,7 +236,8 @@ export class Conversation extends Store {
     if (this.#closed || Date.now() < this.#typeAgainAt) return;
     const now = Date.now();
     this.#typeAgainAt = now + 3000;
-    this.#client.request(SEND_TYPING, { input: { conversationId: this.#id, actingAs } }).then(
+    const input = { conversationId: this.#id, actingAs: /** @type {IdentityInput | undefined} */ (actingAs) };
+    this.#client.request(SEND_TYPING, { input }).then(
       ({ sendTyping }) => {
         this.#typeAgainAt &&= now + sendTyping.repeatAfterMs;
       },
@@ -225,13 +245,19 @@ export class Conversation extends Store {
     );
   }
 
+  /** A message ends the others' indicator, so the next keystroke must start it again. */
+  stopTyping() {
+    this.#typeAgainAt = 0;
+  }
+
   /** @type {Public.Conversation["drawn"]} */
   drawn(element, sequence) {
-    if (!this.#closed) this.#reading.drawn(element, sequence);
+    if (!this.#closed) this.reading.drawn(element, sequence);
   }
 
   forget() {
     this.close();
+    this.#sending.forget();
     this.#history = new History();
     this.set({ status: "lost", ...NOTHING });
   }
@@ -239,7 +265,8 @@ export class Conversation extends Store {
   /** Sends that are under way still go out. */
   close() {
     this.#closed = true;
-    this.#reading.stop();
+    this.reading.stop();
+    this.#sending.close();
     this.#client.followers.delete(this);
     for (const end of this.#subscriptions.values()) end();
     this.#subscriptions.clear();

@@ -1,43 +1,30 @@
 // Everything that the client asks of the server by itself.
 
-const IDENTITY = "type subjectId name avatarUrl";
+import { mutation, operation } from "./graphql.js";
 
-const MESSAGE = `id sequence revision clientMessageId body metadata automated createdAt editedAt deletedAt
-  actingAs { ${IDENTITY} } sender { userId name } mentions { ${IDENTITY} } viewerIsSender viewerCanEdit viewerCanDelete
-  attachments { id name contentType size width height url thumbnailUrl } sticker { id imageUrl altText }
-  replyTo { messageId quote { sequence excerpt actingAs { ${IDENTITY} } } } reactions { emoji count viewerHasReacted }`;
+export const VIEWER = "query Viewer { viewer { id } }";
 
-export const VIEWER = "{ viewer { id } }";
+export const ACCESS = "query Access($conversationId: ID!) { conversation(id: $conversationId) { id } }";
 
-export const DETAILS = `query Details($id: ID!) { conversation(id: $id) {
-  id kind title avatarUrl lastReadSequence unreadCount notificationLevel sendRefusal sendableIdentities { ${IDENTITY} }
-  readReceipts { reader { ${IDENTITY} } lastReadSequence readAt } pin { message { id sequence body } }
-  inquiry { status selectableStatuses subject escalated requester { id name } assignee { id name }
-    inbox { id name viewerRole supervisor { id name viewerRole } } } } }`;
+export const DETAILS = operation("query Details($id: ID!) { conversation(id: $id) { ...Details } }");
 
-export const HISTORY = `query History($id: ID!, $before: Int) {
-  messages(conversationId: $id, last: 50, beforeSequence: $before) { revision pageInfo { hasPreviousPage } nodes { ${MESSAGE} } } }`;
+export const HISTORY = operation(`query History($id: ID!, $first: Int, $after: Int, $last: Int, $before: Int) {
+  messages(conversationId: $id, first: $first, afterSequence: $after, last: $last, beforeSequence: $before) {
+    revision pageInfo { hasNextPage } nodes { ...Message } } }`);
 
-export const CATCH_UP = `query CatchUp($id: ID!, $revision: Int!) {
-  messageChanges(conversationId: $id, afterRevision: $revision, first: 100) { revision hasMore messages { ${MESSAGE} } } }`;
+export const CATCH_UP = operation(`query CatchUp($id: ID!, $revision: Int!) {
+  messageChanges(conversationId: $id, afterRevision: $revision, first: 100) { revision hasMore messages { ...Message } } }`);
 
-export const SEND = `mutation Send($input: SendInput!) { send(input: $input) { message { ${MESSAGE} } } }`;
+export const CHANGES = operation(`subscription Changes($id: ID) {
+  conversationChanged(conversationId: $id) { reason conversationId inboxId revision message { ...Message } } }`);
 
-export const MARK_READ = "mutation MarkRead($input: MarkReadInput!) { markRead(input: $input) { __typename } }";
+export const TYPING = operation(
+  "subscription Typing($id: ID!) { typing(conversationId: $id) { typist { ...Identity } expiresInMs } }",
+);
 
-export const SEND_TYPING =
-  "mutation SendTyping($input: SendTypingInput!) { sendTyping(input: $input) { repeatAfterMs } }";
-
-export const CHANGES = `subscription Changes($id: ID) {
-  conversationChanged(conversationId: $id) { reason conversationId inboxId revision message { ${MESSAGE} } } }`;
-
-export const TYPING = `subscription Typing($id: ID!) { typing(conversationId: $id) { typist { ${IDENTITY} } expiresInMs } }`;
-
-/**
- * @typedef {object} Change
- * @property {string} reason
- * @property {string | null} [conversationId]
- * @property {string | null} [inboxId]
- * @property {number | null} [revision]
- * @property {import("./types.js").Message | null} [message]
- */
+export const SEND = mutation("send", "message { ...Message }");
+export const OPEN_INQUIRY = mutation("openInquiry", "conversation { id }");
+export const EDIT_MESSAGE = mutation("editMessage", "message { ...Message }");
+export const ADD_NOTE = mutation("addNote", "entry { ...Entry }");
+export const MARK_READ = mutation("markRead");
+export const SEND_TYPING = mutation("sendTyping", "repeatAfterMs");

@@ -1,4 +1,4 @@
-// Marks a conversation read when its newest message has really been in front of someone.
+// Marks a conversation read when a message has really been in front of someone.
 
 export class Reading {
   /** @type {{ element: Element, sequence: number, inView: boolean } | undefined} */
@@ -39,6 +39,11 @@ export class Reading {
     this.#mark(newest.sequence).catch(() => {
       if (this.position === newest.sequence) [this.position, this.#owed] = [before, true];
     });
+  }
+
+  /** @param {number} newest */
+  isBehind(newest) {
+    return this.#owed || this.position < newest;
   }
 
   /** A mark also clears the notification of an assignment or an escalation, which has no message to read. */

@@ -1,18 +1,21 @@
 // One WebSocket for all further subscriptions, since a browser allows only six HTTP/1.1 connections to a host.
 
+import { signedOut } from "./failure.js";
 import { backoff, sleep } from "./timing.js";
-import { signedOut } from "./transport.js";
 
+/** @import { Operation } from "./graphql.js" */
 /** @import { Transport } from "./transport.js" */
-/** @import { Data } from "./types.js" */
-/** @typedef {{ query: string, variables: object, onData: (data: Data) => void }} Subscription */
+/**
+ * @template Result
+ * @typedef {{ onData(result: Result): void, onDrop?(): void }} Listener
+ */
 
 const FORBIDDEN = 4403;
 /** The server pings every 12 s. */
 const SILENCE_MS = 30_000;
 
 export class Socket {
-  /** @type {Map<string, Subscription>} */
+  /** @type {Map<string, Listener<unknown> & { query: string, variables: unknown }>} */
   #subscriptions = new Map();
   /** @type {WebSocket | undefined} Set once the server has accepted the sign-in. */
   #ready;
@@ -27,11 +30,14 @@ export class Socket {
 
   /**
    * Returns a function that ends it. The socket is open only while there are any.
-   * @param {Subscription} subscription
+   * @template Result, Variables
+   * @param {Operation<Result, Variables>} query
+   * @param {NoInfer<Variables>} variables
+   * @param {Listener<Result>} listener
    */
-  subscribe(subscription) {
+  subscribe(query, variables, listener) {
     const id = String(++this.#lastId);
-    this.#subscriptions.set(id, subscription);
+    this.#subscriptions.set(id, { query, variables, ...listener });
     this.#start(id);
     if (!this.#running) this.#run();
     return () => {
@@ -51,8 +57,9 @@ export class Socket {
     this.#running = true;
     for (let failures = 0; this.#subscriptions.size > 0; failures++) {
       const transport = this.#transport();
-      const wasOpen = await transport?.authorized((token) => this.#hold(transport.graphql, token)).catch(() => false);
-      if (wasOpen) failures = 0;
+      const holding = transport?.credential.authorized((token) => this.#hold(transport.graphql, token));
+      if (await holding?.catch(() => false)) failures = 0;
+      for (const { onDrop } of [...this.#subscriptions.values()]) onDrop?.();
       await sleep(backoff(failures));
     }
     this.#running = false;
@@ -86,10 +93,12 @@ export class Socket {
         const { type, id, payload } = JSON.parse(data);
         if (type === "connection_ack") {
           this.#ready = socket;
+          if (this.#subscriptions.size === 0) socket.close();
           for (const id of this.#subscriptions.keys()) this.#start(id);
         } else if (type === "ping") socket.send(JSON.stringify({ type: "pong" }));
         else if (type === "next" && payload.data) this.#subscriptions.get(id)?.onData(payload.data);
         else if (type === "error" && payload[0]?.extensions?.code === "UNAVAILABLE") end({});
+        else if (type === "error" || type === "complete") this.#subscriptions.get(id)?.onDrop?.();
       };
     });
   }

@@ -1,9 +1,9 @@
 // The account's stream of changes: server-sent events, read with `fetch` so that the token can go in a header.
 
+import { failure } from "./failure.js";
 import { CHANGES } from "./operations.js";
-import { failure } from "./transport.js";
 
-/** @import { Change } from "./operations.js" */
+/** @import { Change } from "./client.js" */
 /** @import { Transport } from "./transport.js" */
 
 /** The server sends a heartbeat every 10 s. */
@@ -17,7 +17,7 @@ const SILENCE_MS = 25_000;
  */
 export async function readChanges(transport, connection, onChange) {
   const watchdog = () => setTimeout(() => connection.abort(), SILENCE_MS);
-  await transport.authorized(async (authorization) => {
+  await transport.credential.authorized(async (authorization) => {
     let timer = watchdog();
     try {
       const response = await transport.post(

@@ -6,8 +6,8 @@ const LONGEST_BACKOFF_MS = 10_000;
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** @param {number} failures */
-export function backoff(failures) {
-  return Math.min(LONGEST_BACKOFF_MS, 400 * 2 ** failures) * (0.5 + Math.random() / 2);
+export function backoff(failures, longestMs = LONGEST_BACKOFF_MS) {
+  return Math.min(longestMs, 400 * 2 ** failures) * (0.5 + Math.random() / 2);
 }
 
 /**

@@ -6,12 +6,25 @@ export interface Options {
   url: string | URL;
   /** A function is asked again on each reconnect and after a refusal. Null from it signs out. */
   token: string | (() => string | null | Promise<string | null>);
+  /**
+   * Keeps unsent messages in the browser's storage, and sends them by itself and in order, after a reload too.
+   * A token function that brings something other than a JWT is asked again with backoff.
+   */
+  keep?: boolean;
+}
+
+export interface OpenOptions {
+  /** A sequence, or the first unread message. Without it, the newest. */
+  at?: number | "unread";
 }
 
 /** `code` is the server's, or `UNAVAILABLE` when it could not be reached. */
 export interface Failure extends Error {
   code: string;
   reason?: string;
+  /** The item of a list that was refused. */
+  id?: string;
+  retryAfterMs?: number;
 }
 
 /** `state` is replaced, never changed in place. */
@@ -35,10 +48,12 @@ export interface Client extends Store<ClientState> {
   request<T = Data>(query: string, variables?: object): Promise<T>;
   /** Keeps the value of a query's one root field current. To page, it takes `$after` and selects `pageInfo`. */
   watch<T = Data>(query: string, variables?: object): Watch<T>;
-  open(conversationId: string): Conversation;
+  open(conversationId: string, options?: OpenOptions): Conversation;
   upload(file: File, options?: { onProgress?: (share: number) => void; signal?: AbortSignal }): Promise<Upload>;
   /** Fetches an attachment's `url` or `thumbnailUrl`. */
   download(url: string): Promise<Blob>;
+  /** Closes it, and removes what `keep` has stored for its user. */
+  signOut(): void;
 }
 
 export interface WatchState<T> {
@@ -60,6 +75,8 @@ export interface ConversationState {
   /** In order of sequence. */
   messages: Message[];
   hasOlder: boolean;
+  /** True only after opening at, or going to, a place that is far from the end. */
+  hasNewer: boolean;
   pending: Pending[];
   typists: Identity[];
 }
@@ -69,9 +86,12 @@ export interface Conversation extends Store<ConversationState> {
   retry(clientMessageId: string): void;
   discard(clientMessageId: string): void;
   loadOlder(): Promise<void>;
+  loadNewer(): Promise<void>;
+  /** Makes `messages` hold that sequence or, without one, the newest. */
+  goTo(sequence?: number): Promise<void>;
   /** Call it on each keystroke. */
   typing(actingAs?: IdentityInput): void;
-  /** Names the element that shows the newest message. It is marked read once that is in view in a visible tab. */
+  /** Names the element of the message to read up to. It is marked read once that is in view in a visible tab. */
   drawn(element: Element, sequence: number): void;
   refresh(): void;
 }
@@ -91,7 +111,7 @@ export interface Pending {
   clientMessageId: string;
   content: Content;
   actingAs?: IdentityInput;
-  /** Null while it is being sent. */
+  /** Null while it is being sent. With `keep`, one that may pass, such as `UNAVAILABLE`, needs no `retry`. */
   error: Failure | null;
 }
 

@@ -1,35 +1,63 @@
 // A query that is fetched again whenever something changes: a list, a badge, a report.
 
+import { asFailure, isPassing } from "./failure.js";
 import { Store } from "./store.js";
 import { coalesced } from "./timing.js";
-import { asFailure } from "./transport.js";
 
-/** @import { Client } from "./client.js" */
-/** @import { Change } from "./operations.js" */
-/** @import * as Public from "./types.js" */
+/** @import { Change, Client } from "./client.js" */
+/** @import { Operation } from "./graphql.js" */
+/** @import { WatchState } from "./types.js" */
+/** @typedef {Parameters<Client["covers"]>[1]} Row */
+/** @typedef {{ nodes?: (Row & { conversation?: Row })[], pageInfo?: { hasNextPage?: boolean, endCursor?: string } }} Page */
 
 /**
- * @extends {Store<Public.WatchState<Public.Data>>}
- * @implements {Public.Watch<Public.Data>}
+ * For the screens, and no part of the client's interface.
+ * @template Result, Value
+ * @typedef {object} WatchOptions
+ * @property {(result: Result) => Value | null | undefined} [pick] The value, if it is not the root field's.
+ * @property {boolean} [whole] Fetches every page.
+ * @property {(change: Change) => boolean} [when] The events that can change it, if not all can.
+ * @property {boolean} [polled] For what changes with no event.
+ */
+
+const POLL_MS = 5_000;
+
+/** @param {unknown} value */
+const asPage = (value) => /** @type {Page} */ (value ?? {});
+
+/**
+ * @template Value
+ * @typedef {Store<WatchState<Value>> & { loadMore(): void, refresh(): void, close(): void }} Watched
+ */
+
+/**
+ * @template Result, Variables, Value
+ * @extends {Store<WatchState<Value>>}
  */
 export class Watch extends Store {
-  #pages = 1;
+  #pages;
   /** Counts losses of access, so that an answer from before one is never shown after it. */
   #losses = 0;
   #client;
   #query;
   #variables;
+  #options;
+  #timer;
 
   /**
    * @param {Client} client
-   * @param {string} query
-   * @param {{ conversationId?: string }} variables
+   * @param {Operation<Result, Variables>} query
+   * @param {Variables} variables
+   * @param {WatchOptions<Result, Value>} [options]
    */
-  constructor(client, query, variables) {
+  constructor(client, query, variables, options = {}) {
     super({ data: null, error: null, hasMore: false });
     this.#client = client;
     this.#query = query;
-    this.#variables = variables;
+    this.#variables = /** @type {Variables & { conversationId?: string }} */ (variables ?? {});
+    this.#options = options;
+    this.#pages = options.whole ? Number.POSITIVE_INFINITY : 1;
+    this.#timer = options.polled ? setInterval(() => document.hidden || this.refresh(), POLL_MS) : undefined;
   }
 
   refresh = coalesced(async () => {
@@ -37,24 +65,22 @@ export class Watch extends Store {
     if (!this.#client.followers.has(this)) return;
     try {
       const data = await this.#fetch();
-      if (losses === this.#losses) this.set({ data, error: null, hasMore: data?.pageInfo?.hasNextPage ?? false });
+      const hasMore = asPage(data).pageInfo?.hasNextPage ?? false;
+      if (losses === this.#losses) this.set({ data, error: null, hasMore });
     } catch (thrown) {
       const error = asFailure(thrown);
-      const passing = ["UNAVAILABLE", "INTERNAL"].includes(error.code);
-      this.set(passing ? { error } : { error, data: null, hasMore: false });
+      this.set(isPassing(error) ? { error } : { error, data: null, hasMore: false });
     }
   });
 
   async #fetch() {
+    const pick = this.#options.pick ?? ((result) => /** @type {Value} */ (Object.values(result ?? {})[0]));
     /** @param {string} [after] */
-    const page = async (after) =>
-      Object.values(await this.#client.request(this.#query, { ...this.#variables, after }))[0];
-    /** @type {Public.Data} */
+    const page = async (after) => pick(await this.#client.request(this.#query, { ...this.#variables, after })) ?? null;
     let data = await page();
-    for (let loaded = 1; loaded < this.#pages && data.pageInfo?.hasNextPage; loaded++) {
-      /** @type {Public.Data} */
-      const next = await page(data.pageInfo.endCursor);
-      data = { ...next, nodes: [...data.nodes, ...next.nodes] };
+    for (let loaded = 1; loaded < this.#pages && asPage(data).pageInfo?.hasNextPage; loaded++) {
+      const next = await page(asPage(data).pageInfo?.endCursor);
+      data = next && { ...next, nodes: [data, next].flatMap((one) => asPage(one).nodes ?? []) };
     }
     return data;
   }
@@ -73,10 +99,10 @@ export class Watch extends Store {
     if (change.reason === "ACCESS_LOST") {
       this.#losses++;
       const { data } = this.state;
-      const kept = (/** @type {Public.Data} */ node) => !this.#client.covers(change, node.conversation ?? node);
+      const nodes = asPage(data).nodes?.filter((node) => !this.#client.covers(change, node.conversation ?? node));
       if (only && change.conversationId) this.set({ data: null });
-      else if (data?.nodes) this.set({ data: { ...data, nodes: data.nodes.filter(kept) } });
-    }
+      else if (data && nodes) this.set({ data: { ...data, nodes } });
+    } else if (this.#options.when?.(change) === false) return;
     this.refresh();
   }
 
@@ -87,6 +113,7 @@ export class Watch extends Store {
 
   close() {
     this.#losses++;
+    clearInterval(this.#timer);
     this.#client.followers.delete(this);
   }
 }

@@ -97,12 +97,13 @@ function fetcher(operation, { headers = {}, documentAST } = {}) {
  * @returns {Promise<{ userId?: string, conversationId?: string }>}
  */
 async function lookAround(headers) {
-  const query = `{
+  const query = /* GraphQL */ `query LookAround {
     viewer { id }
     queue: inquiryInbox(first: 1, filter: { statuses: [WAITING] }) { nodes { id } }
     own: conversations(first: 1) { nodes { id } }
   }`;
   try {
+    /** @type {{ data?: import("./operations.js").LookAroundQuery | null }} */
     const { data } = await post({ query }, headers, AbortSignal.timeout(5000));
     return { userId: data?.viewer.id, conversationId: (data?.queue?.nodes[0] ?? data?.own.nodes[0])?.id };
   } catch {
@@ -125,7 +126,8 @@ function examples(conversationId = "PASTE-A-CONVERSATION-ID") {
 #   1. As demo-agent, run WatchLive and leave it running.
 #   2. As demo-customer, run AskTheShop.
 #
-# Without a link, get a token from \`dengon token USER_ID\` and
+# Without a link, get a token from \`dengon token USER_ID\`. For
+# the demo, add the \`--data-dir\` that it printed. Then
 # open /graphql#token=TOKEN, or put this under Headers, below:
 #   { "authorization": "Bearer TOKEN" }
 query WhoAmI {
@@ -251,9 +253,11 @@ mutation Typing {
 async function describeCaller(headersText, signal) {
   try {
     const headers = JSON.parse(headersText.trim() || "{}");
-    const { data, errors } = await post({ query: "{ viewer { user { id name } } }" }, headers, signal);
+    const query = /* GraphQL */ `query Caller { viewer { user { id name } } }`;
+    /** @type {{ data?: import("./operations.js").CallerQuery | null, errors: import("graphql").GraphQLFormattedError[] }} */
+    const { data, errors } = await post({ query }, headers, signal);
     if (data?.viewer) return `${data.viewer.user.name} (${data.viewer.user.id})`;
-    return errors[0].extensions?.reason === "USER_ONLY" ? "The backend" : "Not signed in";
+    return errors[0]?.extensions?.reason === "USER_ONLY" ? "The backend" : "Not signed in";
   } catch {
     // Half-typed headers or no server: running an operation will say which.
     return "";

@@ -5,13 +5,14 @@ import { h } from "./dom.js";
 import { button, icon, iconButton, said } from "./parts.js";
 import { fileSize, t } from "./words.js";
 
-/** @import { Attachment, Client } from "../client/types.js" */
+/** @import { Attachment } from "../client/types.js" */
+/** @import { Session } from "./session.js" */
 
 const SIDE = 260;
 
 export const AttachmentView = component(
   "dengon-attachment",
-  (/** @type {{ client: Client, file: Attachment }} */ { client, file }, self) => {
+  (/** @type {{ client: Session, file: Attachment }} */ { client, file }, self) => {
     const state = self.state({ thumbnail: "", whole: "", failed: false, busy: false });
     const player = ["audio", "video"].find((kind) => file.contentType.startsWith(`${kind}/`));
 
@@ -80,8 +81,11 @@ export const AttachmentView = component(
     return () => {
       if (file.thumbnailUrl && !state.failed) return picture();
       const label = [icon("file"), said(file.name), h("small", null, state.busy ? t("Loading…") : fileSize(file.size))];
+      const format = file.contentType.match(/^image\/(heic|heif|avif|tiff)/)?.[1]?.toUpperCase();
       return [
         button(label, save, { class: "file", title: t("Download") }),
+        format &&
+          h("small.why", null, t("This photo is in {0}, which has no preview here. Download it to see it.", format)),
         player &&
           (state.whole ? h(player, { src: state.whole, controls: true, autoplay: true }) : button(t("Play"), open)),
       ];

@@ -2,13 +2,20 @@
 
 import { h, render } from "./dom.js";
 
+/** @import { Operation, Root } from "../client/graphql.js" */
+/** @import { Watched, WatchOptions } from "../client/watch.js" */
 /** @import { Child } from "./dom.js" */
-/** @import { Client, Data, Store, Watch } from "../client/types.js" */
+/** @import { Session } from "./session.js" */
+/** @typedef {{ subscribe(listener: () => void): () => void }} Followed */
 
 /** What a component can do with its own element. It lasts while that is in the page. */
 export class Self {
   #ending = new AbortController();
   #queued = false;
+  /** @type {Set<() => void>} What closes each of `live`'s watches. */
+  #watches = new Set();
+  /** @type {Set<() => void>} */
+  #unused = new Set();
   signal = this.#ending.signal;
   /** @type {() => Child} */
   view = () => null;
@@ -22,7 +29,10 @@ export class Self {
 
   draw() {
     this.#queued = false;
-    if (!this.signal.aborted) this.around(() => render(this.element, this.view()));
+    if (this.signal.aborted) return;
+    this.#unused = new Set(this.#watches);
+    this.around(() => render(this.element, this.view()));
+    for (const close of this.#unused) close();
   }
 
   update = () => {
@@ -55,30 +65,48 @@ export class Self {
   }
 
   /**
-   * Draws again whenever the store changes, and closes it in the end.
-   * @template {Store<unknown>} S
+   * Draws again whenever the store changes.
+   * @param {Followed} store
+   */
+  follow(store) {
+    this.onEnd(store.subscribe(this.update));
+  }
+
+  /**
+   * Follows it, and closes it in the end.
+   * @template {Followed & { close(): void }} S
    * @param {S} store
    */
   own(store) {
-    store.subscribe(this.update);
+    this.follow(store);
     this.onEnd(() => store.close());
     return store;
   }
 
   /**
-   * Returns a function to call while drawing. It watches the query with the variables that it was last given.
-   * @param {Client} client
-   * @param {string} query
+   * Returns a function to call while drawing. It watches the query with the variables that it was last given, until a
+   * drawing does without it.
+   * @template Result, Variables
+   * @template [Value=Root<Result>]
+   * @param {Session} client
+   * @param {Operation<Result, Variables>} query
+   * @param {WatchOptions<Result, Value>} [options]
    */
-  live(client, query) {
-    /** @type {{ key: string, watch: Watch<Data> } | undefined} */
+  live(client, query, options) {
+    /** @type {{ key: string, watch: Watched<Value> } | undefined} */
     let current;
-    this.onEnd(() => current?.watch.close());
-    return (variables = {}) => {
+    const close = () => {
+      current?.watch.close();
+      current = undefined;
+    };
+    this.#watches.add(close);
+    this.onEnd(close);
+    return (/** @type {Variables} */ variables) => {
       const key = JSON.stringify(variables);
+      this.#unused.delete(close);
       if (current?.key !== key) {
-        current?.watch.close();
-        current = { key, watch: client.watch(query, variables) };
+        close();
+        current = { key, watch: client.watch(query, variables, options) };
         current.watch.subscribe(this.update);
       }
       return current.watch;
@@ -116,6 +144,7 @@ export function component(tag, setUp) {
 
     /** @param {P} props */
     set props(props) {
+      for (const name of Object.keys(this.#props)) if (!(name in props)) Reflect.deleteProperty(this.#props, name);
       Object.assign(this.#props, props);
       this.#self?.draw();
     }

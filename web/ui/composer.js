@@ -1,86 +1,104 @@
-// Where a message is written: text, files and stickers.
+// Where a draft is written: its text, its mentions and its files.
 
 import { component } from "./component.js";
 import { h } from "./dom.js";
-import { draftsOf } from "./drafts.js";
-import { button, iconButton, loaded, notice, said } from "./parts.js";
-import { Uploads } from "./uploads.js";
-import { t } from "./words.js";
+import { identityKey } from "./drafts.js";
+import { FileChip, objection } from "./files.js";
+import { counter, excess, useLimits } from "./limits.js";
+import { MentionPicker } from "./mentions.js";
+import { iconButton, said } from "./parts.js";
+import { fileSize, t } from "./words.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Client, Content, Message } from "../client/types.js" */
-
-const STICKERS =
-  "query ($conversationId: ID!) { stickerSets(conversationId: $conversationId) { stickers { id imageUrl altText } } }";
-const LIMITS = "{ serverInfo { limits { bodyLength attachmentsPerMessage } } }";
+/** @import { Draft, Named, Text } from "./drafts.js" */
+/** @import { Session } from "./session.js" */
 
 /**
  * @typedef {object} Props
- * @property {Client} client
- * @property {(content: Content) => unknown} onSend The draft is kept unless this succeeds.
- * @property {string} draftKey Each has a draft of its own, so that a note can never go out as a message.
- * @property {() => void} [onType]
- * @property {string} [conversationId] For its stickers.
- * @property {Message | null} [editing]
+ * @property {Session} client
+ * @property {Draft<Text>} draft
+ * @property {(text: Text) => boolean} onSend Returns whether it was taken, which clears the draft.
  * @property {boolean} [note]
+ * @property {boolean} [textOnly]
+ * @property {boolean} [mayBeEmpty]
+ * @property {boolean} [focus] Takes the focus when it appears.
+ * @property {Named[]} [mentionable]
+ * @property {() => void} [onType]
  * @property {Child} [above]
+ * @property {Child} [beside]
  */
 
 export const Composer = component("dengon-composer", (/** @type {Props} */ props, self) => {
-  const state = self.state({
-    busy: false,
-    stickers: false,
-    limits: { bodyLength: Infinity, attachmentsPerMessage: Infinity },
-  });
-  const uploads = new Uploads(props.client, self);
-  const stickerSets = self.live(props.client, STICKERS);
-  props.client.request(LIMITS).then(
-    ({ serverInfo }) => {
-      state.limits = serverInfo.limits;
-    },
-    () => {},
-  );
+  const { client } = props;
+  const { shelf, uploads } = client.keeping;
+  const limits = useLimits(client, self);
+  self.follow(shelf);
+  self.follow(uploads);
   const input = () => /** @type {HTMLTextAreaElement} */ (self.element.querySelector("textarea"));
-  const textOnly = () => Boolean(props.note || props.editing);
-  const drafts = draftsOf(props.client);
-  let shownKey = "";
+  if (props.focus) queueMicrotask(() => input().focus({ preventScroll: true }));
 
   self.around = (draw) => {
     draw();
-    if (props.draftKey !== shownKey) input().value = props.editing?.body ?? drafts.get(props.draftKey) ?? "";
-    shownKey = props.draftKey;
-  };
-  const oninput = () => {
-    if (!props.editing) drafts.set(props.draftKey, input().value);
-    if (!textOnly()) props.onType?.();
+    // Early, so that they are there by the time the text is. One that fails is tried again when it is sent.
+    for (const file of props.draft.value.files.slice(0, limits().attachmentsPerMessage)) {
+      const started = uploads.state[file.id] || uploads.idOf(file);
+      if (!started && !objection(client, file, limits())) uploads.upload(file, client.transport).catch(() => {});
+    }
   };
 
-  const deliver = async () => {
-    const [key, body, items] = [props.draftKey, input().value.trim(), textOnly() ? [] : [...uploads.items]];
-    if (items.some(({ error }) => error) || (!body && items.length === 0 && !props.editing)) return;
-    if ([...body].length > state.limits.bodyLength) throw { reason: "TOO_LONG" };
-    if (items.length > state.limits.attachmentsPerMessage) throw { reason: "TOO_MANY" };
-    const sending = props.onSend({ body, files: items.map(({ file }) => file) });
-    // A plain message is not waited for, so that the next keystroke finds an empty box.
-    if (sending) await sending;
-    drafts.delete(key);
-    if (key === props.draftKey && !props.editing) input().value = "";
-    if (items.length > 0) uploads.release();
+  const picker = new MentionPicker(
+    () => props.mentionable ?? [],
+    (picked, replaced) => {
+      const caret = input().selectionStart;
+      input().setRangeText(`@${picked.name} `, caret - replaced, caret, "end");
+      const others = props.draft.value.mentions.filter((one) => identityKey(one) !== identityKey(picked));
+      props.draft.change({ body: input().value, mentions: [...others, picked] });
+    },
+  );
+  const oninput = () => {
+    picker.offer(input().value.slice(0, input().selectionStart));
+    props.draft.change({ body: input().value });
+    props.onType?.();
+    self.update();
   };
-  const send = async () => {
-    if (state.busy) return;
-    state.busy = true;
-    await self.attempt(deliver());
-    state.busy = false;
+
+  const tooMany = () => props.draft.value.files.length > limits().attachmentsPerMessage;
+  /** Returns whether nothing is left unsent. What stands in its way is on the screen already. */
+  const send = () => {
+    const { draft } = props;
+    const text = { ...draft.value, body: draft.value.body.trim() };
+    if (!text.body && text.files.length === 0 && !props.mayBeEmpty) return true;
+    const unfit = text.files.some((file) => objection(client, file, limits()));
+    if (unfit || tooMany() || excess(text.body, limits().bodyLength) > 0) return false;
+    const mentions = text.mentions.filter(({ name }) => text.body.includes(`@${name}`));
+    if (!props.onSend({ ...text, mentions })) return false;
+    draft.clear();
+    picker.close();
+    return true;
   };
 
   /** @param {KeyboardEvent} event */
   const onkeydown = (event) => {
     // Safari ends the composition before the key that confirms it arrives, and marks that key with 229.
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
-    event.preventDefault();
-    send();
+    if (event.isComposing || event.keyCode === 229) return event.stopPropagation();
+    if (!event.shiftKey && !event.altKey && picker.press(event.key)) {
+      event.preventDefault();
+      event.stopPropagation();
+      self.update();
+    } else if (event.key === "Enter" && !event.shiftKey) {
+      event.preventDefault();
+      // A shortcut that follows on from sending must not run without it.
+      if (!send()) event.stopPropagation();
+    } else if (/^(ArrowLeft|ArrowRight|Home|End)$/.test(event.key)) closePicker();
   };
+  const closePicker = () => {
+    picker.close();
+    self.update();
+  };
+
+  /** @param {Iterable<File>} files */
+  const attach = (files) =>
+    props.draft.change({ files: [...props.draft.value.files, ...[...files].map((file) => shelf.files.add(file))] });
   /**
    * @param {Event} event
    * @param {DataTransfer | null} transfer
@@ -88,9 +106,9 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
   const take = (event, transfer) => {
     if (!transfer?.types.includes("Files")) return;
     event.preventDefault();
-    if (!textOnly()) uploads.add(transfer.files);
+    if (!props.textOnly) attach(transfer.files);
   };
-  const surround = self.element.parentElement ?? self.element;
+  const surround = /** @type {HTMLElement} */ (self.element.closest("dengon-thread, dengon-contact"));
   surround.addEventListener(
     "dragover",
     (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
@@ -99,68 +117,62 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
   surround.addEventListener("drop", (event) => take(event, event.dataTransfer), { signal: self.signal });
   // Spreadsheets and word processors put a picture of the text beside the text.
   const onpaste = (/** @type {ClipboardEvent} */ event) =>
-    event.clipboardData?.types.includes("text/plain") || take(event, event.clipboardData);
+    void (event.clipboardData?.types.includes("text/plain") || take(event, event.clipboardData));
   const onPick = (/** @type {{ target: HTMLInputElement }} */ { target }) => {
-    uploads.add([...(target.files ?? [])]);
+    attach(target.files ?? []);
     target.value = "";
+    input().focus();
   };
+  const chooseFiles = () => self.element.querySelector(/** @type {"input"} */ ("[type=file]"))?.click();
 
-  const stickers = () =>
-    loaded(
-      stickerSets({ conversationId: props.conversationId }),
-      (/** @type {{ stickers: NonNullable<Message["sticker"]>[] }[]} */ sets) => {
-        const all = sets.flatMap(({ stickers }) => stickers);
-        return all.length === 0
-          ? notice(t("There are no stickers here."))
-          : all.map(({ id, imageUrl, altText }) =>
-              button(
-                h("img", { src: imageUrl, alt: altText, referrerpolicy: "no-referrer" }),
-                () => {
-                  props.onSend({ stickerId: id });
-                  state.stickers = false;
-                  input().focus();
-                },
-                { key: id },
-              ),
-            );
-      },
-    );
-
-  return () => [
-    props.above,
-    !textOnly() && uploads.view(),
-    state.stickers && !textOnly() && h("div.stickers", { role: "group", "aria-label": t("Stickers") }, stickers()),
-    h(
-      "div.entry",
-      { class: props.note && "as-note" },
-      !textOnly() &&
-        iconButton("clip", t("Attach files"), () =>
-          self.element.querySelector(/** @type {"input"} */ ("[type=file]"))?.click(),
-        ),
-      h("input", { type: "file", multiple: true, hidden: true, onchange: onPick }),
-      h("textarea", {
-        rows: 1,
-        dir: "auto",
-        readonly: state.busy && (textOnly() || !props.conversationId),
-        "aria-label": t(props.note ? "Note" : "Message"),
-        placeholder: t(props.note ? "Only staff will see this" : "Write here"),
-        onkeydown,
-        onpaste,
-        oninput,
+  return () => {
+    const { note, textOnly, draft } = props;
+    const { body, files, editing } = draft.value;
+    const { bodyLength, attachmentsPerMessage: most, attachmentBytes } = limits();
+    const allowance = Number.isFinite(most) && t("Up to {0} files of {1} each", most, fileSize(attachmentBytes));
+    const chips = files.map((file) =>
+      FileChip({
+        key: file.id,
+        client,
+        file,
+        objection: objection(client, file, limits()),
+        removal: t("Remove {0}", file.name),
+        onRemove: () => draft.change({ files: draft.value.files.filter(({ id }) => id !== file.id) }),
       }),
-      props.conversationId &&
-        !textOnly() &&
-        iconButton(
-          "smile",
-          t("Stickers"),
-          () => {
-            state.stickers = !state.stickers;
-          },
-          { "aria-expanded": state.stickers },
-        ),
-      iconButton("send", t(textOnly() ? "Save" : "Send"), send, { class: "round primary" }),
-    ),
-  ];
+    );
+    return [
+      props.above,
+      files.length > 0 && [
+        h("div.uploads", null, chips),
+        h("small.counter", tooMany() ? { class: "error", role: "alert" } : null, allowance),
+      ],
+      counter(body, bodyLength),
+      h(
+        "div.entry",
+        { class: note && "as-note" },
+        picker.view(),
+        !textOnly && iconButton("clip", t("Attach files"), chooseFiles, { title: allowance || t("Attach files") }),
+        h("input", { type: "file", multiple: true, hidden: true, onchange: onPick }),
+        h("textarea", {
+          rows: 1,
+          dir: "auto",
+          value: body,
+          "aria-label": t(note ? "Note" : "Message"),
+          placeholder: t(note ? "Only staff will see this" : "Write here"),
+          ...picker.attributes,
+          onkeydown,
+          onpaste,
+          oninput,
+          onblur: closePicker,
+          onclick: closePicker,
+        }),
+        props.beside,
+        iconButton("send", t(note || editing ? "Save" : "Send"), () => send() && input().focus(), {
+          class: "round primary",
+        }),
+      ),
+    ];
+  };
 });
 
 /**

@@ -1,32 +1,126 @@
 // Starting an inquiry: the form, a link elsewhere or a closed notice, as the inbox's intake says.
 
-import { mutate, repeatable } from "./api.js";
 import { component } from "./component.js";
 import { Composer } from "./composer.js";
 import { h } from "./dom.js";
-import { avatar, field, loaded, notice, said } from "./parts.js";
+import { Drafts, isUnfinished, lines, moveText } from "./drafts.js";
+import { excess, LABEL_LENGTH } from "./limits.js";
+import { CONTACT } from "./operations.js";
+import { avatar, button, loaded, loading, notice, said } from "./parts.js";
+import { jobViews, mending, startMending } from "./pending.js";
+import { textField } from "./text-field.js";
+import { preload } from "./thread.js";
 import { t, term } from "./words.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Client, Content } from "../client/types.js" */
+/** @import { Text } from "./drafts.js" */
+/** @import { Session } from "./session.js" */
 
-const INBOX = "query ($id: ID!) { inbox(id: $id) { name avatarUrl intake externalContactUrl } }";
+/**
+ * Names a form's drafts and jobs.
+ * @param {string} inboxId
+ * @param {string} [key]
+ */
+export const formLane = (inboxId, key) => JSON.stringify([inboxId, key]);
 
-/** @typedef {{ client: Client, inboxId: string, inquiryKey?: string, back?: Child, onOpen: (id: string) => void }} Props */
+/**
+ * @typedef {object} Props
+ * @property {Session} client
+ * @property {string} inboxId
+ * @property {string} [inquiryKey]
+ * @property {string} [existingId] An inquiry that has turned up. It takes the form's place, unless that has been begun.
+ * @property {boolean} [focus]
+ * @property {Child} [back]
+ * @property {(id: string, focused: boolean) => void} onOpen
+ */
 
 export const Contact = component("dengon-contact", (/** @type {Props} */ props, self) => {
-  const { client, inboxId } = props;
-  const [inbox, once] = [self.own(client.watch(INBOX, { id: inboxId })), repeatable()];
+  const { client, inboxId, inquiryKey: key } = props;
+  const { outbox, shelf } = client.keeping;
+  const lane = formLane(inboxId, key);
+  const [inbox, drafts] = [self.own(client.watch(CONTACT, { id: inboxId })), new Drafts(client, lane)];
+  const openedBefore = outbox.opened(lane)?.jobId;
+  let [begun, conversationId] = [false, ""];
+  self.follow(shelf);
+  self.follow(outbox);
 
-  /** @param {Content} content */
-  const onSend = async ({ body, files = [] }) => {
-    const subject = self.element.querySelector("input")?.value.trim() || null;
-    const uploadIds = (await Promise.all(files.map((file) => client.upload(file)))).map(({ id }) => id);
-    const input = { inboxId, content: { body, uploadIds }, key: props.inquiryKey, subject };
-    const request = (/** @type {string} */ clientMessageId) =>
-      mutate(client, "openInquiry", { ...input, clientMessageId }, "conversation { id }");
-    // A refusal may mean that the intake has changed.
-    props.onOpen((await once(input, request).finally(inbox.refresh)).conversation.id);
+  /** What is typed here from now on is meant for that inquiry. */
+  const open = (/** @type {string} */ id) => {
+    if (conversationId) return;
+    conversationId = id;
+    self.onEnd(() => client.closed || moveText(drafts.message, new Drafts(client, id, id).message));
+    preload(client, id, () => self.signal.aborted || props.onOpen(id, self.element.matches(":focus-within")));
+    self.update();
+  };
+  self.around = (draw) => {
+    const opened = outbox.opened(lane);
+    begun ||= isUnfinished(client, lane);
+    const isOurs = opened && (opened.jobId !== openedBefore || opened.jobId === drafts.message.value.follows);
+    if (isOurs) open(opened.inquiryId);
+    else if (props.existingId && !begun) open(props.existingId);
+    draw();
+  };
+
+  /** @param {Text} text */
+  const onSend = ({ body, files, subject }) => {
+    if (excess(subject, LABEL_LENGTH) > 0) return false;
+    // An inquiry that exists keeps its subject, so this one goes into the message.
+    const adding = conversationId || (key && props.existingId);
+    const [content, title] = [{ body: adding ? lines(subject, body) : body }, inbox.state.data?.name];
+    if (conversationId) {
+      const actingAs = /** @type {const} */ ({ type: "USER", subjectId: client.state.userId });
+      outbox.add({ lane: conversationId, conversationId, title, files, task: { kind: "message", content, actingAs } });
+    } else {
+      outbox.add({
+        lane,
+        title,
+        files,
+        task: { kind: "inquiry", content, inboxId, key, subject: subject.trim() || undefined },
+      });
+    }
+    return true;
+  };
+
+  const onType = () => {
+    const { body, follows } = drafts.message.value;
+    drafts.message.change({ follows: body && (outbox.of(lane)[0]?.id ?? follows) });
+  };
+
+  const where = () => {
+    const { existingId } = props;
+    if (existingId) {
+      const words = t(
+        key ? "You already have an inquiry about this. What you write is added to it." : "You have an unread message.",
+      );
+      return h(
+        "p.offer",
+        { role: "status" },
+        h("span", null, words),
+        button(t("Open"), () => (key ? open(existingId) : props.onOpen(existingId, true))),
+      );
+    }
+    // One that the host has made is in no list until it has a message, so it cannot be known of.
+    return (
+      key &&
+      h(
+        "p.hint",
+        null,
+        t("If you already have an inquiry about this, your message is added to it, under its own subject."),
+      )
+    );
+  };
+
+  /** @param {string} name */
+  const introduction = (name) => {
+    const { subject } = drafts.message.value;
+    const onSubject = (/** @type {string} */ subject) => drafts.message.change({ subject });
+    return [
+      h("h3", null, t("Contact {0}", name)),
+      h("p.hint", null, t("Write your question below. The reply will appear here.")),
+      where(),
+      (subject || !(key && props.existingId)) &&
+        textField(t("Subject (optional)"), subject, onSubject, { limit: LABEL_LENGTH }),
+    ];
   };
 
   return () => [
@@ -37,21 +131,31 @@ export const Contact = component("dengon-contact", (/** @type {Props} */ props, 
       inbox.state.data && [avatar(inbox.state.data), said(inbox.state.data.name, "h2.clip")],
     ),
     loaded(inbox, ({ name, intake, externalContactUrl: href }) => {
-      if (intake === "EXTERNAL")
-        return notice(
-          term("INTAKE_EXTERNAL"),
-          h("a.button.primary", { href, target: "_blank", rel: "noopener noreferrer" }, t("Contact {0}", name)),
+      const jobs = outbox.of(lane);
+      const isOpen = intake === "ON_SITE" || Boolean(conversationId || (key && props.existingId));
+      const unsent = h(
+        "div.waiting",
+        null,
+        jobViews(client, jobs, isOpen ? (job) => startMending(drafts, job) : undefined),
+      );
+      if (!isOpen) {
+        const link = h(
+          "a.button.primary",
+          { href, target: "_blank", rel: "noopener noreferrer" },
+          t("Contact {0}", name),
         );
-      if (intake !== "ON_SITE") return notice(term("INTAKE_CLOSED"));
+        const { body } = drafts.message.value;
+        return [
+          intake === "EXTERNAL" ? notice(term("INTAKE_EXTERNAL"), link) : notice(term("INTAKE_CLOSED")),
+          unsent,
+          body && h("div.waiting", null, h("small", null, t("What you had written")), said(body, "p.text")),
+        ];
+      }
+      const mended = mending(client, drafts);
+      const writing = mended ? { ...mended, above: mended.context } : { draft: drafts.message, onSend, onType };
       return [
-        h(
-          "div.page.grow",
-          null,
-          h("h3", null, t("Contact {0}", name)),
-          h("p.hint", null, t("Write your question below. The reply will appear here.")),
-          field(t("Subject (optional)"), h("input", { maxlength: 255, dir: "auto" })),
-        ),
-        Composer({ client, onSend, draftKey: `inbox ${inboxId} ${props.inquiryKey}` }),
+        h("div.page.grow", null, conversationId ? loading() : jobs.length > 0 ? unsent : introduction(name)),
+        Composer({ client, focus: props.focus, ...writing }),
       ];
     }),
   ];

@@ -1,6 +1,6 @@
 // Describes elements as plain values, and brings the page into line with them. Text is only ever set as text.
 
-/** @typedef {Record<string, import("../client/types.js").Data>} Props */
+/** @typedef {Record<string, unknown>} Props */
 /** @typedef {{ tag: string, props: Props, children: Child[] }} Tree */
 /** @typedef {Tree | string | number | boolean | null | undefined | Children} Child */
 /** @typedef {{ [index: number]: Child, length: number }} Children */
@@ -79,12 +79,12 @@ function patch(element, { tag, props, children }) {
   if (!tag.includes("-")) render(element, children);
   for (const name of Object.keys({ ...before, ...props })) {
     const value = props[name];
-    if (name === "ref") value?.(element);
+    if (name === "ref" && typeof value === "function") value(element);
     else if (name === "style") Object.assign(element.style, value);
     else if (name.startsWith("on") || PROPERTIES.has(name)) {
       if (Reflect.get(element, name) !== value) Reflect.set(element, name, value ?? null);
     } else if (name === "key" || value === before[name]) continue;
     else if (value == null || (value === false && !name.startsWith("aria-"))) element.removeAttribute(name);
-    else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);
+    else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : String(value));
   }
 }

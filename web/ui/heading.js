@@ -1,81 +1,66 @@
-// The top of a conversation: who it is with, an inquiry's handling, and the viewer's own settings for it.
+// The top of a conversation: who it is with, and the viewer's own settings for it.
 
-import { mutate } from "./api.js";
 import { component } from "./component.js";
 import { h } from "./dom.js";
+import { Group } from "./group.js";
+import { Handling } from "./handling.js";
+import { OPTED_OUT, SET_BLOCKED, SET_BROADCAST_OPT_OUT, SET_NOTIFICATION_LEVEL } from "./operations.js";
 import { avatar, button, checkbox, iconButton, said, select } from "./parts.js";
-import { isStaff } from "./timeline.js";
-import { t, term } from "./words.js";
+import { isStaff } from "./session.js";
+import { t } from "./words.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Client, Conversation, Data, Details, Person } from "../client/types.js" */
+/** @import { Member } from "./roster.js" */
+/** @import { Conversation, Details, Session } from "./session.js" */
 
-const STAFF =
-  "query ($id: ID!) { inbox(id: $id) { members { user { id name } } supervisor { members { user { id name } } } } }";
-const MEMBERS = `query ($conversationId: ID!) { conversation(id: $conversationId) {
-  members(first: 100) { nodes { user { id name avatarUrl } } } inquiry { inbox { viewerOptedOutOfBroadcasts } } } }`;
-
-/** @typedef {{ client: Client, conversation: Conversation, details: Details, back: Child, links: Child }} Props */
+/**
+ * @typedef {object} Props
+ * @property {Session} client
+ * @property {Conversation} conversation
+ * @property {Details} details
+ * @property {Member[] | null} members
+ * @property {Child} back
+ * @property {Child} links
+ */
 
 export const Heading = component("dengon-heading", (/** @type {Props} */ props, self) => {
   const { client, conversation } = props;
   const state = self.state({ open: false });
-  const [staff, members] = [self.live(client, STAFF), self.live(client, MEMBERS)];
+  const optedOut = self.live(client, OPTED_OUT);
   const conversationId = props.details.id;
   /**
-   * @param {string} name
-   * @param {object} input
+   * These do not wait in the outbox: a message there may be held up by the very block that is being lifted.
+   * @param {Promise<unknown>} request
    */
-  const change = (name, input) =>
-    self.attempt(mutate(client, name, input)).then(() => {
-      conversation.refresh();
-      if (state.open) members({ conversationId }).refresh();
-    });
+  const change = (request) => self.attempt(request).then(() => client.tell({ reason: "UPDATED", conversationId }));
 
-  /** @param {NonNullable<Details["inquiry"]>} inquiry */
-  const handling = ({ status, selectableStatuses, assignee, escalated, inbox }) => {
-    const own = conversation.state.messages.findLast(({ viewerIsSender }) => viewerIsSender);
-    const seenSequence = Math.max(props.details.lastReadSequence, own?.sequence ?? 0);
-    const statuses = [...new Set([...selectableStatuses, status])].map(
-      (one) => /** @type {[string, string, boolean]} */ ([one, term(one), !selectableStatuses.includes(one)]),
+  const blocking = () => {
+    const other = props.members?.find(({ user }) => user.id !== client.state.userId)?.user;
+    const blocked = props.details.sendRefusal === "BLOCKED_BY_VIEWER";
+    return (
+      other &&
+      button(t(blocked ? "Unblock" : "Block"), () =>
+        change(client.request(SET_BLOCKED, { input: { userId: other.id, blocked: !blocked } })),
+      )
     );
-    const picker = select(t("Status"), status, statuses, (status) =>
-      change("setStatus", { conversationId, status, seenSequence }),
+  };
+
+  /** @param {string} inboxId */
+  const announcements = (inboxId) => {
+    const { data } = optedOut({ id: inboxId }).state;
+    return (
+      data &&
+      checkbox(t("Receive announcements"), !data.viewerOptedOutOfBroadcasts, (on) =>
+        change(client.request(SET_BROADCAST_OPT_OUT, { input: { inboxId, optedOut: !on } })),
+      )
     );
-    if (!isStaff(props.details)) return picker;
-    const { data } = staff({ id: inbox.id }).state;
-    /** @type {Person[]} */
-    const people = [...(data?.members ?? []), ...(data?.supervisor?.members ?? [])]
-      .map(({ user }) => user)
-      .concat(assignee ?? []);
-    const names = new Map([
-      ["", t("Nobody")],
-      ...people.map(({ id, name }) => /** @type {[string, string]} */ ([id, name])),
-    ]);
-    const toggle = () => change("setEscalated", { conversationId, escalated: !escalated });
-    return [
-      picker,
-      select(t("Assignee"), assignee?.id ?? "", [...names], (id) =>
-        change("assign", { conversationId, assigneeId: id || null }),
-      ),
-      escalated && h("span.tag.warm", null, t("Escalated")),
-      inbox.supervisor &&
-        (!escalated || inbox.supervisor.viewerRole) &&
-        button(t(escalated ? "Take back" : "Escalate"), toggle),
-    ];
   };
 
   const settings = () => {
-    const { kind, inquiry, notificationLevel, sendRefusal } = props.details;
-    const { data } = members({ conversationId }).state;
-    /** @type {Person[]} */
-    const people = data?.members.nodes.map((/** @type {Data} */ { user }) => user) ?? [];
-    const { userId } = client.state;
-    const blocked = sendRefusal === "BLOCKED_BY_VIEWER";
-    const other = people.find(({ id }) => id !== userId);
-    const leave = () => confirm(t("Leave this group?")) && change("removeGroupMember", { conversationId, userId });
+    const { details, members } = props;
+    const { kind, inquiry, notificationLevel } = details;
     return h(
-      "div.toolbar",
+      "div.toolbar.settings",
       null,
       select(
         t("Notify me of"),
@@ -85,30 +70,21 @@ export const Heading = component("dengon-heading", (/** @type {Props} */ props, 
           ["MENTIONS", t("Mentions")],
           ["NONE", t("Nothing")],
         ],
-        (level) => change("setNotificationLevel", { conversationId, level }),
+        (level) => change(client.request(SET_NOTIFICATION_LEVEL, { input: { conversationId, level } })),
       ),
-      kind === "DIRECT" &&
-        other &&
-        button(t(blocked ? "Unblock" : "Block"), () => change("setBlocked", { userId: other.id, blocked: !blocked })),
-      kind === "GROUP" && [
-        button(t("Leave"), leave),
-        h(
-          "p.people",
-          null,
-          people.map((user) => h("span.tag", { key: user.id }, said(user.name))),
-        ),
-      ],
-      inquiry?.requester.id === userId &&
-        data &&
-        checkbox(t("Receive announcements"), !data.inquiry.inbox.viewerOptedOutOfBroadcasts, (on) =>
-          change("setBroadcastOptOut", { inboxId: inquiry?.inbox.id, optedOut: !on }),
-        ),
+      kind === "DIRECT" && blocking(),
+      kind === "GROUP" && Group({ client, details, members }),
+      inquiry && inquiry.requester.id === client.state.userId && announcements(inquiry.inbox.id),
     );
   };
 
   return () => {
-    const { title, avatarUrl, inquiry } = props.details;
-    const about = [inquiry?.subject, isStaff(props.details) && inquiry?.inbox.name].filter(Boolean).join(" · ");
+    const { details } = props;
+    const { title, avatarUrl, inquiry } = details;
+    const about = [isStaff(details) && inquiry?.inbox.name, inquiry?.subject].filter(Boolean).join(" · ");
+    const toggle = () => {
+      state.open = !state.open;
+    };
     return [
       h(
         "div.bar",
@@ -117,16 +93,9 @@ export const Heading = component("dengon-heading", (/** @type {Props} */ props, 
         avatar({ name: title, avatarUrl }),
         h("div.grow", null, said(title, "h2.clip"), about && said(about, "small.clip")),
         props.links,
-        iconButton(
-          "settings",
-          t("Options"),
-          () => {
-            state.open = !state.open;
-          },
-          { "aria-expanded": state.open },
-        ),
+        iconButton("settings", t("Options"), toggle, { "aria-expanded": state.open }),
       ),
-      inquiry && h("div.toolbar", null, handling(inquiry)),
+      inquiry && Handling({ client, conversation, details, inquiry }),
       state.open && settings(),
     ];
   };

@@ -3,8 +3,8 @@
 import { h } from "./dom.js";
 import { explain, t } from "./words.js";
 
+/** @import { Watched } from "../client/watch.js" */
 /** @import { Child, Props } from "./dom.js" */
-/** @import { Data, Watch } from "../client/types.js" */
 
 /** Strokes on a grid of 24. */
 const ICONS = {
@@ -49,17 +49,19 @@ export const iconButton = (name, label, onclick, props) =>
   button(icon(name), onclick, { class: "round", "aria-label": label, title: label, ...props });
 
 /**
+ * @template {string} Value
  * @param {string} label
- * @param {string} value
- * @param {[string, string, boolean?][]} options Each a value, its name, and whether it is only there to be shown.
- * @param {(value: string) => unknown} onPick
+ * @param {Value} value
+ * @param {[NoInfer<Value>, string, boolean?][]} options Each a value, its name, and whether it is only there to be shown.
+ * @param {(value: NoInfer<Value>) => unknown} onPick
+ * @param {Props} [props]
  */
-export function select(label, value, options, onPick) {
-  const onchange = (/** @type {{ target: HTMLSelectElement }} */ { target }) => void onPick(target.value);
+export function select(label, value, options, onPick, props) {
+  const onchange = (/** @type {{ target: { value: Value } }} */ { target }) => void onPick(target.value);
   // On a closed list each of these keys would choose, and so assign or escalate in passing.
   const onkeydown = (/** @type {KeyboardEvent & { target: HTMLSelectElement }} */ event) => {
-    if (!/^(Arrow|Page|Home|End|\S$)/.test(event.key) || event.ctrlKey || event.metaKey || !event.target.showPicker)
-      return;
+    const modified = event.ctrlKey || event.metaKey || event.altKey;
+    if (!/^(Arrow|Page|Home|End|\S$)/.test(event.key) || modified || !event.target.showPicker) return;
     event.target.showPicker();
     event.preventDefault();
   };
@@ -67,7 +69,7 @@ export function select(label, value, options, onPick) {
     label,
     h(
       "select",
-      { value, onchange, onkeydown },
+      { value, onchange, onkeydown, ...props },
       options.map(([value, name, disabled]) => h("option", { key: value, value, disabled }, name)),
     ),
   );
@@ -83,23 +85,21 @@ export const field = (label, control) => h("label.field", null, h("span", null, 
  * @param {Child} label
  * @param {boolean} checked
  * @param {(checked: boolean) => unknown} onToggle
+ * @param {Props} [props]
  */
-export function checkbox(label, checked, onToggle) {
+export function checkbox(label, checked, onToggle, props) {
   const onchange = (/** @type {{ target: HTMLInputElement }} */ { target }) => void onToggle(target.checked);
-  return h("label.check", null, h("input", { type: "checkbox", checked, onchange }), label);
+  return h("label.check", null, h("input", { type: "checkbox", checked, onchange, ...props }), label);
 }
 
 /**
- * @param {(values: Record<string, string>, form: HTMLFormElement) => unknown} onSubmit
+ * @param {() => unknown} onSubmit
  * @param {Child[]} children
  */
 export function form(onSubmit, ...children) {
-  const onsubmit = (/** @type {SubmitEvent & { target: HTMLFormElement }} */ event) => {
+  const onsubmit = (/** @type {SubmitEvent} */ event) => {
     event.preventDefault();
-    onSubmit(
-      Object.fromEntries([...new FormData(event.target)].map(([name, value]) => [name, String(value)])),
-      event.target,
-    );
+    onSubmit();
   };
   return h("form.stack", { onsubmit }, children);
 }
@@ -129,8 +129,9 @@ export const loading = () => h("div.notice", { role: "status" }, h("span.spinner
 
 /**
  * A watch's data, or why there is none.
- * @param {Watch<Data>} watch
- * @param {(data: Data) => Child} draw
+ * @template Value
+ * @param {Watched<Value>} watch
+ * @param {(data: Value) => Child} draw
  */
 export function loaded(watch, draw) {
   const { data, error } = watch.state;
@@ -139,17 +140,18 @@ export function loaded(watch, draw) {
 }
 
 /**
- * @param {Watch<Data>} watch
+ * @template {{ nodes: ({ id: string } | { message: { id: string } })[] }} Page
+ * @param {Watched<Page>} watch
  * @param {string} empty
- * @param {(node: Data) => Child} draw
+ * @param {(node: Page["nodes"][number]) => Child} draw
  */
 export function list(watch, empty, draw) {
-  return loaded(watch, (/** @type {{ nodes: Data[] }} */ { nodes }) => [
+  return loaded(watch, ({ nodes }) => [
     nodes.length > 0
       ? h(
           "ul.list",
           null,
-          nodes.map((node) => h("li", { key: node.id ?? node.message.id }, draw(node))),
+          nodes.map((node) => h("li", { key: "id" in node ? node.id : node.message.id }, draw(node))),
         )
       : !watch.state.hasMore && notice(empty),
     watch.state.hasMore && button(t("Show more"), () => watch.loadMore(), { class: "wide" }),

@@ -1,118 +1,132 @@
-// A conversation's messages in order, with days, receipts and, for staff, the log among them.
+// The scrolling part of a conversation: it pages both ways, goes to a message, and reads as far as has been seen.
 
 import { component } from "./component.js";
 import { h } from "./dom.js";
-import { entryView, messageView, pendingView } from "./message.js";
+import { useLog } from "./log.js";
 import { button, iconButton, notice } from "./parts.js";
+import { jobViews } from "./pending.js";
 import { Scrolling } from "./scrolling.js";
-import { day, t } from "./words.js";
+import { inView, Seen } from "./seen.js";
+import { transcript } from "./transcript.js";
+import { t } from "./words.js";
 
-/** @import { Actions, Entry } from "./message.js" */
-/** @import { Client, Conversation, Details, Message } from "../client/types.js" */
+/** @import { Job } from "../client/outbox.js" */
+/** @import { Actions } from "./message.js" */
+/** @import { Passage } from "./roster.js" */
+/** @import { Conversation, Details, Session } from "./session.js" */
 
-const LOG = `query ($conversationId: ID!, $after: String) { inquiryLog(conversationId: $conversationId, first: 100, after: $after) {
-  pageInfo { hasNextPage endCursor } nodes { id kind afterSequence createdAt actor { name } body status assignee { id name } } } }`;
-/** How far back it pages by itself, to reach a search hit or a quoted message. */
-const PAGES_PER_JUMP = 40;
-
-/** @param {Details} details */
-export const isStaff = ({ inquiry }) => Boolean(inquiry?.inbox.viewerRole ?? inquiry?.inbox.supervisor?.viewerRole);
-
-/** @param {Message} [message] */
-const groupingKey = (message) =>
-  message && [message.actingAs.subjectId, message.sender?.userId, day(message.createdAt)].join();
+const LOOK_AFTER_MS = 120;
+/** No event says that something in front of the messages has gone. */
+const LOOK_AGAIN_MS = 700;
 
 /**
  * @typedef {object} Props
- * @property {Client} client
+ * @property {Session} client
  * @property {Conversation} conversation
  * @property {Details} details
+ * @property {Passage[]} passages
  * @property {Actions} actions
- * @property {string | undefined} menuOn A message's id.
- * @property {{ sequence: number } | null} target Each new one is scrolled to.
+ * @property {((job: Job) => void) | undefined} onMend
+ * @property {string} menuOn A message's id.
+ * @property {{ sequence?: number } | null} target Each new one is gone to. Without a sequence, that is the end.
  */
 
 export const Timeline = component("dengon-timeline", (/** @type {Props} */ props, self) => {
   const { client, conversation } = props;
-  const state = self.state({ paging: false, away: false });
-  const [scrolling, log] = [new Scrolling(), self.live(client, LOG)];
+  const state = self.state({ paging: false });
+  const log = props.details.inquiry && useLog(client, self, props);
+  const seen = new Seen(props.details);
+  seen.jumped = Boolean(props.target);
+  const bounds = {
+    firstUnseen: () => (seen.jumped ? null : seen.upTo + 1),
+    hasNewer: () => conversation.state.hasNewer,
+  };
+  const scrolling = new Scrolling(bounds, () => lookSoon());
+  /** @type {{ target: Props["target"], menuOn: string, signs: string }} */
+  const handled = { target: null, menuOn: "", signs: "" };
+  let [timer, moves] = [0, 0];
+  self.follow(client.keeping.outbox);
+  const again = setInterval(() => conversation.reading.isBehind(newest()) && lookSoon(), LOOK_AGAIN_MS);
+  self.onEnd(() => clearInterval(again));
   self.onEnd(() => scrolling.stop());
-  /** @type {{ target: Props["target"], pending?: string }} */
-  const handled = { target: null };
+  document.addEventListener("visibilitychange", () => lookSoon(), { signal: self.signal });
 
-  const loadOlder = async () => {
-    if (state.paging || !conversation.state.hasOlder) return;
+  const newest = () => {
+    const { messages, hasNewer } = conversation.state;
+    return hasNewer ? props.details.lastSequence : (messages.at(-1)?.sequence ?? 0);
+  };
+  const signs = () => JSON.stringify([seen.divider, seen.jumped, scrolling.atEnd]);
+  const look = () => {
+    clearTimeout(timer);
+    timer = 0;
+    if (self.signal.aborted) return;
+    seen.look(moves > 0 ? [] : inView(self.element), newest());
+    conversation.drawn(self.element, seen.upTo);
+    if (signs() !== handled.signs) self.update();
+  };
+  const lookSoon = () => {
+    timer ||= setTimeout(look, LOOK_AFTER_MS);
+  };
+
+  /** @param {() => Promise<void>} load */
+  const page = async (load) => {
+    if (state.paging || moves > 0) return;
     state.paging = true;
-    await conversation.loadOlder();
+    await load();
     state.paging = false;
-  };
-  /** @param {number} sequence */
-  const jump = async (sequence) => {
-    const short = () => (conversation.state.messages[0]?.sequence ?? 0) > sequence;
-    for (let page = 0; page < PAGES_PER_JUMP && short(); page++) await conversation.loadOlder();
     self.draw();
-    scrolling.show(sequence);
+    scrolling.measure();
   };
+  const loadOlder = () => page(() => conversation.loadOlder());
+  const loadNewer = () => page(() => conversation.loadNewer());
   const onscroll = () => {
-    if (scrolling.measure()) loadOlder();
-    if (state.away === scrolling.atEnd) state.away = !scrolling.atEnd;
+    const near = scrolling.measure();
+    if (near.top && conversation.state.hasOlder) loadOlder();
+    else if (near.bottom && conversation.state.hasNewer) loadNewer();
+    lookSoon();
+  };
+
+  /**
+   * @param {number | undefined} sequence
+   * @param {boolean} [readingAll] Whether the viewer has asked to pass over what is unread.
+   */
+  const goTo = async (sequence, readingAll = false) => {
+    moves++;
+    await conversation.goTo(sequence);
+    moves--;
+    const { messages, hasNewer } = conversation.state;
+    if (sequence ? messages.every((message) => message.sequence !== sequence) : hasNewer) return;
+    seen.jumped = !readingAll;
+    if (readingAll) seen.upTo = newest();
+    self.draw();
+    if (sequence) scrolling.show(sequence);
+    else scrolling.toEnd();
+    look();
   };
 
   self.around = (draw) => {
-    const { messages, pending } = conversation.state;
-    const writing = pending.at(-1)?.clientMessageId;
-    if (writing && writing !== handled.pending) [scrolling.atEnd, handled.pending] = [true, writing];
+    seen.follow(props.details, conversation.state.messages);
+    handled.signs = signs();
     scrolling.across(draw);
-    const sequence = messages.at(-1)?.sequence;
-    const newest = self.element.querySelector(`[data-sequence="${sequence}"]`);
-    if (sequence && newest) conversation.drawn(newest, sequence);
-    if (props.target && props.target !== handled.target) {
-      handled.target = props.target;
-      queueMicrotask(() => jump(props.target?.sequence ?? 0));
-    }
+    const { target, menuOn } = props;
+    const menu = menuOn !== handled.menuOn && self.element.querySelector(".menu");
+    if (menu) scrolling.reveal(menu);
+    if (target && target !== handled.target) goTo(target.sequence);
+    Object.assign(handled, { target, menuOn });
+    lookSoon();
   };
 
-  /** @returns {Entry[]} */
-  const entries = () => {
-    if (!isStaff(props.details)) return [];
-    const watch = log({ conversationId: props.details.id });
-    watch.loadMore();
-    return watch.state.data?.nodes ?? [];
-  };
-
-  const rows = () => {
-    const [{ details, actions }, { messages, hasOlder }, logged] = [props, conversation.state, entries()];
-    const after = (/** @type {number} */ sequence) => logged.filter((entry) => entry.afterSequence === sequence);
-    return [
-      ...(hasOlder ? [] : after(0).map(entryView)),
-      ...messages.flatMap((message, index) => {
-        const previous = messages[index - 1];
-        const date = day(message.createdAt);
-        const readers = details.readReceipts.filter(
-          ({ reader, lastReadSequence }) =>
-            lastReadSequence === message.sequence &&
-            ![message.actingAs.subjectId, message.sender?.userId].includes(reader.subjectId),
-        );
-        return [
-          (!previous || day(previous.createdAt) !== date) && h("p.day", { key: `day ${message.id}` }, date),
-          messageView(message, {
-            client,
-            actions,
-            ours: message.viewerIsSender || (isStaff(details) && message.actingAs.type === "INBOX"),
-            continued: groupingKey(previous) === groupingKey(message) && after(message.sequence - 1).length === 0,
-            writable: details.sendableIdentities.length > 0,
-            pinned: details.pin?.message.id === message.id,
-            menuOpen: props.menuOn === message.id,
-            readers: readers.map(({ reader }) => reader.name),
-          }),
-          ...after(message.sequence).map(entryView),
-        ];
-      }),
-    ];
-  };
+  const entries = () => [...(log?.() ?? []), ...props.passages];
 
   return () => {
-    const { messages, pending, hasOlder } = conversation.state;
+    const { details } = props;
+    const { messages, hasOlder, hasNewer } = conversation.state;
+    const stored = new Set(messages.map(({ clientMessageId }) => clientMessageId));
+    const jobs = client.keeping.outbox.of(details.id).filter(({ id }) => !stored.has(id));
+    const more = (/** @type {string} */ label, /** @type {() => unknown} */ load) =>
+      button(state.paging ? t("Loading…") : label, load, { class: "more" });
+    const passedOver = seen.jumped && seen.upTo < newest() && details.unreadCount > 0;
+    const failed = !scrolling.atEnd && jobs.some(({ error }) => error);
     return [
       h(
         "div.log",
@@ -124,12 +138,25 @@ export const Timeline = component("dengon-timeline", (/** @type {Props} */ props
           ref: scrolling.attach,
           onscroll,
         },
-        hasOlder && button(t(state.paging ? "Loading…" : "Show earlier"), loadOlder, { class: "earlier" }),
-        messages.length + pending.length === 0 && notice(t("Nothing has been written yet.")),
-        rows(),
-        pending.map((one) => pendingView(one, conversation)),
+        hasOlder && more(t("Show earlier"), loadOlder),
+        messages.length + jobs.length === 0 && notice(t("Nothing has been written yet.")),
+        transcript(props, entries(), seen.divider),
+        hasNewer && more(t("Show later"), loadNewer),
+        jobViews(client, jobs, props.onMend),
       ),
-      state.away && iconButton("down", t("Go to the latest"), () => scrolling.toEnd(), { class: "round latest" }),
+      passedOver &&
+        h(
+          "div.passed",
+          null,
+          button(t("Go to the unread ({0})", details.unreadCount), () => goTo(seen.upTo + 1)),
+          button(t("Mark all read"), () => goTo(undefined, true)),
+        ),
+      h(
+        "div.latest",
+        null,
+        failed && button(t("Show what was not sent"), () => goTo(undefined), { class: "error" }),
+        !scrolling.atEnd && iconButton("down", t("Go to the latest"), () => goTo(undefined, true)),
+      ),
     ];
   };
 });

@@ -9,15 +9,15 @@ export const language = () => ((document.documentElement.lang || navigator.langu
 /** An English reader keeps their own order of day and month. */
 const locale = () => (navigator.language.startsWith(language()) ? navigator.language : language());
 
+const isolated = (/** @type {string} */ text) => `\u2068${text}\u2069`;
+
 /**
  * The values fill `{0}`, `{1}` and so on. Text is isolated, so that a right-to-left name cannot reorder the sentence.
  * @param {Phrase} phrase
  * @param {(string | number)[]} values
  */
 export function t(phrase, ...values) {
-  const written = values.map((value) =>
-    typeof value === "number" ? value.toLocaleString(locale()) : `\u2068${value}\u2069`,
-  );
+  const written = values.map((value) => (typeof value === "number" ? value.toLocaleString(locale()) : isolated(value)));
   return (language() === "ja" ? JAPANESE[phrase] : phrase).replace(/\{(\d)\}/g, (_, index) => written[index] ?? "");
 }
 
@@ -40,6 +40,10 @@ const TERMS = {
   EMPTY_FILE: "The file is empty.",
   FILE_TOO_LARGE: "The file is too large.",
   FILE_TYPE_NOT_ALLOWED: "Files of this type are not allowed.",
+  FILE_LOST: "This browser no longer has the file. Attach it again.",
+  UPLOAD_STALLED: "The upload stalled, and will be tried again.",
+  WAITED_TOO_LONG: "It has waited for over a day.",
+  IDENTITY_NOT_ALLOWED: "You can no longer write under the name that you chose. Choose another.",
   UNAVAILABLE: "The server cannot be reached. Try again.",
   RATE_LIMITED: "That was too fast. Wait a moment and try again.",
   NOT_FOUND: "This is not available to you.",
@@ -52,6 +56,19 @@ export const term = (/** @type {string} */ value) => (TERMS[value] ? t(TERMS[val
 
 /** @param {{ code?: string, reason?: string }} failure */
 export const explain = ({ code = "", reason = "" }) => t(TERMS[reason] ?? TERMS[code] ?? "Something went wrong.");
+
+/** Among several, each name is isolated as in `t`. */
+export const listed = (/** @type {string[]} */ names) =>
+  new Intl.ListFormat(locale(), { style: "narrow" }).format(names.length > 1 ? names.map(isolated) : names);
+
+/** For comparing, much as the server's search does: without case, width, accents and what is invisible. */
+export const fold = (/** @type {string} */ text) =>
+  text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/(?![\u3099\u309a])[\p{M}\p{Cf}]/gu, "")
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"');
 
 /** @type {Map<string, Intl.DateTimeFormat>} Making one takes far longer than using it. */
 const formats = new Map();
@@ -74,26 +91,29 @@ export const moment = (/** @type {string} */ instant) => date(instant, { dateSty
 export const when = (/** @type {string} */ instant) =>
   day(instant) === day(new Date().toISOString()) ? clock(instant) : shortDay(instant);
 
+/** @type {(value: number, unit: string) => string} */
+const amount = (value, unit) => value.toLocaleString(locale(), { style: "unit", unit, maximumFractionDigits: 1 });
+
 /**
- * In the largest unit that it fills.
- * @param {number} value
- * @param {[string, number][]} units Largest first.
+ * In its two largest units, and never more than it is: 89 minutes are "1 hr 29 min".
+ * @param {number} seconds
  */
-function measure(value, units) {
-  const [unit, size] = units.find(([, size]) => value >= size) ?? units.at(-1) ?? ["byte", 1];
-  return Math.max(0, Math.round(value / size)).toLocaleString(locale(), { style: "unit", unit });
+export function duration(seconds) {
+  const whole = Math.max(0, Math.floor(seconds));
+  const parts = Object.entries({
+    day: Math.floor(whole / 86_400),
+    hour: Math.floor(whole / 3600) % 24,
+    minute: Math.floor(whole / 60) % 60,
+    second: whole % 60,
+  });
+  const largest = parts.findIndex(([, value]) => value > 0);
+  const shown = parts.slice(largest, largest + 2).filter(([, value]) => value > 0);
+  const written = shown.map(([unit, value]) => amount(value, unit)).join(" ") || amount(0, "second");
+  return language() === "ja" ? written.replaceAll(" ", "") : written;
 }
 
-export const duration = (/** @type {number} */ seconds) =>
-  measure(seconds, [
-    ["day", 86_400],
-    ["hour", 3600],
-    ["minute", 60],
-    ["second", 1],
-  ]);
-export const fileSize = (/** @type {number} */ bytes) =>
-  measure(bytes, [
-    ["megabyte", 1e6],
-    ["kilobyte", 1e3],
-    ["byte", 1],
-  ]);
+/** @param {number} bytes */
+export function fileSize(bytes) {
+  if (bytes >= 1e6) return amount(Math.floor(bytes / 1e5) / 10, "megabyte");
+  return bytes >= 1e3 ? amount(Math.floor(bytes / 1e3), "kilobyte") : amount(bytes, "byte");
+}

@@ -10,15 +10,13 @@ import {
   SendDocument,
   type ShownFragment,
 } from "../generated/operations";
-import { token } from "./token";
+import { outbox } from "./outbox";
+import { renewSession } from "./session";
 
-/** Trades a fresh token for the cookie, under which requests, the socket and each `<img>` then go. */
-async function signIn(): Promise<void> {
-  await fetch("/session", { method: "POST", headers: { authorization: `Bearer ${await token()}` } });
-}
+const complain = (error?: Error) => document.querySelector("#problem")?.replaceChildren(error?.message ?? "");
 
 // The socket ends when the cookie's token does, so each reconnect renews it first.
-const url = () => signIn().then(() => `${location.origin.replace("http", "ws")}/graphql`);
+const url = () => renewSession(complain).then(() => `${location.origin.replace("http", "ws")}/graphql`);
 const socket = new GraphQLWsLink(createClient({ url, retryAttempts: Infinity, shouldRetry: () => true }));
 const client = new ApolloClient({
   link: ApolloLink.split(
@@ -30,13 +28,13 @@ const client = new ApolloClient({
   queryDeduplication: false,
 });
 
-const [picker, log, form] = [
+const [picker, log, unsent, form] = [
   document.querySelector("select"),
   document.querySelector("ol"),
+  document.querySelector("ul"),
   document.querySelector("form"),
 ];
-if (!picker || !log || !form) throw new Error("the page is incomplete");
-const complain = (error?: Error) => document.querySelector("[role=alert]")?.replaceChildren(error?.message ?? "");
+if (!picker || !log || !unsent || !form) throw new Error("the page is incomplete");
 
 function item({ body, deletedAt, actingAs, attachments }: ShownFragment): HTMLElement {
   const element = document.createElement("li");
@@ -50,8 +48,9 @@ function item({ body, deletedAt, actingAs, attachments }: ShownFragment): HTMLEl
 }
 
 const draw = async () => {
-  const chosen = picker.value;
   const { data } = await client.query({ query: ConversationsDocument, fetchPolicy: "network-only" });
+  // Read only now, since the user may have chosen another while the list was on its way.
+  const chosen = picker.value;
   const options = data?.conversations.nodes.map(
     ({ id, title, inquiry }) => new Option(inquiry?.subject ?? title, id, false, id === chosen),
   );
@@ -67,20 +66,14 @@ const redraw = () => {
   drawing = drawing.then(draw).catch(complain);
 };
 
-// Made when the message is typed and kept until it is answered, so that sending again cannot double it.
-let clientMessageId = "";
-form.oninput = () => {
-  clientMessageId = crypto.randomUUID();
-};
+const send = outbox(unsent, (input) => client.mutate({ mutation: SendDocument, variables: { input } }));
 form.onsubmit = (event) => {
   event.preventDefault();
+  if (!picker.value) return complain(new Error("There is no conversation to write in."));
   complain();
-  const input = {
-    conversationId: picker.value,
-    clientMessageId,
-    content: { body: String(new FormData(form).get("body")) },
-  };
-  client.mutate({ mutation: SendDocument, variables: { input } }).then(() => form.reset(), complain);
+  send(picker.value, String(new FormData(form).get("body")));
+  // At once: by the time of the answer, the field may hold the next message.
+  form.reset();
 };
 picker.onchange = redraw;
 // The first event is a RESYNC, which brings the first drawing.

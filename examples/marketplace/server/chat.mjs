@@ -64,7 +64,7 @@ export class Chat {
   }
 
   /**
-   * Safe to repeat: the order is both the inquiry's key and the message's client id.
+   * Safe to repeat: the order is both the inquiry's key and the message's client id. Returns the inquiry's id.
    * @param {import("./records.mjs").Order} order
    * @param {import("./records.mjs").Account} buyer
    */
@@ -80,6 +80,8 @@ export class Chat {
       },
     );
     const content = { body: `Thank you. Order ${order.id} is confirmed.` };
-    await this.send({ conversationId: ensureInquiry.conversation.id, clientMessageId: `confirm-${order.id}`, content });
+    const conversationId = String(ensureInquiry.conversation.id);
+    await this.send({ conversationId, clientMessageId: `confirm-${order.id}`, content });
+    return conversationId;
   }
 }

@@ -5,11 +5,17 @@ import { readFile } from "node:fs/promises";
 import { text } from "node:stream/consumers";
 import * as pages from "./pages.mjs";
 import { FORWARDED, forward } from "./proxy.mjs";
-import { ACCOUNTS, orders } from "./records.mjs";
+import { ACCOUNTS, maySee, orders } from "./records.mjs";
 
 /** @import { IncomingMessage, ServerResponse } from "node:http" */
 
 const WORKING_DAY_SECONDS = 8 * 3600;
+
+/**
+ * Where signing in may lead: a page of ours, never an address that a link made up.
+ * @param {string | null} path
+ */
+const destination = (path) => (path && /^\/(orders\/\d+|messages|dashboard)$/.test(path) ? path : "/");
 
 /**
  * @param {import("./chat.mjs").Chat} chat
@@ -21,11 +27,11 @@ export function routes(chat, hooks) {
   const sessions = new Map();
 
   return async (request, response) => {
-    const path = request.url ?? "/";
+    const [path = "/"] = (request.url ?? "/").split("?");
     const route = `${request.method} ${path}`;
     const go = (/** @type {string} */ location) => response.writeHead(303, { location }).end();
-    const show = (/** @type {string} */ body, type = "text/html") =>
-      response.writeHead(200, { "content-type": `${type}; charset=utf-8`, "cache-control": "no-store" }).end(body);
+    const show = (/** @type {string} */ body, type = "text/html", status = 200) =>
+      response.writeHead(status, { "content-type": `${type}; charset=utf-8`, "cache-control": "no-store" }).end(body);
 
     if (FORWARDED.test(path)) return forward(chat.url, request, response);
     const hook = hooks.get(path);
@@ -33,30 +39,34 @@ export function routes(chat, hooks) {
     if (route === "POST /login") {
       const form = new URLSearchParams(await text(request));
       const account = ACCOUNTS.find(({ id, password }) => id === form.get("id") && password === form.get("password"));
-      if (!account) return show(pages.login("That account or password is wrong."));
+      const next = destination(form.get("next"));
+      if (!account) return show(pages.login("That account or password is wrong.", next));
       const session = randomUUID();
       sessions.set(session, account);
       response.setHeader("set-cookie", `marketplace=${session}; HttpOnly; SameSite=Lax; Path=/`);
-      return go("/");
+      return go(next);
     }
 
     const account = sessions.get(request.headers.cookie?.match(/\bmarketplace=([\w-]+)/)?.[1] ?? "");
     // The one place where the marketplace's login becomes dengon's.
     if (route === "GET /chat-token")
       return account ? show(chat.tokenFor(account), "text/plain") : response.writeHead(401).end();
-    if (!account) return show(pages.login(""));
+    if (!account) return show(pages.login("", destination(path)));
+    if (route === "GET /login") return go("/");
     if (route === "GET /dashboard") return go(`${chat.url}/#token=${chat.tokenFor(account, WORKING_DAY_SECONDS)}`);
     if (route === "GET /") return show(pages.home(account));
     if (route === "GET /messages") return show(pages.messages());
     if (/^GET \/dist\/\w+\.js$/.test(route))
       return show(await readFile(new URL(`..${path}`, import.meta.url), "utf8"), "text/javascript");
     if (route === "POST /orders") {
+      /** @type {import("./records.mjs").Order} */
       const order = { id: String(1001 + orders.size), buyerId: account.id, asked: false };
       orders.set(order.id, order);
-      await chat.confirm(order, account);
+      order.conversationId = await chat.confirm(order, account);
       return go(`/orders/${order.id}`);
     }
     const order = orders.get(path.replace("/orders/", ""));
-    return order?.buyerId === account.id ? show(pages.order(order, chat.url)) : response.writeHead(404).end();
+    if (order && maySee(account, order)) return show(pages.order(order, account, chat.url));
+    return show(pages.missing(), "text/html", 404);
   };
 }

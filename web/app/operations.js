@@ -1,0 +1,66 @@
+// What the messenger's and the dashboard's own pages ask of the server.
+
+import { mutation, operation } from "../client/graphql.js";
+
+const FRAGMENTS = {
+  Preview: `Message { id sequence body createdAt deletedAt broadcastId actingAs { type name } sender { name }
+    sticker { altText } attachments { name } }`,
+  Row: `Conversation { id title avatarUrl unreadCount lastActivityAt lastMessage { ...Preview }
+    inquiry { status statusChangedAt subject escalated inbox { id name } requester { id name } assignee { name } } }`,
+  QueueRow: "Conversation { ...Row inquiry { lastPersonalMessage { ...Preview } } }",
+  Desk: "Inbox { id kind name viewerRole counts { waiting recognised solved unread } }",
+};
+
+/** @param {string} source */
+const query = (source) => operation(source, FRAGMENTS);
+
+export const OVERALL = query(`query Overall { viewer {
+  unreadMessageCount unreadNotificationCount inboxes(first: 100) { nodes { ...Desk } } } }`);
+
+export const DESK = query("query OneDesk($id: ID!) { inbox(id: $id) { ...Desk } }");
+
+export const SHOPS = query(`query Shops($id: ID!, $after: String) { inbox(id: $id) {
+  shops(first: 50, after: $after) { pageInfo { ...Paging } nodes { id name avatarUrl counts { waiting recognised } } } } }`);
+
+export const CONVERSATIONS = query(`query Conversations($after: String) {
+  conversations(first: 30, after: $after) { pageInfo { ...Paging } nodes { ...Row } } }`);
+
+export const SEARCH = query(`query Search($query: String!, $inboxId: ID, $after: String) {
+  searchMessages(query: $query, inboxId: $inboxId, after: $after) {
+    pageInfo { ...Paging } nodes { message { ...Preview } conversation { ...Row } } } }`);
+
+export const NOTIFICATIONS = query(`query Notifications($after: String) { notifications(after: $after) {
+  pageInfo { ...Paging } nodes { id kind read message { ...Preview } conversation { ...Row } } } }`);
+
+export const QUEUE =
+  query(`query Queue($inboxId: ID, $filter: InquiryFilter, $order: InquiryOrder, $first: Int, $after: String) {
+  inquiryInbox(inboxId: $inboxId, filter: $filter, order: $order, first: $first, after: $after) {
+    pageInfo { ...Paging } nodes { ...QueueRow } } }`);
+
+export const REQUESTER = query(`query Requester($inboxId: ID, $requesterId: ID!, $after: String) {
+  inquiryInbox(inboxId: $inboxId, filter: { requesterId: $requesterId }, first: 100, after: $after) {
+    pageInfo { ...Paging } nodes { ...QueueRow inquiry { requesterReceipt { readAt } } } } }`);
+
+export const REPORT = `query Report($inboxId: ID!, $days: Int!, $timeZone: String) {
+  inboxReport(inboxId: $inboxId, days: $days, timeZone: $timeZone) {
+    days { date opened solved } medianFirstReplySeconds p90FirstReplySeconds } }`;
+
+export const BROADCASTS =
+  query(`query Broadcasts($inboxId: ID!, $after: String) { broadcasts(inboxId: $inboxId, after: $after) {
+  pageInfo { ...Paging } nodes { id body sender { name } recipientCount deliveredCount createdAt finishedAt } } }`);
+
+export const INTAKE = "query Intake($id: ID!) { inbox(id: $id) { intake externalContactUrl } }";
+
+export const SETTINGS = `query Settings { viewer {
+  user { name avatarUrl } directMessagePolicy blockedUsers(first: 100) { nodes { id name } } } }`;
+
+export const PUSH_KEY = "query PushKey { serverInfo { webPushPublicKey } }";
+
+export const OPEN_DIRECT = mutation("openDirect", "conversation { id }");
+export const CREATE_GROUP = mutation("createGroup", "conversation { id }");
+export const BROADCAST = mutation("broadcast");
+export const SET_INTAKE = mutation("setIntake");
+export const SET_DIRECT_MESSAGE_POLICY = mutation("setDirectMessagePolicy");
+export const MARK_NOTIFICATIONS_READ = mutation("markNotificationsRead");
+export const REGISTER_DEVICE = mutation("registerDevice");
+export const UNREGISTER_DEVICE = mutation("unregisterDevice");

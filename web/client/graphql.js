@@ -1,0 +1,51 @@
+// How operations are written. `npm run typecheck` validates and types those that an `operations.js` exports.
+
+/**
+ * A plain string does not fit, so that no operation escapes that check.
+ * @template Result, Variables
+ * @typedef {string & { readonly types: (variables: Variables) => Result }} Operation
+ */
+
+/**
+ * The value of a result's one root field.
+ * @template Result
+ * @typedef {NonNullable<Result[keyof Result]>} Root
+ */
+
+/** @type {Record<string, string>} */
+const SHARED = {
+  Identity: "Identity { type subjectId name avatarUrl }",
+  Message: `Message { id sequence revision clientMessageId body metadata automated broadcastId createdAt editedAt deletedAt
+    actingAs { ...Identity } sender { userId name } mentions { ...Identity } viewerIsSender viewerCanEdit viewerCanDelete
+    attachments { id name contentType size width height url thumbnailUrl } sticker { id imageUrl altText }
+    replyTo { messageId quote { sequence excerpt actingAs { ...Identity } } } reactions { emoji count viewerHasReacted } }`,
+  Details: `Conversation { id kind title avatarUrl lastSequence lastReadSequence unreadCount notificationLevel
+    sendRefusal sendableIdentities { ...Identity } readReceipts { reader { ...Identity } lastReadSequence readAt }
+    pin { message { id sequence body } }
+    inquiry { status selectableStatuses subject escalated requester { id name } assignee { id name }
+      inbox { id name viewerRole supervisor { id name viewerRole } } } }`,
+  Entry: "LogEntry { id kind afterSequence createdAt actor { name } body status assignee { id name } }",
+  Paging: "PageInfo { hasNextPage endCursor }",
+};
+
+/**
+ * Adds the fragments that an operation uses.
+ * @param {string} source
+ * @param {Record<string, string>} [own] By name, each as its type and selection.
+ */
+export function operation(source, own) {
+  const fragments = { ...SHARED, ...own };
+  /** @type {(text: string) => string[]} */
+  const spreads = (text) =>
+    (text.match(/(?<=\.\.\.)\w+/g) ?? []).flatMap((name) => [name, ...spreads(fragments[name] ?? "")]);
+  return [source, ...[...new Set(spreads(source))].map((name) => `fragment ${name} on ${fragments[name]}`)].join("\n");
+}
+
+/**
+ * A mutation of one field, with the variable `input`.
+ * @param {string} field
+ */
+export function mutation(field, selection = "__typename") {
+  const name = field.charAt(0).toUpperCase() + field.slice(1);
+  return operation(`mutation ${name}($input: ${name}Input!) { ${field}(input: $input) { ${selection} } }`);
+}

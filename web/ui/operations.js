@@ -1,0 +1,56 @@
+// What a conversation's screen and the widget ask of the server.
+
+import { mutation, operation } from "../client/graphql.js";
+
+export const LIMITS =
+  "query Limits { serverInfo { limits { bodyLength attachmentBytes attachmentsPerMessage groupMembers } } }";
+
+export const STICKERS = `query Stickers($conversationId: ID!) {
+  stickerSets(conversationId: $conversationId) { stickers { id imageUrl altText } } }`;
+
+export const ONE_MESSAGE = `query OneMessage($conversationId: ID!, $afterSequence: Int!) {
+  messages(conversationId: $conversationId, afterSequence: $afterSequence, first: 1) { nodes {
+    body deletedAt actingAs { name } sticker { altText } attachments { name } reactions { emoji count reactors { name } } } } }`;
+
+export const MEMBERS =
+  operation(`query Members($conversationId: ID!, $after: String) { conversation(id: $conversationId) {
+  members(first: 100, after: $after) { pageInfo { ...Paging } nodes { role user { id name avatarUrl } } } } }`);
+
+export const ACQUAINTANCES = operation(`query Acquaintances($after: String) { conversations(first: 50, after: $after) {
+  pageInfo { ...Paging }
+  nodes { id members(first: 100) { nodes { user { id name avatarUrl } } } inquiry { inbox { id name avatarUrl } } } } }`);
+
+export const STAFF = `query Staff($id: ID!) { inbox(id: $id) {
+  members { assignable user { id name } } supervisor { members { assignable user { id name } } } } }`;
+
+export const OPTED_OUT = "query OptedOut($id: ID!) { inbox(id: $id) { viewerOptedOutOfBroadcasts } }";
+
+export const LOG = operation(`query Log($conversationId: ID!, $after: String) {
+  inquiryLog(conversationId: $conversationId, first: 100, after: $after) { pageInfo { ...Paging } nodes { ...Entry } } }`);
+
+export const CONTACT = "query Contact($id: ID!) { inbox(id: $id) { name avatarUrl intake externalContactUrl } }";
+
+export const OWN_INQUIRIES =
+  operation(`query OwnInquiries($inboxId: ID!, $key: String, $unreadOnly: Boolean, $after: String) {
+  conversations(filter: { inboxId: $inboxId, key: $key, unreadOnly: $unreadOnly }, first: 30, after: $after) {
+    pageInfo { ...Paging }
+    nodes { id title unreadCount lastActivityAt inquiry { status subject }
+      lastMessage { body deletedAt sticker { altText } attachments { name } } } } }`);
+
+export const UNREAD = "query Unread($conversationId: ID!) { conversation(id: $conversationId) { unreadCount } }";
+
+const DETAILS = "conversation { ...Details }";
+const MESSAGE = "message { ...Message }";
+
+export const SET_STATUS = mutation("setStatus", DETAILS);
+export const ASSIGN = mutation("assign", DETAILS);
+export const SET_ESCALATED = mutation("setEscalated", DETAILS);
+export const PIN_MESSAGE = mutation("pinMessage", DETAILS);
+export const UPDATE_GROUP = mutation("updateGroup", DETAILS);
+export const SET_NOTIFICATION_LEVEL = mutation("setNotificationLevel");
+export const SET_GROUP_MEMBER = mutation("setGroupMember");
+export const REMOVE_GROUP_MEMBER = mutation("removeGroupMember");
+export const REACT = mutation("react", MESSAGE);
+export const DELETE_MESSAGE = mutation("deleteMessage", MESSAGE);
+export const SET_BLOCKED = mutation("setBlocked");
+export const SET_BROADCAST_OPT_OUT = mutation("setBroadcastOptOut");

@@ -1,0 +1,203 @@
+// The foot of a conversation: which draft is being written, in whose name, and what it answers or replaces.
+
+import { component } from "./component.js";
+import { Composer, context } from "./composer.js";
+import { h } from "./dom.js";
+import { identityKey } from "./drafts.js";
+import { mayEscalate } from "./handling.js";
+import { ONE_MESSAGE } from "./operations.js";
+import { checkbox, iconButton, select } from "./parts.js";
+import { mending } from "./pending.js";
+import { summary } from "./prose.js";
+import { isStaff } from "./session.js";
+import { Stickers } from "./stickers.js";
+import { t, term } from "./words.js";
+
+/** @import { KeptFile } from "../client/kept-files.js" */
+/** @import { Task } from "../client/tasks.js" */
+/** @import { Drafts, Named, Target, Text } from "./drafts.js" */
+/** @import { Conversation, Details, Session } from "./session.js" */
+
+/** @param {Named} identity */
+const asInput = ({ type, subjectId }) => ({ type, subjectId });
+
+/**
+ * Who the viewer writes as. Nobody, if the draft was typed under a name that is no longer theirs to use.
+ * @param {Details} details
+ * @param {Drafts} drafts
+ */
+export function voiceOf({ sendableIdentities: identities }, { message, mode }, draft = message) {
+  const find = (/** @type {string} */ key) => identities.find((one) => identityKey(one) === key);
+  const voice = draft.value.voice ? find(draft.value.voice) : (find(mode.value.writeAs) ?? identities[0]);
+  return voice && { key: identityKey(voice), actingAs: asInput(voice) };
+}
+
+/**
+ * @typedef {object} Props
+ * @property {Session} client
+ * @property {Conversation} conversation
+ * @property {Details} details
+ * @property {Drafts} drafts
+ * @property {Named[]} mentionable
+ * @property {boolean} focus
+ * @property {() => void} onSent
+ */
+
+export const Writing = component("dengon-writing", (/** @type {Props} */ props, self) => {
+  const { client, conversation, drafts } = props;
+  const conversationId = props.details.id;
+  const state = self.state({ stickers: false });
+  const oneMessage = self.live(client, ONE_MESSAGE);
+  self.follow(client.keeping.shelf);
+  const focus = () => self.element.querySelector("textarea")?.focus();
+
+  /** Looked up each time, so that a deletion takes its words from here too. */
+  const find = (/** @type {Target} */ { id, sequence }) =>
+    conversation.state.messages.find((message) => message.id === id) ??
+    oneMessage({ conversationId, afterSequence: sequence - 1 }).state.data?.nodes[0];
+
+  /**
+   * @param {Task} task
+   * @param {KeptFile[]} [files]
+   */
+  const queue = (task, files) => {
+    client.keeping.outbox.add({ lane: conversationId, conversationId, title: props.details.title, task, files });
+    conversation.stopTyping();
+    if (task.kind !== "edit") props.onSent();
+    return true;
+  };
+
+  /** @param {Partial<Text> & { stickerId?: string }} text */
+  const sendMessage = ({ body, files, mentions = [], mentionsTeam, replyTo, stickerId }) => {
+    const { actingAs } = voiceOf(props.details, drafts) ?? {};
+    const team = mentionsTeam && props.details.inquiry?.inbox.supervisor;
+    const named = [
+      ...mentions.map(asInput),
+      ...(team ? [/** @type {const} */ ({ type: "INBOX", subjectId: team.id })] : []),
+    ];
+    const content = { body, stickerId, replyToId: replyTo?.id, mentions: named };
+    return Boolean(actingAs) && queue({ kind: "message", content, actingAs }, files);
+  };
+  const sendSticker = (/** @type {string} */ stickerId) => {
+    if (sendMessage({ stickerId, replyTo: drafts.message.value.replyTo })) drafts.message.change({ replyTo: null });
+    state.stickers = false;
+    focus();
+  };
+  const onType = () => {
+    const [voice, { body }] = [voiceOf(props.details, drafts), drafts.message.value];
+    if (voice || !body) drafts.message.change({ voice: body ? voice?.key : "" });
+    if (voice) conversation.typing(voice.actingAs);
+  };
+
+  const writeAs = (draft = drafts.message) => {
+    const [identities, voice] = [props.details.sendableIdentities, voiceOf(props.details, drafts, draft)];
+    const choose = (/** @type {string} */ key) => {
+      drafts.mode.change({ writeAs: key });
+      if (draft.value.voice) draft.change({ voice: key });
+    };
+    /** @type {[string, string, boolean?][]} */
+    const choices = identities.map((one) => [identityKey(one), one.name]);
+    if (voice) return choices.length > 1 && select(t("Write as"), voice.key, choices, choose);
+    return [
+      select(t("Write as"), /** @type {string} */ (""), [["", "", true], ...choices], choose),
+      h("span.error", { role: "alert" }, term("IDENTITY_NOT_ALLOWED")),
+    ];
+  };
+  /** @param {boolean} note */
+  const setNote = (note) => {
+    drafts.mode.change({ note });
+    focus();
+  };
+  /** @param {boolean} note */
+  const noteSwitch = (note) =>
+    isStaff(props.details) && checkbox(t("Internal note"), note, setNote, { "data-shortcut": "note" });
+  const options = (/** @type {import("./dom.js").Child[]} */ ...controls) => h("div.options", null, controls);
+
+  const message = () => {
+    const { replyTo, mentionsTeam } = drafts.message.value;
+    const [answered, team] = [replyTo && find(replyTo), props.details.inquiry?.inbox.supervisor];
+    const mentionTeam = (/** @type {boolean} */ on) => {
+      const { inquiry } = props.details;
+      if (!on || !inquiry || inquiry.escalated || mayEscalate(inquiry)) drafts.message.change({ mentionsTeam: on });
+      self.update();
+    };
+    const toggleStickers = () => {
+      state.stickers = !state.stickers;
+    };
+    return {
+      draft: drafts.message,
+      onSend: sendMessage,
+      onType,
+      mentionable: props.mentionable,
+      above: [
+        options(
+          writeAs(),
+          noteSwitch(false),
+          team && !team.viewerRole && checkbox(t("Mention {0}", team.name), mentionsTeam, mentionTeam),
+        ),
+        replyTo &&
+          context(t("Replying to {0}", answered?.actingAs.name ?? "…"), answered ? summary(answered) : "", cancel),
+        state.stickers && Stickers({ client, conversationId, onPick: sendSticker }),
+      ],
+      beside: iconButton("smile", t("Stickers"), toggleStickers, { "aria-expanded": state.stickers }),
+    };
+  };
+
+  /** @param {import("./dom.js").Child} refusal */
+  const note = (refusal) => ({
+    draft: drafts.note,
+    note: true,
+    textOnly: true,
+    onSend: (/** @type {Text} */ { body }) => queue({ kind: "note", content: { body } }),
+    above: [refusal || options(null, noteSwitch(true))],
+  });
+
+  /** @param {Target} target */
+  const edit = (target) => {
+    const edited = find(target);
+    return {
+      draft: drafts.edit,
+      textOnly: true,
+      mayBeEmpty: Boolean(edited?.attachments.length),
+      onSend: (/** @type {Text} */ { body }) => queue({ kind: "edit", messageId: target.id, content: { body } }),
+      above: context(t("Editing"), edited ? summary(edited) : "", cancel),
+    };
+  };
+
+  /** @param {Task} task */
+  const revise = (task) => {
+    if (task.kind !== "message") return task;
+    const { actingAs } = voiceOf(props.details, drafts, drafts.edit) ?? {};
+    const takenOut = props.mentionable.filter(({ name }) => !task.content.body?.includes(`@${name}`)).map(identityKey);
+    const mentions = [task.content.mentions ?? []].flat().filter((one) => !takenOut.includes(identityKey(one)));
+    return actingAs && { ...task, actingAs, content: { ...task.content, mentions } };
+  };
+  const mend = () => {
+    const mended = mending(client, drafts, revise);
+    return mended && { ...mended, above: [!mended.textOnly && options(writeAs(drafts.edit)), mended.context] };
+  };
+
+  const cancel = () => {
+    if (drafts.edit.isBlank) drafts.message.change({ replyTo: null });
+    else drafts.edit.clear();
+    focus();
+  };
+  self.element.onkeydown = (event) => {
+    const replying = drafts.message.value.replyTo && !drafts.mode.value.note;
+    if (event.key !== "Escape" || (drafts.edit.isBlank && !replying)) return;
+    event.stopPropagation();
+    cancel();
+  };
+
+  return () => {
+    const { sendRefusal } = props.details;
+    const refusal = sendRefusal && h("p.refusal", null, term(sendRefusal));
+    if (refusal && !isStaff(props.details)) return refusal;
+    // A refusal that comes and goes must not turn what is being typed as a note into a reply.
+    if (refusal && !drafts.mode.value.note && !drafts.note.isBlank) drafts.mode.change({ note: true });
+    const { editing } = drafts.edit.value;
+    const noting = isStaff(props.details) && (drafts.mode.value.note || refusal);
+    const writing = mend() ?? (editing ? edit(editing) : noting ? note(refusal) : message());
+    return Composer({ client, focus: props.focus, ...writing });
+  };
+});
