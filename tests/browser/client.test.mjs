@@ -92,7 +92,7 @@ test("connecting again waits for a token that is already being fetched", async (
   });
   const page = await follow(t, () => (asked++ ? slow : tokenFor(alice, 3)), direct);
   // So that a request meets the expiry before the stream, which pauses first, does.
-  await page.evaluate(() => setInterval(() => client.request("{ viewer { __typename } }"), 50));
+  await page.evaluate(() => setInterval(() => client.request("{ viewer { __typename } }").catch(() => {}), 50));
   await becomes(() => asked > 1, true);
   await page.waitForTimeout(1000);
   assert.equal(asked, 2);

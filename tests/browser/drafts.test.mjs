@@ -100,6 +100,31 @@ test("a draft in the team's voice is not sent in the shop's when its writer leav
   await becomes(async () => (await stored(alice, inquiry)).at(-1), "Our fault");
 });
 
+test("a draft of a file alone keeps its voice too", async (t) => {
+  const { support, shop, team, inquiry } = await cast();
+  await mutate(null, "setInboxMember", { inboxId: shop, userId: support, role: "AGENT" });
+  const page = await visit(await profile(t), support, { conversation: inquiry });
+  await page.getByLabel("Write as").selectOption({ label: "Help Desk" });
+  await attach(page, textFile("ruling.txt"));
+  await mutate(null, "removeInboxMember", { inboxId: team, userId: support });
+  await becomes(() => page.getByRole("option", { name: "Help Desk" }).count(), 0);
+  assert.equal(await page.getByLabel("Write as").inputValue(), "");
+});
+
+test("Esc asks before it drops an edit", async (t) => {
+  const { alice, direct } = await cast();
+  await say(alice, direct, "At one");
+  const page = await visit(await profile(t, { dialogs: false }), alice, { conversation: direct });
+  let asked = 0;
+  page.on("dialog", (dialog) => (asked++ ? dialog.accept() : dialog.dismiss()));
+  await act(page, "At one", "Edit");
+  await composer(page).fill("At two");
+  await composer(page).press("Escape");
+  assert.equal(await composer(page).inputValue(), "At two");
+  await composer(page).press("Escape");
+  await becomes(() => composer(page).inputValue(), "");
+});
+
 test("the contact form and a broadcast outlast a reload", async (t) => {
   const { manager, team } = await cast();
   const page = await visit(await profile(t), manager, { inbox: team });

@@ -46,6 +46,7 @@ test("lines say who joined and who left, where it happened", async (t) => {
   const page = await visit(await profile(t), alice, { conversation: group });
   await say(bob, group, "Before");
   await composer(page).fill("@");
+  await page.getByRole("option", { name: "Bob" }).waitFor();
   await inLog(page, "Before").waitFor();
   await mutate(bob, "setGroupMember", { conversationId: group, userId: agent, role: "MEMBER" });
   await inLog(page, /Akira. joined/).waitFor();

@@ -42,6 +42,7 @@ async function messagesPage(t, orders = 1) {
   const page = await (await marketplace(t)).signIn("buyer");
   for (let n = 0; n < orders; n++) await buy(page);
   await page.getByRole("link", { name: "Messages" }).click();
+  await page.waitForURL("**/messages");
   if (orders > 0) await inLog(page, "is confirmed").waitFor();
   return page;
 }

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { createECDH, randomUUID } from "node:crypto";
 import { test } from "node:test";
-import { address, becomes, cast, click, mutate, profile, server, useStage, visit } from "./stage.mjs";
+import { address, becomes, cast, click, inLog, mutate, profile, server, useStage, visit } from "./stage.mjs";
+import { lines } from "./steps.mjs";
 
 useStage(() => ({ DENGON_ALLOW_PRIVATE_PUSH: "true" }), { notifications: true });
 
@@ -40,6 +41,12 @@ async function deliver(page, ...pushes) {
   );
   await devTools.send("ServiceWorker.enable");
   const { registrationId } = await registered;
+  const [worker] = page.context().serviceWorkers();
+  await worker.evaluate(() => {
+    const show = registration.showNotification.bind(registration);
+    self.shownSoFar = 0;
+    registration.showNotification = (...what) => show(...what).then(() => self.shownSoFar++);
+  });
   for (const push of pushes)
     await devTools.send("ServiceWorker.deliverPushMessage", {
       origin: address(),
@@ -47,7 +54,8 @@ async function deliver(page, ...pushes) {
       data: JSON.stringify(push),
     });
   // Asking for them while one is being shown loses it.
-  await page.waitForTimeout(1000);
+  await becomes(() => worker.evaluate(() => self.shownSoFar), pushes.length);
+  await page.waitForTimeout(500);
 }
 
 const shown = (page) => () =>
@@ -96,6 +104,27 @@ test("a push is shown, and closed on losing access to its conversation", async (
   await becomes(shown(page), ["To her"]);
   await click(page, "Sign out");
   await becomes(shown(page), []);
+});
+
+test("a click on a push opens its message, in its user's tab alone", async (t) => {
+  const { alice, bob, direct } = await cast();
+  await lines(bob, direct, 3);
+  const { context } = await subscriber(t);
+  const hers = await switchOn(context, alice);
+  const his = await visit(context, bob, { view: "settings" });
+  await his.getByRole("button", { name: "Turn on push" }).waitFor();
+  await deliver(hers, { title: "Bob", body: "Line 2.", userId: alice, conversationId: direct, sequence: 2 });
+  await context.serviceWorkers()[0].evaluate(async () => {
+    const [notification] = await registration.getNotifications();
+    // Only a real click may bring a tab to the front.
+    WindowClient.prototype.focus = async () => {};
+    await new Promise((waitUntil) =>
+      dispatchEvent(Object.assign(new Event("notificationclick"), { notification, waitUntil })),
+    );
+  });
+  await inLog(hers, "Line 2.").waitFor();
+  assert.match(hers.url(), /sequence=2/);
+  assert.match(his.url(), /#view=settings$/);
 });
 
 test("it has the manifest that an iPhone needs, and once installed it can be signed in and stays so", async (t) => {

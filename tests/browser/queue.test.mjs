@@ -19,7 +19,7 @@ import {
   visit,
   write,
 } from "./stage.mjs";
-import { ask, hasFocus, message, plain, row, sideList, stored } from "./steps.mjs";
+import { act, ask, hasFocus, message, plain, position, row, sideList, stored } from "./steps.mjs";
 
 useStage();
 
@@ -79,13 +79,17 @@ test("saving a stale intake page asks first, and keeps the colleague's link", as
   const intake = async () =>
     (await server.backend().graphql(`{ inbox(id: "${shop}") { intake externalContactUrl } }`)).inbox;
   const theirs = { intake: "EXTERNAL", externalContactUrl: "mailto:a@example.com" };
-  const context = await profile(t);
-  await context.clock.install();
-  const page = await visit(context, manager, { page: "intake" });
+  const page = await visit(await profile(t), manager, { page: "intake" });
   await page.getByLabel("New inquiries").selectOption("CLOSED");
-  await page.waitForTimeout(700);
-  await context.clock.pauseAt((await page.evaluate(() => Date.now())) + 300);
-  await page.waitForTimeout(300);
+  // The page stays stale until it is saved, however often it asks.
+  await page.evaluate(() => {
+    const real = window.fetch;
+    const stale = { data: { inbox: { intake: "ON_SITE", externalContactUrl: null } } };
+    window.fetch = async (url, options) =>
+      String(options?.body).includes("query Intake") ? Response.json(stale) : real(url, options);
+    addEventListener("submit", () => Object.assign(window, { fetch: real }), { capture: true, once: true });
+  });
+  await page.waitForTimeout(500);
   await mutate(null, "setIntake", { inboxId: shop, ...theirs });
   await click(page, "Save");
   await page.getByText(/A colleague has changed this|Saved/).waitFor();
@@ -162,6 +166,20 @@ test("escalating asks first, also by mentioning the team", async (t) => {
   assert.match(asked[0], /Escalate this to Help Desk/);
 });
 
+test("an assignment that escalates asks first", async (t) => {
+  const { support, agent, inquiry } = await cast();
+  const page = await visit(await profile(t, { dialogs: false }), support, { conversation: inquiry });
+  const asked = [];
+  page.on("dialog", (dialog) => asked.push(dialog.message()) && dialog.dismiss());
+  await page.getByLabel("Assignee").selectOption(support);
+  await becomes(() => page.getByLabel("Assignee").inputValue(), "");
+  await page.getByLabel("Assignee").selectOption(agent);
+  await becomes(() => read(agent, inquiry, "inquiry { escalated assignee { id } }"), {
+    inquiry: { escalated: false, assignee: { id: agent } },
+  });
+  assert.equal(asked.length, 1);
+});
+
 test("taking an escalation back offers to unassign someone who is only in the team", async (t) => {
   const { manager, support, inquiry } = await cast();
   await mutate(manager, "assign", { conversationId: inquiry, assigneeId: support });
@@ -210,6 +228,7 @@ test("a queue can be worked with the keys that it lists", async (t) => {
   await showing("ship abroad");
   await keyboard.press("Alt+ArrowDown");
   await showing("Second question");
+  await becomes(position(agent, second), 1);
   await keyboard.type("Answered");
   await keyboard.press("Alt+Enter");
   await becomes(() => read(bob, second, "inquiry { status } lastMessage { body }"), {
@@ -228,6 +247,21 @@ test("a queue can be worked with the keys that it lists", async (t) => {
   for (const key of ["Escape", "l", "ArrowUp", "Enter"]) await keyboard.press(key);
   await showing("ship abroad");
   assert.ok(page.url().includes(inquiry));
+});
+
+test("Esc, N starts a note while a reply has a target and its picker is open, and the reply keeps both", async (t) => {
+  const { alice, agent, inquiry } = await cast();
+  const page = await visit(await profile(t), agent, { conversation: inquiry });
+  await act(page, "ship abroad", "Reply");
+  await composer(page).pressSequentially("Yes @");
+  await page.getByRole("listbox").waitFor();
+  for (const key of ["Escape", "n"]) await page.keyboard.press(key);
+  await page.keyboard.type("refund looks like fraud\n");
+  await page.locator(".note").getByText("refund looks like fraud").waitFor();
+  assert.deepEqual(await stored(alice, inquiry), ["Do you ship abroad?"]);
+  await page.getByLabel("Internal note").uncheck();
+  await page.getByText(/Replying to/).waitFor();
+  assert.equal(await composer(page).inputValue(), "Yes @");
 });
 
 test("a note that misses its box sets off no shortcut, and never reaches the customer", async (t) => {

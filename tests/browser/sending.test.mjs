@@ -66,7 +66,7 @@ test("unsent messages and their files outlast a reload, and two tabs send them o
       { body: "Two", attachments: [] },
     ],
   );
-  await becomes(async () => /One|list\.txt/.test(await inStorage(page)), false);
+  await becomes(async () => /"One|list\.txt/.test(await inStorage(page)), false);
   assert.deepEqual(await stored(alice, direct), ["One", "Two"]);
 });
 
@@ -230,6 +230,29 @@ test("Solved that has waited is refused if the customer has written since, and s
   await becomes(() => read(alice, inquiry, "inquiry { status }"), { inquiry: { status: "RECOGNISED" } });
 });
 
+test("Solved counts what was seen, though marking it read failed", async (t) => {
+  const { alice, agent, inquiry } = await cast();
+  const context = await profile(t);
+  let marks = 0;
+  await intercept(context, "markRead(", (route) => route.abort().then(() => marks++));
+  const page = await visit(context, agent, { conversation: inquiry });
+  await becomes(() => marks > 0, true);
+  await page.getByRole("main").getByLabel("Status").selectOption("SOLVED");
+  await becomes(() => read(alice, inquiry, "inquiry { status }"), { inquiry: { status: "SOLVED" } });
+});
+
+test("a fault of the server's after an outage is tried again", async (t) => {
+  const { alice, direct } = await cast();
+  const page = await visit(await profile(t), alice, { conversation: direct });
+  const codes = ["UNAVAILABLE", "UNAVAILABLE", "UNAVAILABLE", "UNAVAILABLE", "INTERNAL"];
+  await intercept(page, "mutation Send(", (route) => {
+    const extensions = { code: codes.shift(), retryAfterMs: 1 };
+    return extensions.code ? route.fulfill({ json: { errors: [{ message: "No.", extensions }] } }) : route.continue();
+  });
+  await write(page, "One");
+  await becomes(() => stored(alice, direct), ["One"]);
+});
+
 test("eight tabs all send and all hear", async (t) => {
   const { alice, bob, direct } = await cast();
   const [context, tabs] = [await profile(t), []];
@@ -251,6 +274,22 @@ test("a stalled upload shows its progress, and cancelling it lets the rest go", 
   await message(page, "Here it is").getByRole("progressbar").waitFor();
   await page.getByRole("button", { name: /^Cancel .big.txt/ }).click();
   await becomes(() => stored(alice, direct), ["Here it is", "Later"]);
+});
+
+test("cancelling an upload that waits behind another conversation's lets the rest go", async (t) => {
+  const { alice, direct, group } = await cast();
+  const page = await visit(await profile(t), alice, { conversation: group });
+  let begun = 0;
+  await page.route("**/attachments", () => begun++);
+  await attach(page, textFile("first.txt"), textFile("second.txt"));
+  await becomes(() => begun, 2);
+  await goTo(page, { conversation: direct });
+  await page.getByText("first.txt").waitFor({ state: "detached" });
+  await attach(page, textFile("third.txt"));
+  await write(page, "Here it is");
+  await page.getByRole("button", { name: /^Cancel .third.txt/ }).click();
+  await becomes(() => stored(alice, direct), ["Here it is"]);
+  assert.equal(begun, 2);
 });
 
 test("a stalled upload times out and is tried again", async (t) => {

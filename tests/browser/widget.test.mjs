@@ -22,7 +22,19 @@ import {
   useStage,
   write,
 } from "./stage.mjs";
-import { ask, attach, hasFocus, inStorage, message, outage, position, stored, tokenFor, within } from "./steps.mjs";
+import {
+  ask,
+  attach,
+  hasFocus,
+  inStorage,
+  message,
+  outage,
+  position,
+  refusal,
+  stored,
+  tokenFor,
+  within,
+} from "./steps.mjs";
 
 const host = await hostPage();
 useStage(() => ({ DENGON_ALLOWED_ORIGINS: host.origin }));
@@ -191,6 +203,18 @@ test("inquiry-key names the inquiry", async (t) => {
   const page = await embed(t, tag(bob, `inbox="${shop}" inquiry-key="order-7"`));
   await write(page, "Where is it?");
   await becomes(() => inquiriesOf(bob, "key"), [{ key: "order-7" }]);
+});
+
+test("words that were refused in a conversation which it cannot open are quoted, and can be discarded", async (t) => {
+  const { alice, direct, group } = await cast();
+  const page = await embed(t, tag(alice, `conversation="${direct}"`));
+  await intercept(page, "mutation Send(", (route) => route.fulfill(refusal("FORBIDDEN")));
+  await write(page, "Call me");
+  await page.getByText("Not sent.").waitFor();
+  await page.evaluate((id) => widget.setAttribute("conversation", id), group);
+  const notice = page.locator(".unsent").filter({ hasText: "Call me" });
+  await notice.getByRole("button", { name: "Discard" }).click();
+  await becomes(() => page.getByRole("alert").count(), 0);
 });
 
 test("a page's display does not push the composer out", async (t) => {

@@ -81,11 +81,12 @@ export function useKeyboard({ element, signal }) {
   let escaped = false;
 
   /** @param {KeyboardEvent} event */
-  const actionFor = ({ key, target, altKey, shiftKey, ctrlKey, metaKey, isComposing, repeat }) => {
+  const actionFor = ({ key, target, altKey, shiftKey, ctrlKey, metaKey, isComposing, keyCode, repeat }) => {
     const follows = escaped;
     escaped = key === "Escape";
     const listed = find(".shortcuts") && !find("dialog[open]");
-    if (!listed || ctrlKey || metaKey || isComposing || !(target instanceof Element)) return undefined;
+    const composing = isComposing || keyCode === 229;
+    if (!listed || ctrlKey || metaKey || composing || !(target instanceof Element)) return undefined;
     const step = key === "ArrowDown" ? 1 : key === "ArrowUp" ? -1 : 0;
     if (altKey && !shiftKey && step) return () => openNext(step);
     // The composer has sent by now, and keeps the key to itself if it could not.
@@ -102,7 +103,17 @@ export function useKeyboard({ element, signal }) {
     const action = actionFor(event);
     if (action) event.preventDefault();
     action?.();
+    return Boolean(action);
   };
+  /**
+   * Esc leaves the composer before that can take it as "cancel". If it stayed, a note would be typed into the reply.
+   * @param {KeyboardEvent} event
+   */
+  const leaveComposer = (event) => {
+    const writing = event.target instanceof Element && event.target.closest("dengon-writing");
+    if (writing && event.key === "Escape" && onKey(event)) event.stopPropagation();
+  };
+  document.addEventListener("keydown", leaveComposer, { capture: true, signal });
   document.addEventListener("keydown", onKey, { signal });
   // A row is certain to be there while the user is writing in it, as it may not be just after a reload.
   element.addEventListener("input", remember, { signal });

@@ -32,7 +32,7 @@ const JOB = "job ";
 const OPENED = "opened ";
 /** Words that have waited longer may no longer be meant, so the user is asked. */
 const MEANT_FOR_MS = 24 * 3600 * 1000;
-/** A fault of the server's that comes this often is not going to pass. */
+/** A fault of the server's that comes this often in a row is not going to pass. */
 const INTERNAL_ATTEMPTS = 5;
 
 /** Words that were refused hold up what follows them, until their writer decides. A refused action does not. */
@@ -189,7 +189,8 @@ export class Outbox extends Store {
    * @param {Failure} error
    */
   #failed(job, error) {
-    const count = (this.#failures.get(job.id)?.count ?? 0) + 1;
+    const earlier = this.#failures.get(job.id);
+    const count = earlier?.error.code === error.code ? earlier.count + 1 : 1;
     if (isPassing(error) && !(error.code === "INTERNAL" && count >= INTERNAL_ATTEMPTS)) {
       this.#failures.set(job.id, { error, count });
       this.#publish();

@@ -5,6 +5,8 @@ export class Reading {
   #newest;
   /** The furthest position that the server has, or has been asked to take. */
   position = 0;
+  /** The furthest that has been in view here, whatever became of its mark. */
+  seen = 0;
   /** Whether a mark is due although the position would not move. */
   #owed = false;
   #mark;
@@ -36,6 +38,7 @@ export class Reading {
     const [newest, before] = [this.#newest, this.position];
     if (!newest?.inView || document.hidden || (newest.sequence <= before && !this.#owed)) return;
     [this.position, this.#owed] = [Math.max(before, newest.sequence), false];
+    this.seen = Math.max(this.seen, newest.sequence);
     this.#mark(newest.sequence).catch(() => {
       if (this.position === newest.sequence) [this.position, this.#owed] = [before, true];
     });

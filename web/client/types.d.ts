@@ -8,6 +8,7 @@ export interface Options {
   token: string | (() => string | null | Promise<string | null>);
   /**
    * Keeps unsent messages in the browser's storage, and sends them by itself and in order, after a reload too.
+   * Until the server has first said who the user is, they are in memory only.
    * A token function that brings something other than a JWT is asked again with backoff.
    */
   keep?: boolean;
@@ -52,7 +53,7 @@ export interface Client extends Store<ClientState> {
   upload(file: File, options?: { onProgress?: (share: number) => void; signal?: AbortSignal }): Promise<Upload>;
   /** Fetches an attachment's `url` or `thumbnailUrl`. */
   download(url: string): Promise<Blob>;
-  /** Closes it, and removes what `keep` has stored for its user. */
+  /** Closes it, and removes what `keep` has stored for its user, if `state.userId` is known. */
   signOut(): void;
 }
 

@@ -26,8 +26,8 @@ const byShelf = new WeakMap();
 export class Uploads extends Store {
   /** @type {Map<string, { done: Promise<string>, stop: AbortController }>} */
   #running = new Map();
-  /** @type {(() => void)[]} */
-  #waiting = [];
+  /** @type {Set<() => void>} */
+  #waiting = new Set();
   #free = AT_ONCE;
   #shelf;
 
@@ -69,7 +69,7 @@ export class Uploads extends Store {
     const known = this.idOf(file) ?? this.#running.get(file.id)?.done;
     if (known) return known;
     const stop = new AbortController();
-    const done = this.#inTurn(() => this.#transfer(file, transport, stop));
+    const done = this.#inTurn(stop.signal, () => this.#transfer(file, transport, stop));
     this.#running.set(file.id, { done, stop });
     this.set({ [file.id]: { share: 0, error: null } });
     try {
@@ -84,12 +84,27 @@ export class Uploads extends Store {
     }
   }
 
-  /** @param {() => Promise<string>} work */
-  async #inTurn(work) {
-    if (--this.#free < 0) await new Promise((resolve) => this.#waiting.push(() => resolve(null)));
+  /**
+   * One that is stopped leaves the line at once, since its conversation's later messages wait for it.
+   * @param {AbortSignal} stopped
+   * @param {() => Promise<string>} work
+   */
+  async #inTurn(stopped, work) {
+    if (--this.#free < 0) {
+      await new Promise((resolve, reject) => {
+        const begin = () => resolve(null);
+        this.#waiting.add(begin);
+        stopped.addEventListener("abort", () => {
+          if (!this.#waiting.delete(begin)) return;
+          this.#free++;
+          reject(failure());
+        });
+      });
+    }
     return work().finally(() => {
       this.#free++;
-      this.#waiting.shift()?.();
+      const [begin] = this.#waiting;
+      if (begin && this.#waiting.delete(begin)) begin();
     });
   }
 

@@ -23,6 +23,7 @@ import { fileSize, t } from "./words.js";
  * @property {boolean} [mayBeEmpty]
  * @property {boolean} [focus] Takes the focus when it appears.
  * @property {Named[]} [mentionable]
+ * @property {() => void} [onChange] Of its text or its files.
  * @property {() => void} [onType]
  * @property {Child} [above]
  * @property {Child} [beside]
@@ -55,9 +56,14 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
       props.draft.change({ body: input().value, mentions: [...others, picked] });
     },
   );
+  /** @param {Partial<Text>} fields */
+  const change = (fields) => {
+    props.draft.change(fields);
+    props.onChange?.();
+  };
   const oninput = () => {
     picker.offer(input().value.slice(0, input().selectionStart));
-    props.draft.change({ body: input().value });
+    change({ body: input().value });
     props.onType?.();
     self.update();
   };
@@ -98,7 +104,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
 
   /** @param {Iterable<File>} files */
   const attach = (files) =>
-    props.draft.change({ files: [...props.draft.value.files, ...[...files].map((file) => shelf.files.add(file))] });
+    change({ files: [...props.draft.value.files, ...[...files].map((file) => shelf.files.add(file))] });
   /**
    * @param {Event} event
    * @param {DataTransfer | null} transfer
@@ -137,7 +143,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
         file,
         objection: objection(client, file, limits()),
         removal: t("Remove {0}", file.name),
-        onRemove: () => draft.change({ files: draft.value.files.filter(({ id }) => id !== file.id) }),
+        onRemove: () => change({ files: draft.value.files.filter(({ id }) => id !== file.id) }),
       }),
     );
     return [

@@ -30,7 +30,8 @@ export const Handling = component("dengon-handling", (/** @type {Props} */ props
       const own = conversation.state.messages.findLast(({ viewerIsSender }) => viewerIsSender);
       // It guards against the requester's messages, of which they cannot have missed any themselves.
       const isRequester = props.inquiry.requester.id === client.state.userId;
-      const seenSequence = isRequester ? null : Math.max(conversation.reading.position, own?.sequence ?? 0);
+      const { position, seen } = conversation.reading;
+      const seenSequence = isRequester ? null : Math.max(position, seen, own?.sequence ?? 0);
       act(props, SET_STATUS, { conversationId, status, seenSequence }, t("Set the status to {0}", term(status)));
     };
     return select(
@@ -52,6 +53,7 @@ export const Handling = component("dengon-handling", (/** @type {Props} */ props
     const names = new Map([["", t("Nobody")]]);
     for (const { id, name } of people) names.set(id, name);
     const assign = (/** @type {string} */ id) => {
+      if (id && !escalated && onlyInTeam(id) && !mayEscalate(props.inquiry)) return self.update();
       const label = id ? t("Assign this to {0}", names.get(id) ?? "") : t("Unassign");
       act(props, ASSIGN, { conversationId, assigneeId: id || null }, label);
     };

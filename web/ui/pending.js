@@ -6,7 +6,7 @@ import { context } from "./composer.js";
 import { h } from "./dom.js";
 import { Drafts, identityKey } from "./drafts.js";
 import { FileChip } from "./files.js";
-import { button } from "./parts.js";
+import { button, said } from "./parts.js";
 import { prose } from "./prose.js";
 import { explain, t } from "./words.js";
 
@@ -172,6 +172,11 @@ export const failedIn = (client, lane) => client.keeping.outbox.of(lane).find(({
 export const Unsent = component("dengon-unsent", (/** @type {Props} */ props, self) => {
   const { outbox } = props.client.keeping;
   self.follow(outbox);
+  /** Where its conversation cannot be opened, the notice would otherwise stay for good. */
+  const wayOut = (/** @type {Job} */ { id, task }) => [
+    task.kind !== "action" && said(task.content.body ?? "", "q.clip"),
+    button(t(task.kind === "action" ? "Close" : "Discard"), () => outbox.discard(id)),
+  ];
   return () => {
     const lanes = [...new Set(outbox.state.jobs.map(({ lane }) => lane))].filter((lane) => lane !== props.shown);
     return lanes
@@ -186,7 +191,7 @@ export const Unsent = component("dengon-unsent", (/** @type {Props} */ props, se
           "div.unsent",
           { key: lane, role: "alert" },
           h("span", null, words, " ", trouble(job)),
-          props.opener(job),
+          props.opener(job) || (refusal && wayOut(job)),
         );
       });
   };

@@ -7,7 +7,7 @@ import { identityKey } from "./drafts.js";
 import { mayEscalate } from "./handling.js";
 import { ONE_MESSAGE } from "./operations.js";
 import { checkbox, iconButton, select } from "./parts.js";
-import { mending } from "./pending.js";
+import { endEdit, mending } from "./pending.js";
 import { summary } from "./prose.js";
 import { isStaff } from "./session.js";
 import { Stickers } from "./stickers.js";
@@ -83,9 +83,13 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
     state.stickers = false;
     focus();
   };
+  const keepVoice = () => {
+    const [voice, { body, files }] = [voiceOf(props.details, drafts), drafts.message.value];
+    if (!body && files.length === 0) drafts.message.change({ voice: "" });
+    else if (voice) drafts.message.change({ voice: voice.key });
+  };
   const onType = () => {
-    const [voice, { body }] = [voiceOf(props.details, drafts), drafts.message.value];
-    if (voice || !body) drafts.message.change({ voice: body ? voice?.key : "" });
+    const voice = voiceOf(props.details, drafts);
     if (voice) conversation.typing(voice.actingAs);
   };
 
@@ -127,6 +131,7 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
     return {
       draft: drafts.message,
       onSend: sendMessage,
+      onChange: keepVoice,
       onType,
       mentionable: props.mentionable,
       above: [
@@ -186,7 +191,8 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
     const replying = drafts.message.value.replyTo && !drafts.mode.value.note;
     if (event.key !== "Escape" || (drafts.edit.isBlank && !replying)) return;
     event.stopPropagation();
-    cancel();
+    if (drafts.edit.isBlank) cancel();
+    else endEdit(drafts.edit);
   };
 
   return () => {
