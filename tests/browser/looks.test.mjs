@@ -99,7 +99,7 @@ async function troubles(context, look) {
 }
 
 async function widget(context, look, lang) {
-  const { alice, agent, shop, inquiry } = await cast();
+  const { alice, agent, shop, direct, group, inquiry } = await cast();
   await say(agent, inquiry, "We do: see https://example.com/rates");
   const style = "--dengon-accent: #ffe14d; max-width: 420px";
   Object.assign(host, {
@@ -114,6 +114,17 @@ async function widget(context, look, lang) {
   await look(page, "widget-list");
   await press(".bar button")(page);
   await look(page, "widget-form");
+
+  const show = (id) => page.locator("dengon-chat").evaluate((chat, id) => chat.setAttribute("conversation", id), id);
+  await intercept(page, "mutation Send(", (route) => route.fulfill(refusal("FORBIDDEN")));
+  await show(direct);
+  await page.getByRole("heading", { name: "Bob" }).waitFor();
+  await box(page).fill("Could you send the parcel to my office instead? I am there on every weekday.");
+  await box(page).press("Enter");
+  await page.locator(".failed[role=alert]").waitFor();
+  await show(group);
+  await page.locator(".unsent q").waitFor();
+  await look(page, "widget-unsent");
 }
 
 const skip =

@@ -172,11 +172,6 @@ export const failedIn = (client, lane) => client.keeping.outbox.of(lane).find(({
 export const Unsent = component("dengon-unsent", (/** @type {Props} */ props, self) => {
   const { outbox } = props.client.keeping;
   self.follow(outbox);
-  /** Where its conversation cannot be opened, the notice would otherwise stay for good. */
-  const wayOut = (/** @type {Job} */ { id, task }) => [
-    task.kind !== "action" && said(task.content.body ?? "", "q.clip"),
-    button(t(task.kind === "action" ? "Close" : "Discard"), () => outbox.discard(id)),
-  ];
   return () => {
     const lanes = [...new Set(outbox.state.jobs.map(({ lane }) => lane))].filter((lane) => lane !== props.shown);
     return lanes
@@ -187,11 +182,15 @@ export const Unsent = component("dengon-unsent", (/** @type {Props} */ props, se
           task.kind === "action"
             ? t("Not done in “{0}”: {1}.", title, task.label)
             : t(refusal ? "Not sent to {0}." : "Not sent to {0} yet.", title);
+        const opener = props.opener(job);
+        // Where its conversation cannot be opened, the notice would otherwise stay for good.
+        const stranded = !opener && Boolean(refusal);
+        const quote = stranded && task.kind !== "action" && said(task.content.body ?? "", "q.clip");
         return h(
           "div.unsent",
           { key: lane, role: "alert" },
-          h("span", null, words, " ", trouble(job)),
-          props.opener(job) || (refusal && wayOut(job)),
+          h("span", null, words, " ", trouble(job), quote),
+          stranded ? button(t(task.kind === "action" ? "Close" : "Discard"), () => outbox.discard(job.id)) : opener,
         );
       });
   };
