@@ -98,13 +98,16 @@ test("saving a stale intake page asks first, and keeps the colleague's link", as
   await becomes(intake, { ...theirs, intake: "CLOSED" });
 });
 
-test("Activity lets go of a deleted message in an inquiry that the team has handed back", async (t) => {
-  const { alice, support, team, inquiry } = await cast();
+test("Activity follows an inquiry that the team has handed back, and lets go of its deleted message", async (t) => {
+  const { alice, agent, support, team, inquiry } = await cast();
   const messageId = await say(alice, inquiry, "They cheated me", { mentions: [{ type: "INBOX", subjectId: team }] });
   await mutate(support, "setEscalated", { conversationId: inquiry, escalated: false });
   const page = await visit(await profile(t), support, { view: "notifications" });
-  await row(page, /cheated/).waitFor();
+  await row(page, /cheated.*2 unread/).waitFor();
+  // The stream's first RESYNC would fetch the list again.
   await page.waitForTimeout(1000);
+  await say(agent, inquiry, "Here is your refund");
+  await row(page, /cheated.*3 unread/).waitFor();
   await mutate(alice, "deleteMessage", { messageId });
   await row(page, /cheated/).waitFor({ state: "detached" });
 });

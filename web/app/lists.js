@@ -30,7 +30,8 @@ export const Chats = component("dengon-chats", (/** @type {Props} */ { client },
 });
 
 export const Notifications = component("dengon-notifications", (/** @type {Props} */ { client }, self) => {
-  const notifications = self.own(client.watch(NOTIFICATIONS, {}));
+  // The team has no events for an inquiry that it has handed back, but keeps its notifications.
+  const notifications = self.own(client.watch(NOTIFICATIONS, {}, { polled: true }));
   self.follow(client.keeping.outbox);
   /** @param {string[]} [ids] */
   const mark = async (ids) => {
