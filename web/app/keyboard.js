@@ -1,6 +1,7 @@
 // Working a list from the keyboard.
 
 import { h } from "../ui/dom.js";
+import { isComposing } from "../ui/input.js";
 import { t } from "../ui/words.js";
 
 /** @import { Self } from "../ui/component.js" */
@@ -81,12 +82,12 @@ export function useKeyboard({ element, signal }) {
   let escaped = false;
 
   /** @param {KeyboardEvent} event */
-  const actionFor = ({ key, target, altKey, shiftKey, ctrlKey, metaKey, isComposing, keyCode, repeat }) => {
+  const actionFor = (event) => {
+    const { key, target, altKey, shiftKey, ctrlKey, metaKey, repeat } = event;
     const follows = escaped;
     escaped = key === "Escape";
     const listed = find(".shortcuts") && !find("dialog[open]");
-    const composing = isComposing || keyCode === 229;
-    if (!listed || ctrlKey || metaKey || composing || !(target instanceof Element)) return undefined;
+    if (!listed || ctrlKey || metaKey || isComposing(event) || !(target instanceof Element)) return undefined;
     const step = key === "ArrowDown" ? 1 : key === "ArrowUp" ? -1 : 0;
     if (altKey && !shiftKey && step) return () => openNext(step);
     // The composer has sent by now, and keeps the key to itself if it could not.

@@ -3,6 +3,7 @@
 import { component } from "../ui/component.js";
 import { Contact, formLane } from "../ui/contact.js";
 import { h } from "../ui/dom.js";
+import { hasScreenKeyboard } from "../ui/input.js";
 import { badge, icon, loaded, loading, notice } from "../ui/parts.js";
 import { Unsent } from "../ui/pending.js";
 import { isStaff } from "../ui/session.js";
@@ -59,8 +60,7 @@ let returns = 0;
  */
 function opened(client, desk) {
   const { conversation: id, sequence, user, inbox, requester, at, page } = route();
-  // On a phone, the keyboard would come up over what is to be read.
-  const focus = !matchMedia("(pointer: coarse)").matches || id === typingIn;
+  const focus = !hasScreenKeyboard() || id === typingIn;
   if (id) {
     const place = /^\d{1,9}$/.test(sequence ?? "") ? Number(sequence) : undefined;
     const key = place ? `${id} ${place} ${returns}` : id;

@@ -35,6 +35,8 @@ export class Conversation extends Store {
   #subscriptions = new Map();
   /** Counts moves to another place, so that a page for the last one is not joined to the next. */
   #moves = 0;
+  /** @type {Promise<DetailsFragment | null | undefined> | undefined} */
+  #detailsOnTheWay;
   #typeAgainAt = 0;
   #closed = false;
   #client;
@@ -83,8 +85,14 @@ export class Conversation extends Store {
     }
   }
 
+  async #fetchDetails() {
+    return (await this.#fetch(DETAILS, { id: this.#id }))?.conversation;
+  }
+
   #loadDetails = coalesced(async () => {
-    const details = (await this.#fetch(DETAILS, { id: this.#id }))?.conversation;
+    this.#detailsOnTheWay = this.#fetchDetails();
+    const details = await this.#detailsOnTheWay;
+    this.#detailsOnTheWay = undefined;
     if (details) this.#takeDetails(details);
   });
 
@@ -117,7 +125,7 @@ export class Conversation extends Store {
 
   async #loadFirstPage() {
     if (this.#at !== "unread") return this.goTo(this.#at);
-    const details = this.state.details ?? (await this.#fetch(DETAILS, { id: this.#id }))?.conversation;
+    const details = this.state.details ?? (await (this.#detailsOnTheWay ?? this.#fetchDetails()));
     if (details) await this.goTo(details.unreadCount > 0 ? details.lastReadSequence + 1 : undefined);
   }
 

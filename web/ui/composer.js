@@ -4,6 +4,7 @@ import { component } from "./component.js";
 import { h } from "./dom.js";
 import { identityKey } from "./drafts.js";
 import { FileChip, objection } from "./files.js";
+import { isComposing } from "./input.js";
 import { counter, excess, useLimits } from "./limits.js";
 import { MentionPicker } from "./mentions.js";
 import { iconButton, said } from "./parts.js";
@@ -85,8 +86,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
 
   /** @param {KeyboardEvent} event */
   const onkeydown = (event) => {
-    // Safari ends the composition before the key that confirms it arrives, and marks that key with 229.
-    if (event.isComposing || event.keyCode === 229) return event.stopPropagation();
+    if (isComposing(event)) return event.stopPropagation();
     if (!event.shiftKey && !event.altKey && picker.press(event.key)) {
       event.preventDefault();
       event.stopPropagation();
@@ -136,6 +136,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
     const { body, files, editing } = draft.value;
     const { bodyLength, attachmentsPerMessage: most, attachmentBytes } = limits();
     const allowance = Number.isFinite(most) && t("Up to {0} files of {1} each", most, fileSize(attachmentBytes));
+    const mentions = picker.view();
     const chips = files.map((file) =>
       FileChip({
         key: file.id,
@@ -156,7 +157,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
       h(
         "div.entry",
         { class: note && "as-note" },
-        picker.view(),
+        mentions.list,
         !textOnly && iconButton("clip", t("Attach files"), chooseFiles, { title: allowance || t("Attach files") }),
         h("input", { type: "file", multiple: true, hidden: true, onchange: onPick }),
         h("textarea", {
@@ -165,7 +166,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
           value: body,
           "aria-label": t(note ? "Note" : "Message"),
           placeholder: t(note ? "Only staff will see this" : "Write here"),
-          ...picker.attributes,
+          ...mentions.attributes,
           onkeydown,
           onpaste,
           oninput,

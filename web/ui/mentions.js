@@ -35,7 +35,7 @@ export class MentionPicker {
     this.#typed = "";
   }
 
-  get #matches() {
+  #matches() {
     const wanted = fold(this.#typed.slice(1));
     const matches = this.#typed ? this.#candidates().filter(({ name }) => fold(name).includes(wanted)) : [];
     const later = (/** @type {Named} */ { name }) => Number(!fold(name).startsWith(wanted));
@@ -53,23 +53,21 @@ export class MentionPicker {
    * @param {string} key
    */
   press(key) {
-    const count = this.#matches.length;
+    const matches = this.#matches();
+    const count = matches.length;
     if (count === 0) return false;
     if (key === "ArrowDown") this.#index = (this.#index + 1) % count;
     else if (key === "ArrowUp") this.#index = (this.#index + count - 1) % count;
-    else if (key === "Enter" || key === "Tab") this.#pick(this.#matches[this.#index]);
+    else if (key === "Enter" || key === "Tab") this.#pick(matches[this.#index]);
     else if (key === "Escape") this.close();
     else return false;
     return true;
   }
 
-  /** For the text box. */
-  get attributes() {
-    const open = this.#matches.length > 0;
-    return open && { "aria-controls": "mentions", "aria-activedescendant": `mention-${this.#index}` };
-  }
-
+  /** The list, and the attributes that tie the text box to it. Neither, while it is closed. */
   view() {
+    const matches = this.#matches();
+    if (matches.length === 0) return {};
     const option = (/** @type {Named} */ named, /** @type {number} */ index) =>
       h(
         "li",
@@ -83,9 +81,9 @@ export class MentionPicker {
         },
         said(named.name, "span.clip"),
       );
-    return (
-      this.#matches.length > 0 &&
-      h("ul.picker", { id: "mentions", role: "listbox", "aria-label": t("Mention") }, this.#matches.map(option))
-    );
+    return {
+      list: h("ul.picker", { id: "mentions", role: "listbox", "aria-label": t("Mention") }, matches.map(option)),
+      attributes: { "aria-controls": "mentions", "aria-activedescendant": `mention-${this.#index}` },
+    };
   }
 }

@@ -4,6 +4,7 @@ import { component } from "../ui/component.js";
 import { Contact, formLane } from "../ui/contact.js";
 import { h } from "../ui/dom.js";
 import { isUnfinished } from "../ui/drafts.js";
+import { hasScreenKeyboard } from "../ui/input.js";
 import { OWN_INQUIRIES } from "../ui/operations.js";
 import { badge, button, icon, list, loaded, said } from "../ui/parts.js";
 import { Unsent } from "../ui/pending.js";
@@ -40,7 +41,7 @@ export const Inquiries = component("dengon-inquiries", (/** @type {Props} */ pro
   let place = props.places.get(owner);
   let [chosen, focus] = [false, props.hadFocus() && Boolean(place)];
   /** @param {Place} to */
-  const go = (to, focused = to.view !== "list" && !matchMedia("(pointer: coarse)").matches) => {
+  const go = (to, focused = to.view !== "list" && !hasScreenKeyboard()) => {
     [place, chosen, focus] = [to, true, focused];
     self.draw();
     if (to.view === "list") self.element.querySelector("button")?.focus();
