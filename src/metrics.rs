@@ -25,6 +25,7 @@ pub struct Metrics {
     pub outbox_depth: Gauge,
     pub outbox_age_seconds: Gauge<f64, AtomicU64>,
     pub search_lag_commits: Gauge,
+    pub send_check_failures: Counter,
     registry: Registry,
 }
 
@@ -75,6 +76,12 @@ impl Metrics {
                 "search_lag_commits",
                 "Commits that the search index has yet to reflect",
                 Gauge::default(),
+            ),
+            send_check_failures: add(
+                to,
+                "send_check_failures",
+                "Send checks that got no valid answer in time",
+                Counter::default(),
             ),
             registry,
         }

@@ -35,7 +35,7 @@ impl Server {
         // Many systems start a process with room for only a thousand sockets.
         rlimit::increase_nofile_limit(u64::MAX).ok();
         let (rules, origins, provider) = (settings.rules()?, settings.origins()?, settings.identity_provider()?);
-        let push = settings.push.settings()?;
+        let (push, send_check) = (settings.push.settings()?, settings.send_check.check()?);
         let (data_dir, signing) = (&settings.data.data_dir, &settings.signing);
         let jwt_secret = secrets::resolve(Secret::Jwt, signing.jwt_secret.as_deref(), data_dir)?;
         let backend_key = secrets::resolve(Secret::BackendKey, settings.backend_key.as_deref(), data_dir)?;
@@ -47,7 +47,7 @@ impl Server {
         let listener = TcpListener::bind(&settings.listen).await;
         let listener = listener.with_context(|| format!("DENGON_LISTEN: cannot listen on {}", settings.listen))?;
         let mut tasks = JoinSet::new();
-        let service = Service::start(store, files, push, rules, &mut tasks).await.map_err(|_| {
+        let service = Service::start(store, files, push, send_check, rules, &mut tasks).await.map_err(|_| {
             let trouble = settings.data.location().ok().and_then(|location| location.disk_trouble());
             trouble.unwrap_or_else(|| anyhow!("the database failed during the start, as the log above says"))
         })?;

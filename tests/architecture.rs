@@ -18,7 +18,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("demo", &["domain", "service", "config", "server", "stdout"]),
 ];
 
-const FEATURES: &[&str] = &["people", "conversation", "message", "inbox", "notify", "custody"];
+const FEATURES: &[&str] = &["people", "conversation", "message", "inbox", "safety", "notify", "custody"];
 
 /// The layers that have a folder for each feature, each with its folders that are no feature.
 const FEATURED_LAYERS: &[(&str, &[&str])] = &[

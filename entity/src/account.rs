@@ -18,6 +18,7 @@ pub struct Model {
     pub profile_issued_at: i64,
     pub erased: bool,
     pub erased_at: Option<i64>,
+    pub suspension: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

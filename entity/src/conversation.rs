@@ -1,4 +1,4 @@
-//! DMs, groups and inquiries.
+//! DMs, arranged chats, groups and inquiries.
 
 use sea_orm::entity::prelude::*;
 
@@ -22,6 +22,9 @@ pub struct Model {
     pub pin: Option<String>,
     pub created_at: i64,
     pub last_activity_at: i64,
+    pub subject: Option<String>,
+    pub managed: bool,
+    pub frozen: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

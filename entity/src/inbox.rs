@@ -14,6 +14,7 @@ pub struct Model {
     pub intake: String,
     pub external_contact_url: Option<String>,
     pub supervisor_id: Option<String>,
+    pub receives_reports: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

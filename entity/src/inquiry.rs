@@ -20,6 +20,8 @@ pub struct Model {
     pub opened_at: Option<i64>,
     pub first_reply_at: Option<i64>,
     pub waited_since: Option<i64>,
+    pub report_category: Option<String>,
+    pub reported_id: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

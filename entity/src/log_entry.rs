@@ -19,6 +19,8 @@ pub struct Model {
     pub request_key: Option<Vec<u8>>,
     pub solved_in: Option<String>,
     pub created_at: i64,
+    pub team_only_after: Option<i32>,
+    pub deleted_at: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -1,4 +1,4 @@
-//! What is made once and then shared by every node.
+//! What every node shares, such as the Web Push key and the content rules.
 
 use sea_orm::entity::prelude::*;
 

@@ -12,6 +12,7 @@ pub struct Model {
     pub ready: bool,
     pub uses: i32,
     pub sweep_at: Option<i64>,
+    pub evidence_uses: i32,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

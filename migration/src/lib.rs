@@ -9,6 +9,7 @@ mod m0001_first;
 mod m0002_corrections;
 mod m0003_jobs;
 mod m0004_rosters;
+mod m0005_marketplace;
 mod tables;
 
 pub struct Migrator;
@@ -20,6 +21,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0002_corrections::Migration),
             Box::new(m0003_jobs::Migration),
             Box::new(m0004_rosters::Migration),
+            Box::new(m0005_marketplace::Migration),
         ]
     }
 }

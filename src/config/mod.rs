@@ -1,6 +1,7 @@
 //! Settings. Each is a flag and an environment variable, and a wrong one stops the start under its own name.
 
 mod push;
+mod send_check;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use url::Url;
 
+use crate::domain::conversation::ConversationKind;
 use crate::domain::message::attachment::FileRules;
 use crate::http::{Origins, Provider};
 use crate::service::Rules;
@@ -87,6 +89,8 @@ pub struct Settings {
     jwt_audience: Option<String>,
     #[command(flatten)]
     pub push: push::Push,
+    #[command(flatten)]
+    pub send_check: send_check::SendCheckSettings,
 }
 
 /// Deployment files often pass on an unset variable as an empty one.
@@ -138,7 +142,10 @@ impl Data {
 impl Settings {
     pub fn rules(&self) -> anyhow::Result<Rules> {
         let kind = |kind: &str| {
-            kind.parse().with_context(|| format!("DENGON_USERS_MAY_OPEN: \"{kind}\" is not direct, group or inquiry"))
+            kind.parse()
+                .ok()
+                .filter(|kind| *kind != ConversationKind::Arranged)
+                .with_context(|| format!("DENGON_USERS_MAY_OPEN: \"{kind}\" is not direct, group or inquiry"))
         };
         let users_may_open = list(&self.users_may_open).map(kind).collect::<anyhow::Result<_>>()?;
         let pattern = |pattern: &str| {

@@ -28,6 +28,13 @@ impl Failure {
     pub fn retry(reason: impl ToString) -> Self {
         Self::Retry(reason.to_string(), None)
     }
+
+    pub fn reason(&self) -> &str {
+        match self {
+            Self::Retry(reason, _) | Self::Refused(reason) => reason,
+            Self::DeadDevice => "the device is gone",
+        }
+    }
 }
 
 /// The store has logged the detail.

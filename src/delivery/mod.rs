@@ -1,10 +1,11 @@
-//! The outbox's worker: webhooks and push. No write ever waits for it.
+//! Calls to other servers: the outbox's worker, with webhooks and push, and the send check. No transaction waits for any.
 
 mod apns;
 mod call;
 mod fcm;
 mod look_up;
 mod pushes;
+mod send_check;
 mod web_push;
 mod webhooks;
 mod worker;
@@ -12,4 +13,5 @@ mod worker;
 pub use self::apns::Apns;
 pub use self::fcm::Fcm;
 pub use self::pushes::{PushSettings, Pushers};
+pub use self::send_check::{OnFailure, SendCheck};
 pub use self::worker::Worker;

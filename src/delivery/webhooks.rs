@@ -3,7 +3,9 @@
 use aws_lc_rs::hmac;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use reqwest::RequestBuilder;
 use reqwest::header::CONTENT_TYPE;
+use serde_json::Value;
 
 use super::call::{Answer, Failure, LazyClient};
 use super::look_up::{access_of, look_up};
@@ -25,15 +27,24 @@ pub async fn attempt(store: &Store, webhook: &Webhook, delivery: &Delivery, base
     }
     let (access, message) = look_up(store, &webhook.caller(), &delivery.topic).await?;
     let Some(body) = webhook.body(&delivery.topic, access.as_ref(), message.as_ref(), base_url) else { return Ok(()) };
-    let (id, timestamp, body) = (format!("msg_{:x}", delivery.id), now().seconds(), body.to_string());
-    let secret = STANDARD.decode(webhook.secret.trim_start_matches(SECRET_PREFIX)).map_err(Failure::retry)?;
-    let signature =
-        hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &secret), format!("{id}.{timestamp}.{body}").as_bytes());
-    let request = CLIENT
-        .post(&webhook.url)?
+    let secret = decode_secret(&webhook.secret).ok_or_else(|| Failure::retry("its secret cannot be read"))?;
+    let request = signed(CLIENT.post(&webhook.url)?, &secret, &format!("msg_{:x}", delivery.id), &body);
+    Answer::to(request).await?.outcome("")
+}
+
+/// From its `whsec_` form.
+pub(super) fn decode_secret(secret: &str) -> Option<hmac::Key> {
+    let bytes = STANDARD.decode(secret.strip_prefix(SECRET_PREFIX)?).ok().filter(|bytes| !bytes.is_empty())?;
+    Some(hmac::Key::new(hmac::HMAC_SHA256, &bytes))
+}
+
+pub(super) fn signed(request: RequestBuilder, secret: &hmac::Key, id: &str, body: &Value) -> RequestBuilder {
+    let (timestamp, body) = (now().seconds(), body.to_string());
+    let signature = hmac::sign(secret, format!("{id}.{timestamp}.{body}").as_bytes());
+    request
         .header(CONTENT_TYPE, "application/json")
         .header("webhook-id", id)
         .header("webhook-timestamp", timestamp)
-        .header("webhook-signature", format!("v1,{}", STANDARD.encode(signature)));
-    Answer::to(request.body(body)).await?.outcome("")
+        .header("webhook-signature", format!("v1,{}", STANDARD.encode(signature)))
+        .body(body)
 }

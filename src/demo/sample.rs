@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::picture;
 use crate::domain::conversation::ConversationFilter;
+use crate::domain::conversation::arranged::Arrangement;
 use crate::domain::conversation::group::NewGroup;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, StickerId, StickerSetId, UserId};
 use crate::domain::inbox::inquiry::InquiryStatus;
-use crate::domain::inbox::logging::Note;
+use crate::domain::inbox::notes::Note;
 use crate::domain::inbox::opening::InquiryDetails;
 use crate::domain::inbox::{InboxKind, InboxRole, InboxUpdate};
+use crate::domain::message::card::{Card, CardButton};
 use crate::domain::message::content::{Content, Draft};
 use crate::domain::message::reaction::{React, ReactionChange};
 use crate::domain::message::revise::Edit;
@@ -19,12 +21,17 @@ use crate::domain::message::sticker::{Sticker, StickerSet};
 use crate::domain::page::PageRequest;
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::people::user::UserUpdate;
+use crate::domain::safety::report::AbuseCategory;
+use crate::domain::safety::reporting::{ReportRequest, Reported};
+use crate::domain::visibility::Visibility;
 use crate::service::{LastMessages, Service};
 
 const CUSTOMER: &str = "demo-customer";
 const AGENT: &str = "demo-agent";
 const MANAGER: &str = "demo-manager";
 const SUPPORT: &str = "demo-support";
+const SELLER: &str = "demo-seller";
+const STRANGER: &str = "demo-stranger";
 const SHOP: &str = "demo-shop";
 const TEAM: &str = "demo-team";
 
@@ -32,11 +39,13 @@ const TEAM: &str = "demo-team";
 const STICKER_IMAGES: &str = "https://cdn.jsdelivr.net/npm/@twemoji/svg@15.0.0";
 
 /// Id, name, and part in the story.
-pub const PEOPLE: [(&str, &str, &str); 4] = [
+pub const PEOPLE: [(&str, &str, &str); 6] = [
     (CUSTOMER, "Sample Customer", "who writes to the shop"),
     (AGENT, "Sample Agent", "who answers for the shop"),
     (MANAGER, "Sample Manager", "who runs the shop"),
-    (SUPPORT, "Sample Support", "of the platform's team"),
+    (SUPPORT, "Sample Support", "of the platform's team, who moderates"),
+    (SELLER, "Sample Seller", "who has sold the customer a bicycle"),
+    (STRANGER, "Sample Stranger", "whom the customer has reported"),
 ];
 
 /// Written last of all, so that its presence means that there is nothing left to do.
@@ -70,6 +79,8 @@ pub async fn fill(service: &Arc<Service>) -> Result<()> {
     let story = Story(service);
     story.cast().await?;
     story.chats().await?;
+    story.sale().await?;
+    story.report().await?;
     story.inquiries().await
 }
 
@@ -173,6 +184,35 @@ impl Story<'_> {
         self.0.upsert_sticker_set(&Caller::Backend, set).await.map(|_| first)
     }
 
+    async fn sale(&self) -> Result<()> {
+        let subject = Some(Some("Sample listing: a red city bicycle".into()));
+        let arrangement = Arrangement::new(vec![user(CUSTOMER), user(SELLER)], "listing-7".into(), subject, None)?;
+        let chat = self.0.arrange_chat(&Caller::Backend, arrangement).await?.value.conversation().id;
+        self.say(CUSTOMER, chat, text("Is it still for sale?")).await?;
+        self.say(SELLER, chat, text("It is. You can collect it this weekend.")).await?;
+        let card = Card {
+            title: "Sample order 2001 is paid".into(),
+            text: Some("When will the bicycle be collected?".into()),
+            image_url: None,
+            buttons: ["On Saturday", "On Sunday"].map(|label| CardButton { label: label.into(), url: None }).into(),
+        };
+        let content =
+            Content { card: Some(card.into()), ..text("Sample order 2001 is paid. When will it be collected?") };
+        self.0.send(&Caller::Backend, chat, draft(content)?).await.map(drop)
+    }
+
+    async fn report(&self) -> Result<()> {
+        self.0.set_moderation_inbox(&Caller::Backend, Some(&InboxId(TEAM.into()))).await?;
+        let direct = self.0.open_direct(&caller(STRANGER), &user(CUSTOMER)).await?.conversation().id;
+        self.say(STRANGER, direct, text("I have the same bicycle for half the price.")).await?;
+        self.say(CUSTOMER, direct, text("Where is it listed?")).await?;
+        let scam = self.say(STRANGER, direct, text("It is not listed. Send me a gift card first.")).await?.message.id();
+        let (reported, comment) = (Reported::Message(scam), "They want me to pay with a gift card.");
+        let report =
+            ReportRequest::new(user(CUSTOMER), "sample-report".into(), reported, AbuseCategory::Scam, comment)?;
+        self.0.report_abuse(report).await.map(drop)
+    }
+
     async fn inquiries(&self) -> Result<()> {
         let solved = self.ask("order-1001", "Sample order 1001", "Has my helmet been sent?").await?;
         self.say(AGENT, solved, text("It left this morning, and should reach you tomorrow.")).await?;
@@ -191,7 +231,11 @@ impl Story<'_> {
         self.0.assign(&caller(MANAGER), recognised, Some(user(AGENT))).await?;
         let promise = "I promised a refund by Friday if the platform confirms the second charge.";
         self.0
-            .add_note(&caller(MANAGER), recognised, Note::new(recognised, &caller(MANAGER), "promise", promise)?)
+            .add_note(
+                &caller(MANAGER),
+                recognised,
+                Note::new(recognised, &caller(MANAGER), "promise", promise, Visibility::Staff)?,
+            )
             .await?;
         let japanese = self.ask("order-1004", "サンプル注文 1004", "注文したライトを店舗で受け取れますか？").await?;
         self.say(AGENT, japanese, text("はい、明日の10時から店舗でお渡しできます。")).await?;

@@ -33,6 +33,10 @@ pub enum Reason {
     StaffOnly,
     BackendOnly,
     UserOnly,
+    Frozen,
+    Suspended,
+    ContentRefused,
+    ReportsClosed,
     EmptyMessage,
     IdentityRequired,
     TooLong,
@@ -93,6 +97,11 @@ impl Error {
 
     pub fn forbidden(reason: Reason, message: &'static str) -> Self {
         Self::new(Code::Forbidden, message).because(reason)
+    }
+
+    /// Its message is the host's own notice.
+    pub fn content_refused(field: &'static str, notice: &str) -> Self {
+        Self::new(Code::Forbidden, notice.to_owned()).because(Reason::ContentRefused).on(field)
     }
 
     pub fn bad_input(message: impl Into<Cow<'static, str>>) -> Self {

@@ -20,6 +20,8 @@ pub enum Job {
     Sweep,
     /// Deletes deliveries that failed long ago.
     PruneOutbox,
+    /// Tells a user's streams that their suspension has run out, which it does without this.
+    SuspensionEnd(UserId),
 }
 
 impl Job {
@@ -29,7 +31,7 @@ impl Job {
     /// What tells it from the others of its kind, as it is stored.
     pub fn key(&self) -> String {
         match self {
-            Self::Erasure(user) => user.to_string(),
+            Self::Erasure(user) | Self::SuspensionEnd(user) => user.to_string(),
             Self::Broadcasts | Self::Sweep | Self::PruneOutbox => String::new(),
         }
     }
@@ -40,6 +42,7 @@ impl Job {
             JobKind::Erasure => Self::Erasure(UserId::parse("key", key)?),
             JobKind::Sweep => Self::Sweep,
             JobKind::PruneOutbox => Self::PruneOutbox,
+            JobKind::SuspensionEnd => Self::SuspensionEnd(UserId::parse("key", key)?),
         })
     }
 }

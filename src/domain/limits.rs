@@ -5,12 +5,20 @@ use super::error::{Error, Result};
 pub const BODY: usize = 10_000;
 /// Ids, keys, client ids, names, titles and subjects.
 pub const LABEL: usize = 255;
+/// A card's text, a suspension's reason and a content rule's notice.
+pub const PARAGRAPH: usize = 1_000;
 pub const URL: usize = 2_048;
 pub const METADATA_BYTES: usize = 8 * 1024;
 pub const MENTIONS: usize = 50;
 pub const ATTACHMENTS: usize = 10;
 pub const UNSENT_UPLOADS: usize = 100;
 pub const REACTIONS: usize = 50;
+pub const CARD_BUTTONS: usize = 5;
+pub const UNSOLVED_REPORTS: usize = 20;
+/// The reported message, and ten before it.
+pub const EVIDENCE: usize = 11;
+pub const CONTENT_RULES: usize = 100;
+pub const PATTERN: usize = 10_000;
 pub const STICKERS_PER_SET: usize = 1_000;
 pub const BROADCAST_RECIPIENTS: usize = 10_000;
 /// Past this many, a user's oldest device is forgotten.

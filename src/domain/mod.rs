@@ -16,6 +16,7 @@ pub mod page;
 pub mod people;
 pub mod policy;
 pub mod roster;
+pub mod safety;
 pub mod text;
 pub mod time;
 pub mod tracked;

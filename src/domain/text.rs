@@ -38,10 +38,18 @@ pub fn key(field: &'static str, text: &str) -> Result<()> {
     if text.is_empty() { Err(Error::invalid(field, "not be empty")) } else { label(field, text) }
 }
 
+pub fn paragraph(field: &'static str, text: &str) -> Result<()> {
+    within(field, text, limits::PARAGRAPH)
+}
+
+pub fn not_blank(field: &'static str, text: &str) -> Result<()> {
+    if text.trim().is_empty() { Err(Error::invalid(field, "not be empty")) } else { Ok(()) }
+}
+
 /// A message's text, less the white space around it.
-pub fn body(text: &str) -> Result<String> {
+pub fn body(field: &'static str, text: &str) -> Result<String> {
     let text = text.trim();
-    within("body", text, limits::BODY).map(|()| text.to_owned())
+    within(field, text, limits::BODY).map(|()| text.to_owned())
 }
 
 pub fn web_url(field: &'static str, text: &str) -> Result<()> {

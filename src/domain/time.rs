@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use chrono::{DateTime, SecondsFormat};
+use chrono::{DateTime, Datelike, SecondsFormat};
 use serde::{Deserialize, Serialize};
 
 /// Microseconds since the Unix epoch.
@@ -13,6 +13,12 @@ pub struct Timestamp(pub i64);
 impl Timestamp {
     /// A due time that has passed on every node, whichever clock is behind.
     pub const AT_ONCE: Self = Self(0);
+
+    /// RFC 3339, with a `T` or a space. `None` too for an instant that could not be written that way in UTC.
+    pub fn parse(text: &str) -> Option<Self> {
+        let instant = DateTime::parse_from_rfc3339(text).ok()?.to_utc();
+        (0..=9_999).contains(&instant.year()).then(|| Self(instant.timestamp_micros()))
+    }
 
     pub fn from_seconds(seconds: f64) -> Self {
         Self((seconds * 1e6) as i64)

@@ -7,7 +7,7 @@ pub enum Visibility {
     Everyone,
     /// An inquiry's staff, its supervising team and the backend, but not its requester.
     Staff,
-    /// The supervising team and the backend, but not the shop.
+    /// The supervising team and the backend, but not the shop. In a team's own inquiry, its staff.
     Team,
 }
 

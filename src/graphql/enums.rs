@@ -5,6 +5,7 @@ use async_graphql::Enum;
 use crate::domain::inbox::{inquiry, log};
 use crate::domain::notify::{device, notification, webhook};
 use crate::domain::people::{identity, user};
+use crate::domain::safety::report;
 use crate::domain::{conversation, event, inbox, page, policy};
 
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
@@ -65,6 +66,10 @@ pub enum ConversationKind {
     Direct,
     Group,
     Inquiry,
+    /// Two people whom the backend has put in touch; DIRECT always means their own DM. It works like one, blocks included,
+    /// with these differences: `directMessagePolicy` plays no part and it makes nobody KNOWN; and the backend may read it,
+    /// delete in it, and write as SYSTEM, which notifies both.
+    Arranged,
 }
 
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
@@ -80,6 +85,9 @@ pub enum SendRefusal {
     BlockedByViewer,
     /// The other person's settings, their block or their inactive account: deliberately one value.
     RecipientUnavailable,
+    Frozen,
+    /// The viewer's own suspension.
+    Suspended,
 }
 
 /// A requester's message sets WAITING and an official reply RECOGNISED, whatever the status was. Reading and SYSTEM
@@ -169,4 +177,16 @@ pub enum LogEntryKind {
     Escalated,
     Deescalated,
     MessageDeleted,
+    /// In a report's log, by `removeReportedMessage`.
+    MessageRemoved,
+}
+
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "report::AbuseCategory")]
+pub enum AbuseCategory {
+    Spam,
+    Scam,
+    Harassment,
+    Inappropriate,
+    Other,
 }

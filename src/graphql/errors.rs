@@ -4,7 +4,7 @@
 
 use async_graphql::{ErrorExtensionValues, ServerError};
 
-use crate::domain::error::{Code, Error};
+use crate::domain::error::{Code, Error, Reason};
 use crate::metrics::METRICS;
 
 impl From<Error> for async_graphql::Error {
@@ -12,6 +12,9 @@ impl From<Error> for async_graphql::Error {
         let mut extensions = coded(error.code);
         if let Some(reason) = error.reason {
             extensions.set("reason", <&str>::from(reason));
+        }
+        if error.reason == Some(Reason::ContentRefused) {
+            extensions.set("notice", &*error.message);
         }
         if let Some(field) = error.field {
             extensions.set("field", field);

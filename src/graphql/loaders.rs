@@ -25,7 +25,8 @@ use crate::domain::message::Message;
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::people::user::User;
-use crate::domain::policy::{Access, ReadPermit, SendRight};
+use crate::domain::policy::{AbuseReport, Access, ReadPermit, SendRight};
+use crate::domain::safety::report::Evidence;
 use crate::service::{Backlog, Badges, Queue, Readers, Service, StatusCounts};
 
 pub struct Loaders {
@@ -84,6 +85,18 @@ pub struct LastPersonal(pub (ReadPermit, i32));
 pub struct OptedOut(pub (InboxId, UserId));
 
 #[derive(Clone, PartialEq, Eq, Hash)]
+pub struct InboxBlocks(pub (InboxId, UserId));
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct BlockedBy(pub (InboxId, PageRequest<UserId>));
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct IsModerator(pub UserId);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct ReporterCount(pub AbuseReport);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Readiness;
 
 loads!(Readiness => (), |service, keys| keyed(keys, [service.check_ready().await?]));
@@ -116,6 +129,20 @@ loads!(LastPersonal => i32, |service, keys| {
 });
 loads!(CountsOf => StatusCounts, |service, keys| {
     keyed(keys, service.status_counts(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
+});
+
+loads!(AbuseReport => Vec<Arc<Evidence>>, |service, reports| keyed(reports, service.evidence(reports).await?));
+loads!(ReporterCount => i64, |service, keys| {
+    keyed(keys, service.reporter_counts(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
+});
+loads!(IsModerator => bool, |service, keys| {
+    keyed(keys, service.are_moderators(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
+});
+loads!(InboxBlocks => bool, |service, keys| {
+    keyed(keys, service.inbox_blocks(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
+});
+loads!(BlockedBy => Page<User>, |service, keys| {
+    keyed(keys, service.blocked_by_inboxes(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
 });
 
 thread_local! {

@@ -16,6 +16,7 @@ mod notify;
 mod payload;
 mod people;
 mod running;
+mod safety;
 mod scalars;
 mod server_info;
 
@@ -41,6 +42,8 @@ struct Query(
     inbox::handling::HandlingQuery,
     inbox::report::ReportQuery,
     message::search::SearchQuery,
+    safety::reports::ModerationQuery,
+    safety::content_rules::ContentRuleQuery,
 );
 
 #[derive(MergedObject, Default)]
@@ -63,6 +66,10 @@ struct Mutation(
     inbox::broadcasts::BroadcastMutation,
     notify::webhooks::WebhookMutation,
     inbox::handling::HandlingMutation,
+    conversation::arranged::ArrangedMutation,
+    safety::reports::ModerationMutation,
+    safety::sanctions::SanctionMutation,
+    safety::content_rules::ContentRuleMutation,
 );
 
 #[derive(MergedSubscription, Default)]

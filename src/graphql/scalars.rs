@@ -8,11 +8,15 @@ use crate::domain::time::Timestamp;
 
 pub struct DateTime(pub Timestamp);
 
-/// An RFC 3339 instant, to the millisecond or finer, always taken from the server's clock.
+/// An RFC 3339 instant. The server writes it in UTC, to the millisecond or finer. As input it may have any offset, and a
+/// space for the `T`; one without an offset is refused.
 #[Scalar]
 impl ScalarType for DateTime {
-    fn parse(_: Value) -> InputValueResult<Self> {
-        Err(InputValueError::custom("no argument takes a time"))
+    fn parse(value: Value) -> InputValueResult<Self> {
+        let instant = if let Value::String(text) = &value { Timestamp::parse(text) } else { None };
+        instant
+            .map(Self)
+            .ok_or_else(|| InputValueError::custom("give a time with its offset, such as 2030-01-31T09:00:00Z"))
     }
 
     fn to_value(&self) -> Value {

@@ -35,6 +35,7 @@ impl Service {
             Job::Erasure(user) => self.continue_erasure(user).await,
             Job::Sweep => self.sweep().await,
             Job::PruneOutbox => self.prune_outbox().await,
+            Job::SuspensionEnd(user) => self.end_suspension(user).await,
         }
     }
 

@@ -7,9 +7,11 @@ mod feed;
 mod inbox;
 mod jobs;
 mod message;
+mod node_room;
 mod notify;
 mod people;
 mod per_key;
+mod safety;
 mod shares;
 mod write;
 
@@ -19,11 +21,12 @@ use tokio::task::JoinSet;
 use tracing::Instrument;
 
 use self::per_key::PerKey;
+use self::safety::content_rules::CurrentRules;
 use self::write::batch::Batcher;
 use self::write::throttle::Throttle;
 use self::write::writer::Writer;
 use crate::clock::now;
-use crate::delivery::{PushSettings, Pushers, Worker};
+use crate::delivery::{PushSettings, Pushers, SendCheck, Worker};
 use crate::domain::conversation::ConversationKind;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
@@ -38,6 +41,7 @@ pub use self::conversation::conversations::Readers;
 pub use self::inbox::inquiries::Queue;
 pub use self::message::files::Files;
 pub use self::message::search::Hit;
+pub use self::node_room::NodeRoom;
 pub use self::shares::{Held, Party, Resource, Share};
 pub use crate::store::{Backlog, Badges, LastMessages, Part, StatusCounts};
 
@@ -59,6 +63,8 @@ pub struct Service {
     throttle: Option<Throttle>,
     shares: PerKey<Party, Share>,
     files: Files,
+    content_rules: CurrentRules,
+    send_check: Option<SendCheck>,
     pub pushers: Arc<Pushers>,
     pub rules: Rules,
 }
@@ -69,6 +75,7 @@ impl Service {
         store: Store,
         files: Files,
         push: PushSettings,
+        send_check: Option<SendCheck>,
         rules: Rules,
         tasks: &mut JoinSet<()>,
     ) -> Result<Arc<Self>> {
@@ -84,8 +91,22 @@ impl Service {
             Worker { store: store.clone(), pushers: pushers.clone(), public_url: rules.public_url.clone(), waker };
         tasks.spawn(in_background(worker.run()));
         let throttle = Throttle::new(rules.writes_per_second);
-        let service =
-            Arc::new(Self { store, hub, writer, batcher, throttle, shares: PerKey::default(), files, pushers, rules });
+        let service = Arc::new(Self {
+            store,
+            hub,
+            writer,
+            batcher,
+            throttle,
+            shares: PerKey::default(),
+            files,
+            content_rules: CurrentRules::default(),
+            send_check,
+            pushers,
+            rules,
+        });
+        // Before the first request, so that none gets past them.
+        service.load_content_rules().await?;
+        tasks.spawn(in_background(service.clone().follow_content_rules()));
         tasks.spawn(in_background(jobs::run(service.clone())));
         tasks.spawn(in_background(service.clone().keep_indexing()));
         Ok(service)

@@ -14,6 +14,7 @@ mod message;
 mod notify;
 mod people;
 mod record;
+mod safety;
 mod select;
 mod settings;
 mod together;

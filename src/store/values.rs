@@ -23,6 +23,8 @@ use crate::domain::notify::notification::{NotificationKind, NotificationLevel};
 use crate::domain::notify::outbox::{DeliveryTopic, Lane};
 use crate::domain::people::identity::{Actor, Caller, Identity};
 use crate::domain::people::user::DirectMessagePolicy;
+use crate::domain::safety::report::AbuseCategory;
+use crate::domain::safety::suspension::Suspension;
 use crate::domain::text::Metadata;
 use crate::domain::time::Timestamp;
 
@@ -101,8 +103,8 @@ as_itself!(String, bool, i32, i64);
 as_text!(WebhookId, FileKey, StickerId, StickerSetId, UserId, InboxId, Metadata);
 as_number!(BroadcastId, ConversationId, Timestamp);
 by_name!(ConversationKind, MemberRole, InboxKind, InboxRole, IntakeMode, InquiryStatus, JobKind, LogEntryKind);
-by_name!(PushProvider, UnreadExemption, NotificationKind, NotificationLevel, DirectMessagePolicy);
-as_json!(MessageId, DeliveryTopic, Pin, Quote, Identity, File);
+by_name!(AbuseCategory, PushProvider, UnreadExemption, NotificationKind, NotificationLevel, DirectMessagePolicy);
+as_json!(MessageId, DeliveryTopic, Pin, Quote, Identity, File, Suspension);
 stored!(Lane as String, Lane::to_string, |sql| sql.parse().map_err(unreadable));
 stored!(Caller as Option<String>, |caller| caller.user_id().map(UserId::to_sql), |sql| {
     sql.map_or(Ok(Caller::Backend), |id| UserId::from_sql(id).map(Caller::User))
@@ -148,7 +150,7 @@ pub fn to_json<T: Serialize + ?Sized>(value: &T) -> String {
 }
 
 /// The parser's own message is left out, since it can quote people's words.
-fn from_json<T: DeserializeOwned>(json: String) -> Result<T, DbErr> {
+pub fn from_json<T: DeserializeOwned>(json: String) -> Result<T, DbErr> {
     serde_json::from_str(&json).map_err(|error| unreadable(format_args!("unreadable JSON: {:?}", error.classify())))
 }
 

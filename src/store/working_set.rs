@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use dengon_entity::{account, block, conversation, head, inquiry, message, opening, participant, upload};
+use dengon_entity::{account, block, conversation, head, inbox_block, inquiry, message, opening, participant, upload};
 use sea_orm::ColumnTrait;
 use sea_orm::sea_query::ExprTrait;
 
@@ -12,6 +12,7 @@ use super::database::tx::Tx;
 use super::inbox::inboxes::StaffRows;
 use super::message::messages::by_id;
 use super::people::users::Block;
+use super::safety::inbox_blocks::InboxBlock;
 use super::select::{KEYS_PER_STATEMENT, col};
 use super::together::Together;
 use crate::domain::conversation::state::ConversationState;
@@ -47,6 +48,7 @@ pub struct RowsBehind {
     pub users: Vec<User>,
     /// Pairs of blocker and blocked.
     pub blocks: Vec<(UserId, UserId)>,
+    pub inbox_blocks: Vec<(InboxId, UserId)>,
 }
 
 impl Tx {
@@ -101,17 +103,26 @@ impl Tx {
         Ok(NamedRows { conversations: states, messages: shared(messages), earlier_messages: shared(earlier), uploads })
     }
 
-    /// These inboxes with their supervisors and staff, and these users with the blocks on them.
-    pub async fn rows_behind(&self, inboxes: &[InboxId], ids: &[UserId]) -> Result<RowsBehind> {
+    /// These inboxes with their supervisors and staff, these users with the blocks on them, and the inboxes' blocks on
+    /// these requesters.
+    pub async fn rows_behind(&self, inboxes: &[InboxId], ids: &[UserId], requesters: &[UserId]) -> Result<RowsBehind> {
         let (mut staff, mut users, mut blocks): (StaffRows, Vec<User>, Vec<Block>) = Default::default();
         let (first, rest) = ids.split_at(ids.len().min(KEYS_PER_STATEMENT));
+        let (first_requesters, other_requesters) = requesters.split_at(requesters.len().min(KEYS_PER_STATEMENT));
+        let mut inbox_blocks: Vec<InboxBlock> = Vec::new();
         let mut reads = Together::default();
         staff.read(self, inboxes, &mut reads);
         reads.matching(&mut users, self.if_among(account::Column::Id, first));
         reads.matching(&mut blocks, self.if_among(block::Column::BlockedId, first));
+        reads.matching(&mut inbox_blocks, self.if_among(inbox_block::Column::UserId, first_requesters));
         reads.run(self).await?;
         users.extend(self.users(rest).await?);
         let blocks = blocks.into_iter().map(Block::pair).chain(self.blocks_on(rest).await?).collect();
-        Ok(RowsBehind { inboxes: staff.into_inboxes(), users, blocks })
+        let inbox_blocks = inbox_blocks
+            .into_iter()
+            .map(InboxBlock::pair)
+            .chain(self.inbox_blocks_on(other_requesters).await?)
+            .collect();
+        Ok(RowsBehind { inboxes: staff.into_inboxes(), users, blocks, inbox_blocks })
     }
 }

@@ -29,6 +29,7 @@ pub fn open(
     people: &People,
     now: Timestamp,
 ) -> Result<ConversationState> {
+    people.standing(&Caller::User(user.clone())).require_good()?;
     // With no DM yet, the other cannot have written to this user.
     policy::may_reach(user, other, Acquaintance::Stranger, people)?;
     let mut state = ConversationState::new(Conversation {

@@ -12,6 +12,7 @@ use crate::domain::limits;
 use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller};
 use crate::domain::policy::{self, Acquaintance};
+use crate::domain::safety::screening::Screening;
 use crate::domain::text::{self, Metadata, Patch};
 use crate::domain::visibility::Visibility;
 use crate::domain::write::effects::Effects;
@@ -49,6 +50,17 @@ pub struct GroupUpdate {
     pub metadata: Patch<Metadata>,
 }
 
+impl GroupUpdate {
+    pub fn new_title(&self) -> Option<&String> {
+        self.title.as_ref()?.as_ref()
+    }
+
+    pub fn check(&self) -> Result<()> {
+        text::optional("title", self.new_title(), text::label)?;
+        text::optional("avatarUrl", self.avatar_url.iter().flatten().next(), text::web_url)
+    }
+}
+
 /// What is known of the people whom the caller wants to put into a group.
 pub struct Invitees<'a> {
     pub people: &'a People,
@@ -75,9 +87,12 @@ pub fn create(
     caller: &Caller,
     new: NewGroup,
     invitees: &Invitees,
+    screening: &Screening,
     effects: &mut Effects,
 ) -> Result<ConversationState> {
+    invitees.people.standing(caller).require_good()?;
     new.member_ids.iter().try_for_each(|member| invitees.require(caller, member).about(member))?;
+    screening.pass_title(invitees.people, caller)?;
     let mut state = ConversationState::new(Conversation {
         unique_key: Some(new.unique_key(caller)),
         key: Some(new.key),
@@ -101,13 +116,16 @@ pub fn update(
     people: &People,
     caller: &Caller,
     update: GroupUpdate,
+    screening: &Screening,
     effects: &mut Effects,
 ) -> Result<()> {
     let access = state.access(caller)?;
-    access.require_group_manager()?;
+    access.require_group_manager(people.standing(caller))?;
     let actor = access.actor(people)?;
-    text::optional("title", update.title.iter().flatten().next(), text::label)?;
-    text::optional("avatarUrl", update.avatar_url.iter().flatten().next(), text::web_url)?;
+
+    if update.title.as_ref().is_some_and(|title| *title != state.conversation.title) {
+        screening.pass_title(people, caller)?;
+    }
     text::apply(&mut state.conversation.title, update.title);
     text::apply(&mut state.conversation.avatar_url, update.avatar_url);
     text::apply(&mut state.conversation.metadata, update.metadata);
@@ -127,7 +145,7 @@ pub fn set_member(
     effects: &mut Effects,
 ) -> Result<()> {
     let access = state.access(caller)?;
-    access.require_group_manager()?;
+    access.require_group_manager(invitees.people.standing(caller))?;
     let actor = access.actor(invitees.people)?;
     match state.participants.get_mut(user).and_then(|participant| participant.role.as_mut()) {
         Some(current) if *current == role => return Ok(()),
@@ -152,7 +170,7 @@ pub fn remove_member(
     effects: &mut Effects,
 ) -> Result<()> {
     let access = state.access(caller)?;
-    if caller.is(user) { access.require_group() } else { access.require_group_manager() }?;
+    if caller.is(user) { access.require_group() } else { access.require_group_manager(people.standing(caller)) }?;
     people.get(user)?;
     let actor = access.actor(people)?;
     let Some(member) = state.participants.get_mut(user).filter(|member| member.role.is_some()) else { return Ok(()) };

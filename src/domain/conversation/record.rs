@@ -1,4 +1,4 @@
-//! What all three kinds of conversation have in common.
+//! What all kinds of conversation have in common.
 
 use std::collections::BTreeSet;
 
@@ -19,16 +19,22 @@ use crate::domain::time::Timestamp;
 pub struct Conversation {
     pub id: ConversationId,
     pub kind: ConversationKind,
-    /// What makes it the only one of its sort: a DM's pair, or a creator's or requester's key.
+    /// What makes it the only one of its sort: a DM's pair, a key with whose it is, or a reporter and what they reported.
     pub unique_key: Option<Digest>,
     pub key: Option<String>,
     /// A group's own. The other kinds are titled by who is in them.
     pub title: Option<String>,
     pub avatar_url: Option<String>,
     pub metadata: Option<Metadata>,
+    /// In an arranged chat, one of its two people, so that a pair is kept in one way.
     pub creator: Caller,
-    /// In a DM, the one who did not create it.
+    /// In a DM or an arranged chat, the person who is not the `creator`.
     pub peer_id: Option<UserId>,
+    /// An arranged chat's. An inquiry has its own.
+    pub subject: Option<String>,
+    /// Its key and metadata are the backend's, and not a user's.
+    pub managed: bool,
+    pub frozen: bool,
     pub last_sequence: i32,
     pub revision: i32,
     pub deleted_count: i32,
@@ -39,15 +45,19 @@ pub struct Conversation {
     pub last_activity_at: Timestamp,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr, Serialize, Deserialize)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", ascii_case_insensitive)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum ConversationKind {
     Direct,
     Group,
     Inquiry,
+    Arranged,
 }
 
 impl ConversationKind {
+    pub const ALL: [Self; 4] = [Self::Direct, Self::Group, Self::Inquiry, Self::Arranged];
+
     /// `allowed` holds the kinds that this server lets users start.
     pub fn require_startable(self, allowed: &[Self]) -> Result<()> {
         if allowed.contains(&self) {
@@ -67,8 +77,11 @@ impl Conversation {
             title: None,
             avatar_url: None,
             metadata: None,
+            managed: creator == Caller::Backend,
             creator,
             peer_id: None,
+            subject: None,
+            frozen: false,
             last_sequence: 0,
             revision: 0,
             deleted_count: 0,
@@ -79,7 +92,7 @@ impl Conversation {
         }
     }
 
-    /// The other person in a DM.
+    /// The other person in a DM or an arranged chat.
     pub fn other_than(&self, user: &UserId) -> Option<&UserId> {
         let peer = self.peer_id.as_ref()?;
         if peer == user { self.creator.user_id() } else { Some(peer) }
@@ -98,7 +111,7 @@ impl Conversation {
         (self.last_activity_at, self.id)
     }
 
-    /// Its time in its members' lists. A DM or inquiry has none until it has a message.
+    /// Its time in its members' lists. Only a group has one before it has a message.
     pub fn listed_at(&self) -> Option<Timestamp> {
         (self.kind == ConversationKind::Group || self.last_sequence > 0).then_some(self.last_activity_at)
     }
@@ -175,6 +188,7 @@ pub struct ConversationFilter {
     pub unread_only: bool,
     pub key: Option<String>,
     pub inbox_id: Option<InboxId>,
+    pub managed: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

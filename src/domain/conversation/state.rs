@@ -8,14 +8,14 @@ use super::{Conversation, Participant};
 use crate::domain::error::Result;
 use crate::domain::event::{ChangeReason, ConversationEvent, OutboxFacts, Recipient};
 use crate::domain::ids::{InboxId, UserId};
-use crate::domain::inbox::StaffedInbox;
 use crate::domain::inbox::inquiry::Inquiry;
+use crate::domain::inbox::{Inbox, StaffedInbox};
 use crate::domain::message::UnreadExemption;
 use crate::domain::notify::notification::{NotificationLevel, Notified};
 use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller, Identity, Subject};
 use crate::domain::people::user::User;
-use crate::domain::policy::{self, Access, AccessFacts, Acquaintance, StaffPosition};
+use crate::domain::policy::{self, Access, AccessFacts, Acquaintance, SendRight, StaffPosition};
 use crate::domain::time::Timestamp;
 use crate::domain::visibility::Visibility;
 use crate::domain::write::effects::Effects;
@@ -49,34 +49,40 @@ impl ConversationState {
             conversation: self.conversation.clone(),
             inquiry: self.inquiry.clone(),
             last_message: None,
+            is_with_moderators: self.inbox().is_some_and(|inbox| inbox.receives_reports),
             own: caller.user_id().and_then(|user| self.participants.get(user)).cloned(),
             positions: caller.user_id().map(|user| self.positions_of(user).collect()).unwrap_or_default(),
         })
     }
 
-    /// Checks the right to write, and returns the names that the caller may write under.
-    pub fn sendable_names(&self, people: &People, access: &Access) -> Result<Vec<Subject>> {
+    pub fn send_right(&self, people: &People, access: &Access) -> SendRight {
         let acquaintance = match access.counterpart().and_then(|other| self.participants.get(other)) {
             Some(other) if other.has_sent => Acquaintance::HasWritten,
             _ => Acquaintance::Stranger,
         };
-        access.send_right(people, acquaintance).require()
+        access.send_right(people, acquaintance)
     }
 
     /// Checks the right to write, and picks the name to write under.
     pub fn choose_name(&self, people: &People, access: &Access, wanted: Option<&Subject>) -> Result<Subject> {
-        policy::choose_name(self.sendable_names(people, access)?, wanted)
+        self.send_right(people, access).choose(wanted)
     }
 
     pub fn positions_of<'a>(&'a self, user: &'a UserId) -> impl Iterator<Item = StaffPosition> + 'a {
         self.inboxes.iter().filter_map(|staffed| {
-            Some(StaffPosition { role: *staffed.staff.get(user)?, inbox_id: staffed.inbox.id.clone() })
+            let (role, inbox) = (*staffed.staff.get(user)?, &staffed.inbox);
+            Some(StaffPosition { role, inbox_id: inbox.id.clone(), kind: inbox.kind })
         })
     }
 
     fn clearance_of(&self, user: &UserId) -> Visibility {
         let staffed = self.inboxes.iter().filter(|staffed| staffed.staff.contains_key(user));
-        policy::clearance_of(staffed.map(|staffed| &staffed.inbox.id), self.inquiry.as_ref())
+        policy::clearance_of(staffed.map(|staffed| staffed.inbox.kind))
+    }
+
+    /// The one that an inquiry is addressed to.
+    pub fn inbox(&self) -> Option<&Inbox> {
+        self.inboxes.first().map(|staffed| &staffed.inbox)
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Participant> {
@@ -104,7 +110,7 @@ impl ConversationState {
         self.members().map(|member| &member.user_id).chain(self.inboxes.iter().flat_map(|staffed| staffed.staff.keys()))
     }
 
-    /// A DM's two people or an inquiry's requester: those whose accounts and blocks the right to write depends on.
+    /// A pair, or an inquiry's requester: those whose accounts and blocks the right to write depends on.
     pub fn parties(&self) -> impl Iterator<Item = &UserId> {
         let pair = self
             .conversation

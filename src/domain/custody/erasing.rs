@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::erasure::Erasure;
-use crate::domain::conversation::group;
 use crate::domain::conversation::state::ConversationState;
+use crate::domain::conversation::{ConversationKind, group};
 use crate::domain::ids::UserId;
 use crate::domain::message::{Message, revise};
-use crate::domain::people::identity::{Actor, Caller, Identity};
+use crate::domain::people::identity::{Actor, Identity};
 use crate::domain::people::user::ERASED_NAME;
+use crate::domain::safety::report::Evidence;
 use crate::domain::visibility::Visibility;
 use crate::domain::write::effects::Effects;
 
@@ -42,12 +43,14 @@ impl Erasure {
     }
 
     fn clear_subject(&self, state: &mut ConversationState, effects: &mut Effects) {
-        let Some(inquiry) = state.inquiry.as_mut().filter(|inquiry| inquiry.requester_id == self.user_id) else {
-            return;
+        let subject = match &mut state.inquiry {
+            Some(inquiry) if inquiry.requester_id == self.user_id => &mut inquiry.subject,
+            None if state.conversation.kind == ConversationKind::Arranged => &mut state.conversation.subject,
+            _ => return,
         };
-        inquiry.subject = None;
+        *subject = None;
         // What the backend attached is the host's own record.
-        state.conversation.metadata.take_if(|_| state.conversation.creator != Caller::Backend);
+        state.conversation.metadata.take_if(|_| !state.conversation.managed);
         state.announce_update(Visibility::Everyone, &Actor::Server, effects);
     }
 
@@ -77,6 +80,18 @@ impl Erasure {
             revise::publish_change(state, &Actor::Server, message, effects);
         }
     }
+}
+
+/// For a piece of evidence that the user sent. An official reply is the inbox's, and loses only their name.
+pub fn clear_evidence(mut evidence: Evidence, user: &UserId, effects: &mut Effects) {
+    if evidence.acting_as.subject.user_id() == Some(user) {
+        (evidence.acting_as.name, evidence.acting_as.avatar_url) = (ERASED_NAME.into(), None);
+        evidence.body.clear();
+        effects.count_evidence_uses(&std::mem::take(&mut evidence.files), -1);
+    }
+    erase_name(&mut evidence.sender, user);
+    evidence.sender_id = None;
+    effects.evidence.push(evidence);
 }
 
 pub fn erase_name(actor: &mut Actor, user: &UserId) {

@@ -16,6 +16,7 @@ use crate::domain::message::send::{self, Speaker};
 use crate::domain::message::{Extras, UnreadExemption};
 use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller, SenderRole};
+use crate::domain::safety::screening::{Halt, Proposal, Screening};
 use crate::domain::time::Timestamp;
 use crate::domain::write::effects::Effects;
 use crate::domain::write::working_set::WorkingSet;
@@ -79,7 +80,7 @@ impl BroadcastRequest {
 
     /// The caller is one of the inbox's managers, or the backend. Mentions are dropped, since a mention of the
     /// supervising team would escalate every inquiry.
-    pub fn queue(&self, set: &mut WorkingSet, caller: &Caller) -> Result<Broadcast> {
+    pub fn queue(&self, set: &mut WorkingSet, caller: &Caller, screening: &Screening) -> Result<Broadcast, Halt> {
         let id = BroadcastId(set.new_id()?);
         let WorkingSet { people, inboxes, referenced, effects, .. } = set;
         let inbox = &inboxes.get(&self.inbox_id)?.inbox;
@@ -88,16 +89,29 @@ impl BroadcastRequest {
             Caller::Backend => Actor::Backend,
         };
         let content = &self.content;
+        content.require_allowed_to(caller, people)?;
         let files = referenced.files(content, caller, effects.now())?;
         let fingerprint = self.fingerprint(content.fingerprint(&files));
         let extras = Extras {
             files,
             reply_to: content.reply_to.clone(),
             by_bot: caller.user_id().is_some_and(|user| people.is_bot(user)),
+            card: content.card.clone(),
             ..Extras::default()
         };
         let sticker = content.sticker.as_ref().and_then(|id| referenced.stickers().allowed_by_default(id)).cloned();
-        content::require_not_empty(&content.body, &Extras { sticker, ..extras.clone() })?;
+        let (mut body, as_sent) = (content.body.clone(), Extras { sticker, ..extras.clone() });
+        content::require_not_empty(&body, &as_sent)?;
+        let proposal = Proposal {
+            conversation: None,
+            inbox: Some(inbox),
+            body: &mut body,
+            metadata: content.metadata.as_ref(),
+            extras: &as_sent,
+            is_edit: false,
+        };
+        screening.pass(people, caller, proposal)?;
+
         effects.count_file_uses(&extras.files, 1);
         effects.schedule(Job::Broadcasts, Timestamp::AT_ONCE);
         Ok(Broadcast {
@@ -109,7 +123,7 @@ impl BroadcastRequest {
             acting_as: inbox.identity(),
             sender,
             sender_id: caller.user_id().cloned(),
-            body: content.body.clone(),
+            body,
             extras,
             sticker_id: content.sticker.clone(),
             metadata: content.metadata.clone(),
@@ -128,9 +142,10 @@ impl Broadcast {
             metadata: self.metadata.clone(),
             reply_to: self.extras.reply_to.clone(),
             sticker: self.sticker_id.clone(),
+            card: self.extras.card.clone(),
             ..Content::default()
         };
-        Draft { client_message_id: self.client_id.clone(), content, acting_as: None }
+        Draft { client_message_id: self.client_id.clone(), content, acting_as: None, silent: false }
     }
 
     /// Skips an inactive requester, and a conversation in which it would be empty: a lone sticker that is off there.

@@ -23,7 +23,7 @@ pub fn assign(
     effects: &mut Effects,
 ) -> Result<()> {
     let access = state.access(caller)?;
-    let inquiry = access.require_staff()?;
+    let inquiry = access.require_working_staff(people.standing(caller))?;
     if assignee.is_some_and(|user| !may_be_assigned(state, people, user)) {
         return Err(Error::invalid("assigneeId", "name an active member of the inbox or its supervising team"));
     }
@@ -47,7 +47,7 @@ pub fn set_escalated(
     effects: &mut Effects,
 ) -> Result<()> {
     let access = state.access(caller)?;
-    access.require_staff()?;
+    access.require_working_staff(people.standing(caller))?;
     let actor = access.actor(people)?;
     match escalated {
         Switch::On => escalate(state, &actor, effects),

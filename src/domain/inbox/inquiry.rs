@@ -8,6 +8,7 @@ use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
 use crate::domain::message::Message;
 use crate::domain::page::{InquiryOrder, ListPosition};
 use crate::domain::people::identity::Subject;
+use crate::domain::safety::report::AbuseCategory;
 use crate::domain::time::Timestamp;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +33,10 @@ pub struct Inquiry {
     pub first_reply_at: Option<Timestamp>,
     /// When the status before this one began, if that was WAITING.
     pub waited_since: Option<Timestamp>,
+    /// Only a report has one.
+    pub report_category: Option<AbuseCategory>,
+    /// Whom a report is about, unless no user sent the reported message.
+    pub reported_id: Option<UserId>,
 }
 
 #[derive(
@@ -136,7 +141,7 @@ pub struct InquiryFilter {
     pub key: Option<String>,
 }
 
-/// The record of one `openInquiry`, by which its retries are known.
+/// The record of one `openInquiry` or `reportAbuse`, by which its retries are known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OpenInquiryRequest {
     pub request_key: Digest,
@@ -157,5 +162,9 @@ impl OpenInquiryRequest {
 
     pub fn key(inbox: &InboxId, requester: &UserId, client_message_id: &str) -> Digest {
         digester("open", inbox, requester).with("client id", client_message_id).finish()
+    }
+
+    pub fn key_of_report(reporter: &UserId, client_report_id: &str) -> Digest {
+        Digester::new("report request").with("reporter", &*reporter.0).with("client id", client_report_id).finish()
     }
 }

@@ -52,12 +52,13 @@ pub fn set_member(
 
 pub fn set_intake(
     inboxes: &mut StaffedInboxes,
+    people: &People,
     caller: &Caller,
     id: &InboxId,
     intake: IntakeMode,
     url: Option<String>,
 ) -> Result<Inbox> {
-    InboxAccess::judge_among(caller, id, inboxes)?.require_manager()?;
+    InboxAccess::judge_among(caller, id, inboxes)?.require_manager(people.standing(caller))?;
     let StaffedInbox { mut inbox, staff } = StaffedInbox::clone(inboxes.get(id)?);
     inbox.set_intake(intake, url)?;
     inboxes.put(inbox.clone(), staff);

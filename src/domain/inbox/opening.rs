@@ -11,11 +11,12 @@ use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
 use crate::domain::message;
 use crate::domain::message::content::Draft;
-use crate::domain::message::send::{self, Sent};
+use crate::domain::message::send::{self, Attempt, Sent};
 use crate::domain::outcome::Saved;
 use crate::domain::people::identity::{Actor, Caller};
-use crate::domain::people::user::User;
 use crate::domain::policy::Access;
+use crate::domain::safety::screening::{Halt, Screening};
+use crate::domain::safety::suspension::Standing;
 use crate::domain::text::{self, Metadata, Patch};
 use crate::domain::time::Timestamp;
 use crate::domain::visibility::Visibility;
@@ -38,16 +39,6 @@ impl InquiryDetails {
     pub fn check(&self) -> Result<()> {
         text::optional("key", self.key.as_ref(), text::key)?;
         text::optional("subject", self.subject.iter().flatten().next(), text::label)
-    }
-
-    /// So that a host's routine sync cannot put back what an erasure has removed.
-    fn require_storable_for(&self, requester: &User) -> Result<()> {
-        let sets_personal_data = matches!(self.subject, Some(Some(_))) || matches!(self.metadata, Some(Some(_)));
-        if requester.erased && sets_personal_data {
-            Err(Error::invalid("requesterId", "not name an erased user"))
-        } else {
-            Ok(())
-        }
     }
 
     pub fn unique_key(&self) -> Option<Digest> {
@@ -92,6 +83,8 @@ impl InquiryDetails {
             opened_at: None,
             first_reply_at: None,
             waited_since: None,
+            report_category: None,
+            reported_id: None,
         };
         let mut state = ConversationState { inquiry: Some(inquiry), inboxes, ..ConversationState::new(conversation) };
         state.participants.put(requester);
@@ -101,6 +94,7 @@ impl InquiryDetails {
     /// The backend's change to an inquiry that exists.
     fn update(self, state: &mut ConversationState, effects: &mut Effects) {
         let before = (state.conversation.clone(), state.inquiry.clone());
+        state.conversation.managed |= self.metadata.is_some();
         text::apply(&mut state.conversation.metadata, self.metadata);
         if let Some(inquiry) = &mut state.inquiry {
             text::apply(&mut inquiry.subject, self.subject);
@@ -129,8 +123,9 @@ pub fn open(
     set: &mut WorkingSet,
     details: &InquiryDetails,
     draft: &Draft,
+    screening: &Screening,
     startable: &[ConversationKind],
-) -> Result<Sent> {
+) -> Result<Sent, Halt> {
     let caller = Caller::User(details.requester_id.clone());
     let request_key = details.request_key(&draft.client_message_id);
     if let Some(request) = set.open_requests.get(&request_key) {
@@ -138,26 +133,24 @@ pub fn open(
         let earlier = earlier.filter(|earlier| earlier.is_deleted() || request.fingerprint == details.fingerprint());
         let earlier = earlier.ok_or_else(|| Error::client_id_reused("clientMessageId"))?;
         let access = set.conversations.get(request.conversation_id)?.access(&caller)?;
-        return send::replay(access, earlier, draft, &set.referenced, set.effects.now());
+        return Ok(send::replay(access, earlier, draft, &set.referenced, set.effects.now())?);
     }
     let sent = match existing(set, details) {
         Some(id) => {
             let earlier = set.earlier_message(id, message::request_key(id, &caller, &draft.client_message_id));
-            send::send(
-                set.conversations.get_mut(id)?,
-                &set.people,
-                &caller,
-                draft,
-                &set.referenced,
-                earlier,
-                &mut set.effects,
-            )?
+            let attempt = Attempt { caller: &caller, draft, screening, earlier };
+            send::send(set.conversations.get_mut(id)?, &set.people, attempt, &set.referenced, &mut set.effects)?
         }
         None => {
             let mut state = create(set, details, &caller)?;
-            ConversationKind::Inquiry.require_startable(startable)?;
-            set.inboxes.get(&details.inbox_id)?.inbox.require_open()?;
-            let sent = send::send(&mut state, &set.people, &caller, draft, &set.referenced, None, &mut set.effects)?;
+            state.send_right(&set.people, &state.access(&caller)?).choose(draft.acting_as.as_ref())?;
+            // Whoever is suspended and has come this far is appealing, which nothing may close off.
+            if set.people.standing(&caller) == Standing::Good {
+                ConversationKind::Inquiry.require_startable(startable)?;
+                set.inboxes.get(&details.inbox_id)?.inbox.require_open()?;
+            }
+            let attempt = Attempt { caller: &caller, draft, screening: &screening.for_new_inquiry(), earlier: None };
+            let sent = send::send(&mut state, &set.people, attempt, &set.referenced, &mut set.effects)?;
             // Only now, so that a refused message leaves no empty inquiry.
             set.conversations.add(state, &caller)?;
             sent
@@ -170,7 +163,7 @@ pub fn open(
 
 /// The backend's `ensureInquiry`.
 pub fn ensure(set: &mut WorkingSet, details: InquiryDetails) -> Result<Saved<Access>> {
-    details.require_storable_for(set.people.get(&details.requester_id)?)?;
+    set.people.get(&details.requester_id)?.require_describable("requesterId", &details.subject, &details.metadata)?;
     let Some(id) = existing(set, &details) else {
         let state = create(set, &details, &Caller::Backend)?;
         return set.conversations.add(state, &Caller::Backend).map(Saved::new);

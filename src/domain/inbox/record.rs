@@ -21,6 +21,8 @@ pub struct Inbox {
     pub intake: IntakeMode,
     pub external_contact_url: Option<String>,
     pub supervisor_id: Option<InboxId>,
+    /// It is the moderation inbox, as at most one is.
+    pub receives_reports: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
@@ -52,6 +54,14 @@ pub type Staff = BTreeMap<UserId, InboxRole>;
 pub struct StaffedInbox {
     pub inbox: Inbox,
     pub staff: Staff,
+}
+
+impl StaffedInbox {
+    /// Whether becoming `changed` alters who may do what, so that it takes a barrier.
+    pub fn bears_on_others(&self, changed: &Self) -> bool {
+        (&self.staff, &self.inbox.supervisor_id, self.inbox.receives_reports)
+            != (&changed.staff, &changed.inbox.supervisor_id, changed.inbox.receives_reports)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -122,6 +132,7 @@ impl InboxUpdate {
             intake: IntakeMode::OnSite,
             external_contact_url: None,
             supervisor_id: None,
+            receives_reports: false,
         });
         inbox.name = self.name;
         text::apply(&mut inbox.avatar_url, self.avatar_url);

@@ -22,9 +22,7 @@ pub fn set_status(
 ) -> Result<()> {
     let access = state.access(caller)?;
     let requester_sequence = access.require_inquiry()?.requester_sequence;
-    if !access.selectable_statuses().contains(&status) {
-        return Err(Error::forbidden(Reason::StatusNotAllowed, "Choose one of the inquiry's `selectableStatuses`."));
-    }
+    access.require_status_setter(status, people.standing(caller))?;
     if let Some(seen) = seen_sequence
         && limits::natural("seenSequence", seen)? < requester_sequence
     {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::error::{Error, Reason, Result};
-use crate::domain::ids::{FileKey, MessageId};
+use crate::domain::ids::{ConversationId, FileKey, MessageId};
 use crate::domain::people::identity::Caller;
 use crate::domain::time::Timestamp;
 use crate::domain::{limits, text};
@@ -99,14 +99,23 @@ pub struct Upload {
     pub ready: bool,
     /// How many messages and unfinished broadcasts carry it.
     pub uses: i32,
+    /// How many pieces of evidence do.
+    pub evidence_uses: i32,
     /// When the sweep may delete it. `None` while anything carries it.
     pub sweep_at: Option<Timestamp>,
+}
+
+/// By how many the things that carry a file have grown or shrunk.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FileUses {
+    pub messages: i32,
+    pub evidence: i32,
 }
 
 impl Upload {
     pub fn begin(caller: &Caller, file: File, now: Timestamp) -> Self {
         let (key, owner) = (file.key.clone(), caller.clone());
-        Self { key, owner, file, ready: false, uses: 0, sweep_at: Some(now.plus(STORING_WITHIN)) }
+        Self { key, owner, file, ready: false, uses: 0, evidence_uses: 0, sweep_at: Some(now.plus(STORING_WITHIN)) }
     }
 
     pub fn finish(&mut self, now: Timestamp) {
@@ -136,30 +145,61 @@ impl Upload {
         self.sweep_at = Some(now);
     }
 
-    /// Counts messages that have come to carry it, or ceased to. It is discarded when the last one does.
-    pub fn count_uses(&mut self, change: i32) {
-        (self.uses, self.sweep_at) = (self.uses + change, None);
-        if self.uses <= 0 {
+    /// It is discarded when the last thing that carries it goes.
+    pub fn count_uses(&mut self, change: FileUses) {
+        self.uses += change.messages;
+        self.evidence_uses += change.evidence;
+        self.sweep_at = None;
+        if self.uses + self.evidence_uses <= 0 {
             self.sweep_now();
         }
     }
 
+    /// Not while evidence alone keeps it, or its owner could tell that it had been reported.
     pub fn is_sendable_by(&self, caller: &Caller, now: Timestamp) -> bool {
-        self.ready && self.owner == *caller && self.sweep_at.is_none_or(|end| end > now)
+        self.ready && self.owner == *caller && self.sweep_at.map_or(self.uses > 0, |end| end > now)
     }
 }
 
-/// One file on one message.
+/// What a file is attached to. Whoever may see that may fetch the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Carrier {
+    Message(MessageId),
+    Evidence { report: ConversationId, position: i32 },
+}
+
+impl Carrier {
+    fn recognise(id: &str) -> Option<Self> {
+        let Some(evidence) = id.strip_prefix("e_") else { return MessageId::recognise(id).map(Self::Message) };
+        let (report, position) = evidence.split_once('_')?;
+        let report = ConversationId(i64::from_str_radix(report, 16).ok()?);
+        Some(Self::Evidence { report, position: position.parse().ok()? })
+    }
+
+    pub fn conversation_id(self) -> ConversationId {
+        match self {
+            Self::Message(id) => id.conversation_id,
+            Self::Evidence { report, .. } => report,
+        }
+    }
+
+    /// Gives its files their ids.
+    pub fn attachments(self, files: &[File]) -> impl Iterator<Item = (AttachmentId, &File)> {
+        files.iter().enumerate().map(move |(position, file)| (AttachmentId { carrier: self, position }, file))
+    }
+}
+
+/// One file on one message, or on one piece of evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AttachmentId {
-    pub message: MessageId,
+    pub carrier: Carrier,
     pub position: usize,
 }
 
 impl AttachmentId {
     pub fn recognise(id: &str) -> Option<Self> {
-        let (message, position) = id.rsplit_once('-')?;
-        Some(Self { message: MessageId::recognise(message)?, position: position.parse().ok()? })
+        let (carrier, position) = id.rsplit_once('-')?;
+        Some(Self { carrier: Carrier::recognise(carrier)?, position: position.parse().ok()? })
     }
 
     /// `base` is the server's public URL, or empty.
@@ -174,6 +214,9 @@ impl AttachmentId {
 
 impl fmt::Display for AttachmentId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.message, self.position)
+        match self.carrier {
+            Carrier::Message(message) => write!(f, "{message}-{}", self.position),
+            Carrier::Evidence { report, position } => write!(f, "e_{:x}_{position}-{}", report.0, self.position),
+        }
     }
 }

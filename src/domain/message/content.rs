@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::attachment::{File, Upload};
+use super::card::Card;
 use super::reply::Quote;
 use super::sticker::{Catalogue, Sticker};
 use super::{Extras, Message};
@@ -11,6 +12,7 @@ use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{About, Error, Reason, Result};
 use crate::domain::ids::{ConversationId, FileKey, MessageId, StickerId};
 use crate::domain::limits;
+use crate::domain::people::People;
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::text::{self, Metadata};
 use crate::domain::time::Timestamp;
@@ -24,16 +26,26 @@ pub struct Content {
     pub uploads: Vec<FileKey>,
     pub reply_to: Option<String>,
     pub sticker: Option<StickerId>,
+    pub card: Option<Box<Card>>,
 }
 
 impl Content {
     /// Trims the body, drops repeated mentions and holds everything to its limit.
     pub fn checked(mut self) -> Result<Self> {
-        self.body = text::body(&self.body)?;
+        self.body = text::body("body", &self.body)?;
         self.mentions = distinct_mentions(self.mentions)?;
         limits::at_most("uploadIds", self.uploads.len(), limits::ATTACHMENTS)?;
         text::optional("replyToId", self.reply_to.as_ref(), text::label)?;
+        self.card.as_deref().map_or(Ok(()), Card::check)?;
         Ok(self)
+    }
+
+    /// No person can forge a card.
+    pub fn require_allowed_to(&self, caller: &Caller, people: &People) -> Result<()> {
+        if self.card.is_none() || people.is_automated(caller) {
+            return Ok(());
+        }
+        Err(Error::forbidden(Reason::BackendOnly, "Only the backend and bots can send a card.").on("card"))
     }
 
     pub fn replied_to_id(&self) -> Option<MessageId> {
@@ -50,6 +62,7 @@ impl Content {
             .with_each("file", files.iter().map(|file| &file.hash))
             .with_each("reply", &self.reply_to)
             .with_each("sticker", self.sticker.as_ref().map(|id| id.0.as_bytes()))
+            .with_each("card", self.card.as_ref().map(|card| card.fingerprint().0))
             .finish()
     }
 }
@@ -130,6 +143,11 @@ impl ReferencedRows {
 }
 
 pub fn require_not_empty(body: &str, extras: &Extras) -> Result<()> {
+    if body.is_empty() && extras.card.is_some() {
+        return Err(
+            Error::invalid("body", "come with a card, for pushes and search to show").because(Reason::EmptyMessage)
+        );
+    }
     if body.is_empty() && extras.files.is_empty() && extras.sticker.is_none() {
         return Err(Error::bad_input("The message is empty. Write something first.")
             .because(Reason::EmptyMessage)
@@ -144,11 +162,12 @@ pub struct Draft {
     pub client_message_id: String,
     pub content: Content,
     pub acting_as: Option<Subject>,
+    pub silent: bool,
 }
 
 impl Draft {
     pub fn new(client_message_id: String, content: Content, acting_as: Option<Subject>) -> Result<Self> {
         text::key("clientMessageId", &client_message_id)?;
-        Ok(Self { client_message_id, content: content.checked()?, acting_as })
+        Ok(Self { client_message_id, content: content.checked()?, acting_as, silent: false })
     }
 }

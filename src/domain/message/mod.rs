@@ -1,7 +1,8 @@
-//! Messages and what they hold: files, replies, reactions, pins and stickers. Search too.
+//! Messages and what they hold: files, cards, replies, reactions, pins and stickers. Search too.
 
 // Records.
 pub mod attachment;
+pub mod card;
 pub mod content;
 pub mod emoji;
 pub mod fold;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
 use super::attachment::File;
+use super::card::Card;
 use super::reply::Quote;
 use super::sticker::Sticker;
 use crate::domain::digest::{Digest, Digester};
@@ -57,6 +58,13 @@ pub struct Extras {
     pub broadcast_id: Option<BroadcastId>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_bot: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub card: Option<Box<Card>>,
+    /// No notification may point to it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub silent: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub removed_by_moderator: bool,
 }
 
 impl Extras {
@@ -86,7 +94,8 @@ impl Message {
     pub fn bytes(&self) -> usize {
         let reactors: usize = self.extras.reactions.iter().map(|reaction| reaction.reactors.len()).sum();
         let named = reactors + self.extras.mentions.len() + self.extras.files.len();
-        size_of::<Self>() + self.body.len() + self.metadata.as_ref().map_or(0, |json| json.0.len()) + named * 64
+        let card = self.extras.card.as_deref().map_or(0, Card::bytes);
+        size_of::<Self>() + self.body.len() + card + self.metadata.as_ref().map_or(0, |json| json.0.len()) + named * 64
     }
 
     pub fn id(&self) -> MessageId {

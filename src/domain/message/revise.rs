@@ -11,6 +11,7 @@ use crate::domain::inbox::log::LogEntryKind;
 use crate::domain::inbox::{logging, status};
 use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller, Subject};
+use crate::domain::safety::screening::{Halt, Proposal, Screening};
 use crate::domain::text;
 use crate::domain::visibility::Visibility;
 use crate::domain::write::effects::Effects;
@@ -32,14 +33,14 @@ pub(in crate::domain) fn publish_change(
 /// One request to edit.
 #[derive(Clone, Debug)]
 pub struct Edit {
-    body: String,
+    pub body: String,
     /// `None` leaves them as they are.
     pub mentions: Option<Vec<Subject>>,
 }
 
 impl Edit {
     pub fn new(body: &str, mentions: Option<Vec<Subject>>) -> Result<Self> {
-        Ok(Self { body: text::body(body)?, mentions: mentions.map(content::distinct_mentions).transpose()? })
+        Ok(Self { body: text::body("body", body)?, mentions: mentions.map(content::distinct_mentions).transpose()? })
     }
 }
 
@@ -49,11 +50,12 @@ pub fn edit(
     caller: &Caller,
     message: &Message,
     edit: Edit,
+    screening: &Screening,
     effects: &mut Effects,
-) -> Result<()> {
+) -> Result<(), Halt> {
     let access = state.access(caller)?;
     access.require_editor(message)?;
-    state.sendable_names(people, &access)?;
+    state.send_right(people, &access).require()?;
     let actor = access.actor(people)?;
     let mut edited = Message { body: edit.body, ..message.clone() };
     if let Some(mentions) = edit.mentions {
@@ -64,6 +66,10 @@ pub fn edit(
     }
     if edited != *message {
         content::require_not_empty(&edited.body, &edited.extras)?;
+        screening.pass(people, caller, Proposal { is_edit: true, ..Proposal::of(&mut edited, state) })?;
+    }
+    // The send check may have given back the body that is stored.
+    if edited != *message {
         edited.extras.edited_at = Some(effects.tick());
         if edited.extras.mentions != message.extras.mentions {
             effects.retracted.insert(message.id());
@@ -84,18 +90,40 @@ pub fn delete(
     effects: &mut Effects,
 ) -> Result<()> {
     let access = state.access(caller)?;
-    access.require_deleter(message, message.extras.deleted_at.unwrap_or(effects.now()))?;
-    if !message.is_deleted() {
-        let actor = access.actor(people)?;
-        let tombstone = make_tombstone(state, message, &actor, effects);
-        publish_change(state, &actor, tombstone, effects);
-        if last_undeleted == Some(message.sequence) {
-            status::restore_waiting(state, message, &actor, effects);
-        }
-        // Tells staff of the log's new entry. Outside an inquiry it has no audience.
-        effects.announce(state.event(ChangeReason::Updated, &actor, effects.now()).visible_to(Visibility::Staff));
-    }
+    access.require_deleter(message, people.standing(caller), effects.now())?;
+    take_down(state, message, Deleter::Within(access.actor(people)?), last_undeleted, effects);
     Ok(())
+}
+
+pub(in crate::domain) enum Deleter {
+    Within(Actor),
+    /// From a report. The conversation is not told who.
+    Moderator,
+}
+
+/// Deletes a message, unless it is gone already.
+pub(in crate::domain) fn take_down(
+    state: &mut ConversationState,
+    message: &Message,
+    deleter: Deleter,
+    last_undeleted: Option<i32>,
+    effects: &mut Effects,
+) {
+    if message.is_deleted() {
+        return;
+    }
+    let (actor, by_moderator) = match deleter {
+        Deleter::Within(actor) => (actor, false),
+        Deleter::Moderator => (Actor::Server, true),
+    };
+    let mut tombstone = make_tombstone(state, message, &actor, effects);
+    tombstone.extras.removed_by_moderator = by_moderator;
+    publish_change(state, &actor, tombstone, effects);
+    if last_undeleted == Some(message.sequence) {
+        status::restore_waiting(state, message, &actor, effects);
+    }
+    // Tells staff of the log's new entry. Outside an inquiry it has no audience.
+    effects.announce(state.event(ChangeReason::Updated, &actor, effects.now()).visible_to(Visibility::Staff));
 }
 
 /// Takes away all that a message said, wherever it is kept or counted, and returns what stays in its place.

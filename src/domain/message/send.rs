@@ -16,6 +16,7 @@ use crate::domain::notify::notifying;
 use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller, Identity, Subject};
 use crate::domain::policy::{self, Access, SeenMessage};
+use crate::domain::safety::screening::{Halt, Proposal, Screening};
 use crate::domain::time::Timestamp;
 use crate::domain::write::effects::Effects;
 
@@ -65,26 +66,35 @@ pub fn replay(
     Ok(Sent { message: access.see(earlier), access, replayed: true })
 }
 
-/// `earlier` is the message stored under this request's key, if there is one.
+/// One attempt at a send.
+pub struct Attempt<'a> {
+    pub caller: &'a Caller,
+    pub draft: &'a Draft,
+    pub screening: &'a Screening,
+    /// The message stored under this request's key, if there is one.
+    pub earlier: Option<Arc<Message>>,
+}
+
 pub fn send(
     state: &mut ConversationState,
     people: &People,
-    caller: &Caller,
-    draft: &Draft,
+    Attempt { caller, draft, screening, earlier }: Attempt,
     referenced: &ReferencedRows,
-    earlier: Option<Arc<Message>>,
     effects: &mut Effects,
-) -> Result<Sent> {
+) -> Result<Sent, Halt> {
     let access = state.access(caller)?;
     if let Some(earlier) = earlier {
-        return replay(access, earlier, draft, referenced, effects.now());
+        return Ok(replay(access, earlier, draft, referenced, effects.now())?);
     }
     let speaker = speaker(state, people, &access, draft.acting_as.as_ref())?;
+    draft.content.require_allowed_to(caller, people)?;
     let files = referenced.files(&draft.content, caller, effects.now())?;
     let key = message::request_key(state.conversation.id, caller, &draft.client_message_id);
     let mut message = compose(state, speaker, key, draft, files, referenced, effects.tick())?;
+    screening.pass(people, caller, Proposal::of(&mut message, state))?;
     message.extras.mentions =
         draft.content.mentions.iter().filter_map(|subject| state.mention(subject, people)).collect();
+
     let message = Arc::new(message);
     append(state, people, &message, effects);
     let access = state.access(caller)?;
@@ -104,8 +114,15 @@ pub(in crate::domain) fn compose(
     let (conversation, content) = (&state.conversation, &draft.content);
     let (fingerprint, quote) = (content.fingerprint(&files), referenced.quote(content, conversation.id));
     let sticker = referenced.sticker(content, conversation.id);
-    let extras =
-        Extras { files, reply_to: content.reply_to.clone(), sticker, by_bot: speaker.by_bot, ..Extras::default() };
+    let extras = Extras {
+        files,
+        reply_to: content.reply_to.clone(),
+        sticker,
+        by_bot: speaker.by_bot,
+        card: content.card.clone(),
+        silent: draft.silent,
+        ..Extras::default()
+    };
     content::require_not_empty(&content.body, &extras)?;
     Ok(Message {
         conversation_id: conversation.id,

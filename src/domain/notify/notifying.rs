@@ -30,14 +30,14 @@ pub fn for_message(state: &ConversationState, people: &People, message: &Message
     notified
 }
 
-/// Nobody is notified of their own message, or of one from someone whom they block.
+/// Nobody is notified of a silent message, of their own, or of one from someone whom they block.
 fn is_kept_from(state: &ConversationState, people: &People, message: &Message, user: &UserId) -> bool {
     let blocked = |sender: &UserId| state.inquiry.is_none() && people.blocks(user, sender);
-    message.sender.user_id().is_some_and(|sender| sender == user || blocked(sender))
+    message.extras.silent || message.sender.user_id().is_some_and(|sender| sender == user || blocked(sender))
 }
 
 /// Moves each MESSAGE among `orphans`, whose own message is gone, to the newest earlier one that is unread and not
-/// from someone blocked. `earlier` are undeleted, newest first. Returns those that moved, and those that go.
+/// kept from its user. `earlier` are undeleted, newest first. Returns those that moved, and those that go.
 pub fn move_to_earlier_message(
     state: &ConversationState,
     people: &People,

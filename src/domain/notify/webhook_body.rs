@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::outbox::DeliveryTopic;
-use super::webhook::Webhook;
+use super::webhook::{Webhook, WebhookEvent};
+use crate::domain::conversation::Conversation;
 use crate::domain::message::attachment::{AttachmentId, File};
 use crate::domain::policy::{Access, SeenMessage};
 use crate::domain::text::Metadata;
@@ -25,13 +26,7 @@ impl Webhook {
             None => drop(access?),
         }
         if let Some(access) = access {
-            let conversation = access.conversation();
-            data["conversation"] = json!({
-                "id": conversation.id.to_string(),
-                "kind": <&str>::from(conversation.kind),
-                "key": conversation.key,
-                "metadata": conversation.metadata.as_ref().map(Metadata::to_json),
-            });
+            data["conversation"] = describe_conversation(access.conversation());
             if let Some((inquiry, then)) = access.inquiry().zip(topic.inquiry.as_ref()) {
                 data["inquiry"] = json!({
                     "inboxId": inquiry.inbox_id,
@@ -40,12 +35,25 @@ impl Webhook {
                     "assigneeId": then.assignee_id.as_ref().filter(|_| access.sees(Visibility::Staff)),
                 });
             }
+            if let Some(report) = access.abuse_report().filter(|_| topic.event == WebhookEvent::InquiryOpened) {
+                data["inquiry"]["abuseReport"] =
+                    json!({"category": <&str>::from(report.category), "userId": report.user_id});
+            }
             if let Some(message) = message {
                 data["message"] = describe(message, base_url);
             }
         }
         Some(json!({"type": topic.event, "timestamp": topic.at.to_string(), "data": data}))
     }
+}
+
+pub fn describe_conversation(conversation: &Conversation) -> Value {
+    json!({
+        "id": conversation.id.to_string(),
+        "kind": <&str>::from(conversation.kind),
+        "key": conversation.key,
+        "metadata": conversation.metadata.as_ref().map(Metadata::to_json),
+    })
 }
 
 fn describe(message: &SeenMessage, base_url: &str) -> Value {

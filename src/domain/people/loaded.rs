@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use super::identity::Caller;
 use super::user::{User, UserUpdate};
 use crate::domain::error::{About, Error, Result};
-use crate::domain::ids::UserId;
+use crate::domain::ids::{InboxId, UserId};
+use crate::domain::safety::suspension::Standing;
+use crate::domain::time::Timestamp;
 use crate::domain::tracked::Tracked;
 
 /// The users that a decision concerns, each with everyone who blocks them.
@@ -16,6 +18,10 @@ pub struct People {
     unknown: HashSet<UserId>,
     /// Pairs of blocker and blocked.
     blocks: HashSet<(UserId, UserId)>,
+    /// The inboxes' blocks on the requesters among them.
+    inbox_blocks: HashSet<(InboxId, UserId)>,
+    /// The instant at which their suspensions are judged.
+    pub now: Timestamp,
 }
 
 impl People {
@@ -31,10 +37,14 @@ impl People {
         self.blocks.extend(blocks);
     }
 
+    pub fn load_inbox_blocks(&mut self, blocks: Vec<(InboxId, UserId)>) {
+        self.inbox_blocks.extend(blocks);
+    }
+
     /// What the commit saves: each user who is new or differs, as they were loaded and as they are now.
     pub fn changes(&self) -> impl Iterator<Item = (Option<&User>, &User)> {
         // Every field is named, so that a new one does not compile until it is saved or passed over here.
-        let Self { users, unknown: _, blocks: _ } = self;
+        let Self { users, unknown: _, blocks: _, inbox_blocks: _, now: _ } = self;
         users.changes()
     }
 
@@ -76,6 +86,19 @@ impl People {
     pub fn blocks(&self, blocker: &UserId, blocked: &UserId) -> bool {
         self.expect_loaded(blocked);
         !self.blocks.is_empty() && self.blocks.contains(&(blocker.clone(), blocked.clone()))
+    }
+
+    pub fn inbox_blocks(&self, inbox: &InboxId, requester: &UserId) -> bool {
+        !self.inbox_blocks.is_empty() && self.inbox_blocks.contains(&(inbox.clone(), requester.clone()))
+    }
+
+    pub fn standing(&self, caller: &Caller) -> Standing {
+        caller.user_id().and_then(|id| self.find(id)).map_or(Standing::Good, |user| user.standing_at(self.now))
+    }
+
+    /// Whether the caller is the backend or a bot.
+    pub fn is_automated(&self, caller: &Caller) -> bool {
+        caller.user_id().is_none_or(|id| self.is_bot(id))
     }
 
     pub fn is_bot(&self, id: &UserId) -> bool {

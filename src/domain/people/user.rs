@@ -5,6 +5,7 @@ use strum::{EnumString, IntoStaticStr};
 use super::identity::{Actor, Caller, Identity, Sender, SenderRole, Subject};
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::UserId;
+use crate::domain::safety::suspension::{Standing, Suspension};
 use crate::domain::text::{self, Metadata, Patch};
 use crate::domain::time::Timestamp;
 
@@ -27,6 +28,8 @@ pub struct User {
     pub erased: bool,
     /// When the erasure finished.
     pub erased_at: Option<Timestamp>,
+    /// It may have run out: ask [`Self::suspension_at`].
+    pub suspension: Option<Suspension>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
@@ -94,6 +97,7 @@ impl User {
             profile_issued_at: Timestamp::default(),
             erased: false,
             erased_at: None,
+            suspension: None,
         }
     }
 
@@ -129,6 +133,17 @@ impl User {
         Ok(())
     }
 
+    /// So that a host's routine sync cannot put back what an erasure has removed from their conversations.
+    pub fn require_describable(
+        &self,
+        field: &'static str,
+        subject: &Patch<String>,
+        metadata: &Patch<Metadata>,
+    ) -> Result<()> {
+        let sets_personal_data = matches!(subject, Some(Some(_))) || matches!(metadata, Some(Some(_)));
+        if self.erased && sets_personal_data { Err(Error::invalid(field, "not name an erased user")) } else { Ok(()) }
+    }
+
     /// The account as an erasure leaves it.
     pub fn erased(&self) -> Self {
         Self { name: ERASED_NAME.into(), active: false, erased: true, bot: self.bot, ..Self::new(self.id.clone()) }
@@ -142,6 +157,14 @@ impl User {
     /// Whether they differ in no more than the time of the newest token.
     pub fn looks_like(&self, other: &Self) -> bool {
         *self == Self { profile_issued_at: self.profile_issued_at, ..other.clone() }
+    }
+
+    pub fn suspension_at(&self, now: Timestamp) -> Option<&Suspension> {
+        self.suspension.as_ref().filter(|suspension| suspension.until.is_none_or(|until| now < until))
+    }
+
+    pub fn standing_at(&self, now: Timestamp) -> Standing {
+        if self.suspension_at(now).is_some() { Standing::Suspended } else { Standing::Good }
     }
 
     pub fn require_active(&self) -> Result<()> {

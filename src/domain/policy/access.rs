@@ -1,25 +1,21 @@
-//! Who may do what in a conversation. Nothing else can make an [`Access`].
+//! Who may read a conversation, and what they are in it. Nothing else can make an [`Access`].
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::inbox::{managers_only, staff_only};
-use super::sending::{Acquaintance, SendRefusal, SendRight, may_reach};
+use super::inbox::staff_only;
+
 use crate::domain::conversation::{Conversation, ConversationKind, MemberRole, Participant};
-use crate::domain::error::{Code, Error, Reason, Result};
+use crate::domain::error::{Error, Reason, Result};
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
-use crate::domain::inbox::InboxRole;
 use crate::domain::inbox::inquiry::{Inquiry, InquiryStatus};
+use crate::domain::inbox::{InboxKind, InboxRole};
 use crate::domain::message::Message;
 use crate::domain::notify::notification::NotificationLevel;
 use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller, SenderRole, Subject};
-use crate::domain::time::Timestamp;
+use crate::domain::safety::report::AbuseCategory;
 use crate::domain::visibility::Visibility;
-
-/// How long a sender has to delete a message in an inquiry.
-const TAKE_BACK_WITHIN: Duration = Duration::from_secs(600);
 
 /// The current rows that bear on one caller and one conversation.
 #[derive(Clone, Debug)]
@@ -31,6 +27,8 @@ pub struct AccessFacts {
     pub own: Option<Participant>,
     /// The caller's membership of the inquiry's inbox, then of its supervisor, where they have one.
     pub positions: Vec<StaffPosition>,
+    /// Whether it is an inquiry with the moderation inbox.
+    pub is_with_moderators: bool,
     /// Only when a list has loaded it in the same statement. It has no bearing on access.
     pub last_message: Option<Arc<Message>>,
 }
@@ -38,6 +36,7 @@ pub struct AccessFacts {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StaffPosition {
     pub inbox_id: InboxId,
+    pub kind: InboxKind,
     pub role: InboxRole,
 }
 
@@ -74,19 +73,36 @@ impl ReadPermit {
     }
 }
 
+/// A report, and the proof that its evidence may be shown.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct AbuseReport {
+    permit: ReadPermit,
+    pub category: AbuseCategory,
+    pub user_id: Option<UserId>,
+}
+
+impl AbuseReport {
+    /// Of its inquiry.
+    pub fn id(&self) -> ConversationId {
+        self.permit.0
+    }
+}
+
 pub fn is_open_to_backend(conversation: &Conversation) -> bool {
     match conversation.kind {
         ConversationKind::Direct => false,
         ConversationKind::Group => conversation.creator == Caller::Backend,
-        ConversationKind::Inquiry => true,
+        ConversationKind::Inquiry | ConversationKind::Arranged => true,
     }
 }
 
-/// The clearance of a user who is a member of the `staffed` inboxes, among an inquiry's own inbox and its supervisor.
-pub fn clearance_of<'a>(staffed: impl Iterator<Item = &'a InboxId>, inquiry: Option<&Inquiry>) -> Visibility {
-    let is_supervisor = |inbox: &InboxId| inquiry.is_some_and(|inquiry| inquiry.inbox_id != *inbox);
-    let clearances = staffed.map(|inbox| if is_supervisor(inbox) { Visibility::Team } else { Visibility::Staff });
-    clearances.max().unwrap_or(Visibility::Everyone)
+/// The clearance of a user who is a member of inboxes of these kinds, among an inquiry's own inbox and its supervisor.
+pub fn clearance_of(staffed: impl Iterator<Item = InboxKind>) -> Visibility {
+    let clearance = |kind| match kind {
+        InboxKind::Shop => Visibility::Staff,
+        InboxKind::Team => Visibility::Team,
+    };
+    staffed.map(clearance).max().unwrap_or(Visibility::Everyone)
 }
 
 impl Access {
@@ -117,7 +133,7 @@ impl Access {
         self.inquiry().ok_or_else(|| Error::invalid("conversationId", "name an inquiry"))
     }
 
-    /// For the log, and for who handles an inquiry.
+    /// For reading the log. Work on an inquiry needs good standing too.
     pub fn require_staff(&self) -> Result<&Inquiry> {
         let inquiry = self.require_inquiry()?;
         if self.sees(Visibility::Staff) { Ok(inquiry) } else { Err(staff_only()) }
@@ -125,8 +141,8 @@ impl Access {
 
     /// For taking an escalation back, so that a shop cannot withdraw a complaint about itself.
     pub fn require_supervisor(&self) -> Result<()> {
-        self.require_inquiry()?;
-        if self.sees(Visibility::Team) {
+        let own = &self.require_inquiry()?.inbox_id;
+        if *self.caller() == Caller::Backend || self.positions().iter().any(|position| position.inbox_id != *own) {
             return Ok(());
         }
         Err(Error::forbidden(Reason::StaffOnly, "Only the supervising team can take an escalation back."))
@@ -143,7 +159,30 @@ impl Access {
         ReadPermit(self.0.conversation.id)
     }
 
-    fn role(&self) -> Option<MemberRole> {
+    pub(super) fn positions(&self) -> &[StaffPosition] {
+        &self.0.positions
+    }
+
+    pub fn is_with_moderators(&self) -> bool {
+        self.0.is_with_moderators
+    }
+
+    /// What an inquiry or an arranged chat is about.
+    pub fn subject(&self) -> Option<&str> {
+        self.inquiry().map_or(&self.conversation().subject, |inquiry| &inquiry.subject).as_deref()
+    }
+
+    /// What a report is about. Its reporter is not told, since that may be who wrote an official reply.
+    pub fn abuse_report(&self) -> Option<AbuseReport> {
+        let inquiry = self.inquiry().filter(|_| self.sees(Visibility::Staff))?;
+        Some(AbuseReport {
+            permit: self.permit(),
+            category: inquiry.report_category?,
+            user_id: inquiry.reported_id.clone(),
+        })
+    }
+
+    pub(super) fn role(&self) -> Option<MemberRole> {
         self.0.own.as_ref()?.role
     }
 
@@ -155,7 +194,7 @@ impl Access {
     pub fn clearance(&self) -> Visibility {
         match self.caller() {
             Caller::Backend => Visibility::Team,
-            Caller::User(_) => clearance_of(self.0.positions.iter().map(|position| &position.inbox_id), self.inquiry()),
+            Caller::User(_) => clearance_of(self.0.positions.iter().map(|position| position.kind)),
         }
     }
 
@@ -200,26 +239,6 @@ impl Access {
         }
     }
 
-    /// `acquaintance` is that of the other person in a DM, and has no bearing on other kinds.
-    pub fn send_right(&self, people: &People, acquaintance: Acquaintance) -> SendRight {
-        let refusal = match (self.conversation().kind, self.caller(), self.counterpart()) {
-            (ConversationKind::Direct, Caller::User(user), Some(other)) => {
-                may_reach(user, other, acquaintance, people).err()
-            }
-            (ConversationKind::Inquiry, _, Some(requester)) if !people.is_active(requester) => {
-                Some(SendRefusal::RecipientUnavailable)
-            }
-            _ => None,
-        };
-        if let Some(refusal) = refusal {
-            return SendRight::Refused(refusal);
-        }
-        let Caller::User(user) = self.caller() else { return SendRight::As(vec![Subject::System]) };
-        let own = self.role().map(|_| Subject::User(user.clone()));
-        let staffed = self.0.positions.iter().map(|position| Subject::Inbox(position.inbox_id.clone()));
-        SendRight::As(own.into_iter().chain(staffed).collect())
-    }
-
     /// The caller, in the role that they have when they write under this name.
     pub fn actor_as(&self, people: &People, name: Option<&Subject>) -> Result<Actor> {
         let Caller::User(id) = self.caller() else { return Ok(Actor::Backend) };
@@ -245,57 +264,5 @@ impl Access {
             Subject::Inbox(inbox) => self.0.positions.iter().any(|position| position.inbox_id == *inbox),
             Subject::System => *self.caller() == Caller::Backend,
         }
-    }
-
-    /// Editing needs the right to write as well, which this does not check.
-    pub fn require_editor(&self, message: &Message) -> Result<()> {
-        let own = message.require_undeleted()?.is_from(self.caller());
-        if self.inquiry().is_some() {
-            return Err(Error::new(Code::Forbidden, "An inquiry is a record. Send a correction instead."));
-        }
-        if own { Ok(()) } else { Err(Error::new(Code::Forbidden, "Only its sender can edit a message.")) }
-    }
-
-    fn moderates(&self) -> bool {
-        *self.caller() == Caller::Backend || self.role() == Some(MemberRole::Owner)
-    }
-
-    pub fn require_deleter(&self, message: &Message, now: Timestamp) -> Result<()> {
-        let own = message.is_from(self.caller());
-        match self.inquiry() {
-            _ if self.moderates() => Ok(()),
-            None if own => Ok(()),
-            None => Err(Error::new(Code::Forbidden, "Only its sender or a group's owner can delete a message.")),
-            Some(_) if own && now.since(message.created_at) <= TAKE_BACK_WITHIN => Ok(()),
-            Some(_) => Err(Error::forbidden(
-                Reason::BackendOnly,
-                "In an inquiry, only its sender can delete a message, within ten minutes.",
-            )),
-        }
-    }
-
-    pub fn require_sticker_chooser(&self) -> Result<()> {
-        match self.inquiry() {
-            _ if self.moderates() || self.0.positions.iter().any(|position| position.role == InboxRole::Manager) => {
-                Ok(())
-            }
-            Some(_) => Err(managers_only()),
-            None => Err(Error::new(Code::Forbidden, "Only a group's owner can choose its stickers.")),
-        }
-    }
-
-    pub fn require_group(&self) -> Result<()> {
-        let group = self.conversation().kind == ConversationKind::Group;
-        if group { Ok(()) } else { Err(Error::invalid("conversationId", "name a group")) }
-    }
-
-    /// A user's group is managed by its owners, and the backend's by the backend alone.
-    pub fn require_group_manager(&self) -> Result<()> {
-        self.require_group()?;
-        if self.conversation().creator == Caller::Backend {
-            return self.caller().require_backend();
-        }
-        let owner = self.role() == Some(MemberRole::Owner);
-        if owner { Ok(()) } else { Err(Error::new(Code::Forbidden, "Ask an owner of the group to do this.")) }
     }
 }

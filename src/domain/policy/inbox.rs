@@ -4,6 +4,7 @@ use crate::domain::error::{Error, Reason, Result};
 use crate::domain::ids::InboxId;
 use crate::domain::inbox::{Inbox, InboxKind, InboxRole, StaffedInboxes};
 use crate::domain::people::identity::Caller;
+use crate::domain::safety::suspension::Standing;
 
 pub(super) fn staff_only() -> Error {
     Error::forbidden(Reason::StaffOnly, "Only this inbox's staff can do this.")
@@ -53,9 +54,9 @@ impl InboxAccess {
         self.own_role
     }
 
-    pub fn require_manager(&self) -> Result<()> {
+    pub fn require_manager(&self, standing: Standing) -> Result<()> {
         if self.own_role == Some(InboxRole::Manager) || self.caller == Caller::Backend {
-            return Ok(());
+            return standing.require_good();
         }
         Err(managers_only())
     }

@@ -1,6 +1,7 @@
 //! Who may see and do what. It reads records, and knows of no decision.
 
 mod access;
+mod changing;
 mod inbox;
 mod seen;
 mod sending;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::access::Access;
 use crate::domain::event::{ConversationEvent, Recipient};
 use crate::domain::ids::MessageId;
-use crate::domain::message::attachment::{AttachmentId, File};
+use crate::domain::message::attachment::{AttachmentId, Carrier, File};
 use crate::domain::message::reply::Quote;
 use crate::domain::message::{Extras, Message};
 use crate::domain::people::identity::{Caller, Identity, Sender};
+use crate::domain::safety::suspension::Standing;
 use crate::domain::text::Metadata;
 use crate::domain::time::Timestamp;
 use crate::domain::visibility::Visibility;
@@ -75,8 +76,8 @@ impl SeenMessage {
         access.require_editor(&self.message).is_ok()
     }
 
-    pub fn is_deletable_by(&self, access: &Access, now: Timestamp) -> bool {
-        !self.message.is_deleted() && access.require_deleter(&self.message, now).is_ok()
+    pub fn is_deletable_by(&self, access: &Access, standing: Standing, now: Timestamp) -> bool {
+        !self.message.is_deleted() && access.require_deleter(&self.message, standing, now).is_ok()
     }
 
     /// They are the same for every viewer.
@@ -125,8 +126,7 @@ impl SeenMessage {
     }
 
     pub fn attachments(&self) -> impl Iterator<Item = (AttachmentId, &File)> {
-        let id = |position| AttachmentId { message: self.id(), position };
-        self.message.extras.files.iter().enumerate().map(move |(position, file)| (id(position), file))
+        Carrier::Message(self.id()).attachments(&self.message.extras.files)
     }
 
     pub fn metadata(&self) -> Option<&Metadata> {

@@ -16,6 +16,7 @@ fn only_members_staff_and_the_backend_of_an_inquiry_may_read() {
             let expected = match state.conversation.kind {
                 ConversationKind::Direct => number < 2,
                 ConversationKind::Group => number < 4,
+                ConversationKind::Arranged => number < 2 || *caller == Caller::Backend,
                 ConversationKind::Inquiry => {
                     let staffs = |user| state.inboxes.iter().any(|staffed| staffed.staff.contains_key(user));
                     number == 0 || caller.user_id().is_none_or(staffs)

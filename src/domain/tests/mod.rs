@@ -5,6 +5,7 @@ mod inbox;
 mod message;
 mod notify;
 mod paging;
+mod safety;
 mod search;
 mod world;
 mod write;

@@ -1,5 +1,7 @@
 use super::{for_each_seed, pick};
 use crate::domain::ids::{ConversationId, UserId};
+use crate::domain::inbox::log::LogPlace;
+use crate::domain::inbox::log_page::{LogOutline, LogRequest};
 use crate::domain::page::{List, ListPosition, Span};
 use crate::domain::time::Timestamp;
 
@@ -89,4 +91,50 @@ fn fuzz_the_cursors_and_ids() {
             ids.contains(&true) || cursors.contains(&true)
         },
     );
+}
+
+#[test]
+fn a_logs_window_is_what_slicing_the_entries_that_the_viewer_sees_gives() {
+    for_each_seed(5_000, |rng| {
+        let (mut shared, mut team_only, mut places) = (0, Vec::new(), Vec::new());
+        for _ in 0..rng.usize(1..30) {
+            if rng.bool() {
+                shared += 1;
+                places.push(LogPlace::Shared(shared));
+            } else {
+                team_only.push(shared);
+                places.push(LogPlace::TeamOnly { after: shared, number: team_only.len() as i32 });
+            }
+        }
+        let is_team = rng.bool();
+        let [after, before] = [(); 2].map(|()| rng.bool().then(|| rng.usize(..places.len())));
+        let (first, last) = if rng.bool() { (Some(rng.i32(0..12)), None) } else { (None, Some(rng.i32(0..12))) };
+
+        let position = |place: &LogPlace| match *place {
+            LogPlace::Shared(position) => Some(position),
+            LogPlace::TeamOnly { number, .. } => is_team.then_some(-number),
+        };
+        let between = places.iter().take(before.unwrap_or(usize::MAX)).skip(after.map_or(0, |at| at + 1));
+        let mut expected: Vec<i32> = between.filter_map(position).take(first.unwrap_or(99) as usize).collect();
+        expected.drain(..expected.len().saturating_sub(last.unwrap_or(99) as usize));
+        expected.sort();
+
+        let request =
+            LogRequest { after: after.map(|at| places[at]), before: before.map(|at| places[at]), first, last };
+        let window = LogOutline::new(shared, if is_team { team_only } else { Vec::new() }).window(request).unwrap();
+        assert_eq!(Vec::from_iter(window.team_only.chain(window.shared)), expected, "{request:?} of {places:?}");
+    });
+}
+
+#[test]
+fn a_made_up_cursor_of_a_log_does_not_overflow() {
+    for_each_seed(2_000, |rng| {
+        let mut place = || {
+            let [after, number] = [(); 2].map(|()| pick(rng, &[i32::MIN, -1, 0, 2, i32::MAX]));
+            pick(rng, &[None, Some(LogPlace::Shared(after)), Some(LogPlace::TeamOnly { after, number })])
+        };
+        let request = LogRequest { after: place(), before: place(), first: None, last: None };
+        let window = LogOutline::new(50, vec![0, 1, 1, 50]).window(request).unwrap();
+        assert!(window.shared.count() + window.team_only.count() <= 20);
+    });
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::pick;
+use crate::domain::conversation::arranged::Arrangement;
 use crate::domain::conversation::direct;
 use crate::domain::conversation::group::{self, Invitees, NewGroup};
 use crate::domain::conversation::state::ConversationState;
@@ -14,11 +15,12 @@ use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::opening::InquiryDetails;
 use crate::domain::inbox::{InboxKind, InboxRole, InboxUpdate, Staff, StaffedInbox};
 use crate::domain::message::content::{Content, Draft, ReferencedRows};
-use crate::domain::message::send::{self, Sent};
+use crate::domain::message::send::{self, Attempt, Sent};
 use crate::domain::people::People;
 use crate::domain::people::identity::Caller;
 use crate::domain::people::user::User;
 use crate::domain::policy::Acquaintance;
+use crate::domain::safety::screening::{Halt, Screening};
 use crate::domain::time::Timestamp;
 use crate::domain::write::effects::Effects;
 
@@ -49,9 +51,10 @@ fn staffed_inbox(rng: &mut Rng, id: &str, kind: InboxKind) -> Arc<StaffedInbox> 
 
 impl World {
     pub fn new(rng: &mut Rng) -> Self {
-        match rng.u8(..3) {
+        match rng.u8(..4) {
             0 => Self::direct(),
             1 => Self::group(),
+            2 => Self::arranged(),
             _ => Self::inquiry(rng),
         }
     }
@@ -69,6 +72,12 @@ impl World {
         })
     }
 
+    /// Between the first two users.
+    pub fn arranged() -> Self {
+        let arrangement = Arrangement::new(users()[..2].into(), "key".into(), None, None).unwrap();
+        Self::around(|_, effects| arrangement.create(ConversationId(1), effects.tick()))
+    }
+
     /// Of the first four users, and owned by the first.
     pub fn group() -> Self {
         Self::around(|people, effects| {
@@ -76,7 +85,7 @@ impl World {
             let new =
                 NewGroup { key: "key".into(), title: "Club".into(), member_ids, avatar_url: None, metadata: None };
             let invitees = Invitees { people, known_by: HashSet::new() };
-            group::create(ConversationId(1), &callers()[0], new, &invitees, effects).unwrap()
+            group::create(ConversationId(1), &callers()[0], new, &invitees, &Screening::default(), effects).unwrap()
         })
     }
 
@@ -90,9 +99,16 @@ impl World {
 
     /// Under any of the names that the caller has.
     pub fn send(&mut self, rng: &mut Rng, caller: &Caller, content: Content) -> Result<Sent> {
-        let names = self.state.access(caller)?.send_right(&self.people, Acquaintance::HasWritten).require()?;
-        let draft = Draft::new(rng.u64(..).to_string(), content, Some(pick(rng, &names)))?;
-        send::send(&mut self.state, &self.people, caller, &draft, &ReferencedRows::default(), None, &mut self.effects)
+        let right = self.state.access(caller)?.send_right(&self.people, Acquaintance::HasWritten);
+        right.require()?;
+        let draft =
+            Draft::new(rng.u64(..).to_string(), content, Some(pick(rng, &Vec::from_iter(right.names().cloned()))))?;
+        let attempt = Attempt { caller, draft: &draft, screening: &Screening::default(), earlier: None };
+        match send::send(&mut self.state, &self.people, attempt, &ReferencedRows::default(), &mut self.effects) {
+            Ok(sent) => Ok(sent),
+            Err(Halt::Refused(error)) => Err(error),
+            Err(Halt::Ask(_)) => unreachable!("there is no send check"),
+        }
     }
 }
 

@@ -8,8 +8,9 @@ use crate::domain::ids::{ConversationId, FileKey, MessageId, UserId};
 use crate::domain::inbox::log::LogEntry;
 use crate::domain::job::Job;
 use crate::domain::message::Message;
-use crate::domain::message::attachment::File;
+use crate::domain::message::attachment::{File, FileUses};
 use crate::domain::notify::notification::{Notification, NotificationKind};
+use crate::domain::safety::report::Evidence;
 use crate::domain::time::Timestamp;
 
 #[derive(Debug, Default)]
@@ -30,8 +31,9 @@ pub struct Effects {
     pub log: Vec<LogEntry>,
     /// Deleted messages, which replies may no longer quote.
     pub withdrawn_quotes: Vec<MessageId>,
-    /// By how many the messages that carry each file have grown or shrunk.
-    pub file_uses: BTreeMap<FileKey, i32>,
+    /// New and changed pieces of evidence.
+    pub evidence: Vec<Evidence>,
+    pub file_uses: BTreeMap<FileKey, FileUses>,
     /// The jobs to run, each with its time.
     pub jobs: BTreeMap<Job, Timestamp>,
 }
@@ -52,7 +54,11 @@ impl Effects {
     }
 
     pub fn count_file_uses(&mut self, files: &[File], change: i32) {
-        files.iter().for_each(|file| *self.file_uses.entry(file.key.clone()).or_default() += change);
+        files.iter().for_each(|file| self.file_uses.entry(file.key.clone()).or_default().messages += change);
+    }
+
+    pub fn count_evidence_uses(&mut self, files: &[File], change: i32) {
+        files.iter().for_each(|file| self.file_uses.entry(file.key.clone()).or_default().evidence += change);
     }
 
     /// Replaces any time that the job had before.

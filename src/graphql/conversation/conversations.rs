@@ -9,7 +9,7 @@ use crate::domain::error::{Error, Result};
 use crate::domain::ids::InboxId;
 use crate::domain::page::List;
 use crate::domain::people::identity;
-use crate::domain::policy::{Access, SendRight};
+use crate::domain::policy::Access;
 use crate::domain::text;
 use crate::graphql::connection::connection;
 use crate::graphql::context::{service_and_caller, session};
@@ -39,8 +39,8 @@ impl Conversation {
 
 async fn sendable(ctx: &Context<'_>, access: &Access) -> Result<Vec<Identity<'static>>> {
     let session = session(ctx)?;
-    let SendRight::As(names) = session.load(access.clone()).await? else { return Ok(Vec::new()) };
-    Ok(try_join_all(names.iter().map(|name| session.identity(name))).await?.into_iter().map(Into::into).collect())
+    let right = session.load(access.clone()).await?;
+    Ok(try_join_all(right.names().map(|name| session.identity(name))).await?.into_iter().map(Into::into).collect())
 }
 
 #[Object]
@@ -61,10 +61,9 @@ impl Conversation {
     /// What a list shows this viewer: the other person in a DM, a group's title, the inbox for the requester of an
     /// inquiry and the requester for everyone else.
     async fn title(&self, ctx: &Context<'_>) -> Result<String> {
-        Ok(self
-            .namesake(ctx)
-            .await?
-            .map_or_else(|| self.row().title.clone().unwrap_or_default(), |namesake| namesake.name))
+        // The backend is neither of an arranged chat's two people, and so gets its subject.
+        let own = || self.row().title.as_deref().or(self.0.subject()).unwrap_or_default().into();
+        Ok(self.namesake(ctx).await?.map_or_else(own, |namesake| namesake.name))
     }
 
     #[graphql(tag = "points=5")]
@@ -76,6 +75,21 @@ impl Conversation {
     #[graphql(tag = "points=25")]
     async fn metadata(&self) -> Option<Json> {
         Json::of(self.row().metadata.as_ref())
+    }
+
+    /// The backend made it, or has given its `metadata` with `ensureInquiry` since this field exists. Only then can `key`
+    /// and `metadata` be trusted, and only then does an inquiry's metadata outlive an erasure: otherwise a user chose them.
+    async fn managed(&self) -> bool {
+        self.row().managed
+    }
+
+    /// What an ARRANGED conversation or an inquiry is about. Erasing one of its people clears it.
+    async fn subject(&self) -> Option<&str> {
+        self.0.subject()
+    }
+
+    async fn frozen(&self) -> bool {
+        self.row().frozen
     }
 
     /// Messages are numbered 1, 2, 3 and so on, without gaps. 0 while there is none.
@@ -127,13 +141,7 @@ impl Conversation {
 
     /// Why `sendableIdentities` is empty; null when it is not.
     async fn send_refusal(&self, ctx: &Context<'_>) -> Nullable<SendRefusal> {
-        nullable(async {
-            Ok(match session(ctx)?.load(self.0.clone()).await? {
-                SendRight::As(_) => None,
-                SendRight::Refused(refusal) => Some(refusal.into()),
-            })
-        })
-        .await
+        nullable(async { Ok(session(ctx)?.load(self.0.clone()).await?.refusal().map(Into::into)) }).await
     }
 
     async fn pin(&self) -> Option<Pin<'_>> {
@@ -178,6 +186,7 @@ struct ConversationFilter {
     key: Option<String>,
     /// Only inquiries addressed to this inbox.
     inbox_id: Option<ID>,
+    managed: Option<bool>,
 }
 
 impl ConversationFilter {
@@ -187,6 +196,7 @@ impl ConversationFilter {
             kinds: self.kinds.map(|kinds| kinds.into_iter().map(Into::into).collect()),
             unread_only: self.unread_only.unwrap_or(false),
             key: self.key,
+            managed: self.managed,
             inbox_id: self.inbox_id.map(|id| InboxId::parse("inboxId", &id)).transpose()?,
         })
     }
@@ -202,8 +212,8 @@ impl ConversationQuery {
         guarded(ctx, MayRead(&id), async { session(ctx)?.access(&id).await.map(Conversation) }).await
     }
 
-    /// The viewer's own conversations, latest activity first: groups, DMs, and inquiries of which they are the
-    /// requester. Staff use `inquiryInbox`. No list holds a DM or inquiry that has no message yet.
+    /// The viewer's own conversations, latest activity first: groups, DMs, arranged chats, and inquiries of which
+    /// they are the requester. Staff use `inquiryInbox`. Only a group is in a list before it has a message.
     #[graphql(guard = "Callers::Users")]
     async fn conversations(
         &self,

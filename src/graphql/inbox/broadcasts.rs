@@ -31,7 +31,7 @@ impl Broadcast {
 
     /// Null for the backend.
     async fn sender(&self) -> Option<Sender<'_>> {
-        self.0.sender.user().map(Sender)
+        self.0.sender.user().map(Sender::from)
     }
 
     /// Less those who had opted out or were inactive when it was queued.

@@ -5,8 +5,10 @@ use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
 use crate::domain::inbox::log;
-use crate::domain::inbox::logging::Note;
-use crate::domain::page::{List, Span};
+use crate::domain::inbox::log_page::LogRequest;
+use crate::domain::inbox::notes::Note;
+use crate::domain::page::List;
+use crate::domain::visibility::Visibility;
 use crate::graphql::connection::connection;
 use crate::graphql::context::{conversation_id, service_and_caller, session};
 use crate::graphql::conversation::conversations::Conversation;
@@ -22,7 +24,7 @@ pub struct LogEntry(log::LogEntry);
 #[Object]
 impl LogEntry {
     async fn id(&self) -> ID {
-        self.0.id().into()
+        ID::from(self.0.id())
     }
 
     async fn kind(&self) -> LogEntryKind {
@@ -31,7 +33,7 @@ impl LogEntry {
 
     /// Null for the backend, and for what the server did by itself.
     async fn actor(&self) -> Option<Sender<'_>> {
-        self.0.actor.user().map(Sender)
+        self.0.actor.user().map(Sender::from)
     }
 
     /// The conversation's last message at the time, to place the entry among the messages.
@@ -59,6 +61,15 @@ impl LogEntry {
     async fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
     }
+
+    async fn team_only(&self) -> bool {
+        self.0.visibility() == Visibility::Team
+    }
+
+    /// On a NOTE that was deleted.
+    async fn deleted_at(&self) -> Option<DateTime> {
+        self.0.deleted_at.map(DateTime)
+    }
 }
 
 connection!(LogEntryConnection, LogEntryEdge, LogEntry);
@@ -84,8 +95,8 @@ impl HandlingQuery {
             let (after, before) =
                 (List::Log.key("after", after.as_deref())?, List::Log.key("before", before.as_deref())?);
             let access = session.access(&conversation_id).await?;
-            let page = session.service().inquiry_log(&access, Span { after, before, first, last }).await?;
-            Ok(LogEntryConnection::new(page.map(LogEntry), |entry| List::Log.cursor(&entry.0.position)))
+            let page = session.service().inquiry_log(&access, LogRequest { after, before, first, last }).await?;
+            Ok(LogEntryConnection::new(page.map(LogEntry), |entry| List::Log.cursor(&entry.0.place())))
         })
         .await
     }
@@ -112,6 +123,10 @@ struct AddNoteInput {
     /// Works like `clientMessageId`.
     client_note_id: String,
     body: String,
+    /// For the supervising team and the backend (else STAFF_ONLY), and compared on a retry. Nothing tells the shop's own
+    /// staff that the note exists: no event, no short page, no gap in any id or cursor. In a team's own inquiry its staff are
+    /// the team.
+    team_only: Option<bool>,
 }
 
 #[derive(SimpleObject)]
@@ -119,6 +134,13 @@ struct AddNotePayload {
     entry: LogEntry,
     replayed: bool,
 }
+
+#[derive(InputObject)]
+struct DeleteNoteInput {
+    entry_id: ID,
+}
+
+payloads!(DeleteNotePayload => entry: LogEntry);
 
 #[derive(Default)]
 pub struct HandlingMutation;
@@ -144,11 +166,22 @@ impl HandlingMutation {
         })
     }
 
-    /// A note for whoever handles the inquiry next. For staff and the backend; the shop and its team both see it.
+    /// A note for whoever handles the inquiry next. For staff and the backend; the shop and its team both see it,
+    /// unless it is `teamOnly`.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn add_note(&self, ctx: &Context<'_>, input: AddNoteInput) -> Result<AddNotePayload> {
         let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
-        let note = service.add_note(caller, id, Note::new(id, caller, &input.client_note_id, &input.body)?).await?;
+        let visibility = if input.team_only == Some(true) { Visibility::Team } else { Visibility::Staff };
+        let note = Note::new(id, caller, &input.client_note_id, &input.body, visibility)?;
+        let note = service.add_note(caller, id, note).await?;
         Ok(AddNotePayload { entry: LogEntry(note.value), replayed: !note.is_new })
+    }
+
+    /// For its author and the backend; FORBIDDEN for others who can see it. The entry stays, with a null body, and a retry
+    /// of the note returns it uncompared.
+    #[graphql(guard = "Write(Callers::Any)")]
+    async fn delete_note(&self, ctx: &Context<'_>, input: DeleteNoteInput) -> Result<DeleteNotePayload> {
+        let ((service, caller), id) = (service_and_caller(ctx)?, log::LogEntryId::parse("entryId", &input.entry_id)?);
+        Ok(DeleteNotePayload { entry: LogEntry(service.delete_note(caller, id).await?) })
     }
 }

@@ -15,9 +15,9 @@ use crate::graphql::connection::connection;
 use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::{InboxKind, InboxRole, IntakeMode};
 use crate::graphql::guards::{Callers, Nullable, Write, guarded, nullable};
-use crate::graphql::loaders::{CountsOf, OptedOut, ShopsOf, StaffOf};
+use crate::graphql::loaders::{BlockedBy, CountsOf, OptedOut, ShopsOf, StaffOf};
 use crate::graphql::payload::payloads;
-use crate::graphql::people::users::User;
+use crate::graphql::people::users::{User, UserConnection};
 use crate::graphql::scalars::{Json, metadata_patch};
 use crate::service::Queue;
 
@@ -110,6 +110,21 @@ impl Inbox {
     /// Null unless the caller may use `inquiryInbox` on it.
     async fn counts(&self, ctx: &Context<'_>) -> Nullable<InboxCounts> {
         nullable(async { Ok(self.access(ctx).await?.map(InboxCounts)) }).await
+    }
+
+    /// Null unless the caller may use `inquiryInbox` on it.
+    async fn blocked_users(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Nullable<UserConnection> {
+        nullable(async {
+            let Some(access) = self.access(ctx).await? else { return Ok(None) };
+            let wanted = BlockedBy((access.inbox_id().clone(), List::Users.request(first, after.as_deref())?));
+            Ok(Some(UserConnection::by_id(session(ctx)?.load(wanted).await?)))
+        })
+        .await
     }
 
     /// The shops that it supervises, by id. Null unless the caller may use `inquiryInbox` on it.

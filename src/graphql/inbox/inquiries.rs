@@ -19,11 +19,12 @@ use crate::graphql::conversation::conversations::{Conversation, ConversationConn
 use crate::graphql::conversation::reading::ReadReceipt;
 use crate::graphql::enums::{InquiryOrder, InquiryStatus};
 use crate::graphql::guards::{Callers, IfGiven, IsInboxStaff, Nullable, Write, guarded, nullable};
-use crate::graphql::loaders::LastPersonal;
+use crate::graphql::loaders::{InboxBlocks, LastPersonal};
 use crate::graphql::message::messages::Message;
 use crate::graphql::message::sending::MessageContentInput;
 use crate::graphql::payload::payloads;
 use crate::graphql::people::users::User;
+use crate::graphql::safety::reports::AbuseReport;
 use crate::graphql::scalars::{DateTime, Json, metadata, metadata_patch};
 use crate::service::{Queue, Readers};
 
@@ -85,6 +86,18 @@ impl Inquiry<'_> {
     /// Whether it has been brought to the shop's supervising team, as a mention of the team does.
     async fn escalated(&self) -> bool {
         self.row.escalated_to.is_some()
+    }
+
+    /// Null unless it is a report and the caller is its staff or the backend.
+    async fn abuse_report(&self) -> Option<AbuseReport> {
+        self.access.abuse_report().map(AbuseReport)
+    }
+
+    /// Whether its inbox has blocked its requester. Null except to staff and the backend.
+    async fn requester_blocked(&self, ctx: &Context<'_>) -> Nullable<bool> {
+        let inquiry = self.access.require_staff().ok()?;
+        let pair = InboxBlocks((inquiry.inbox_id.clone(), inquiry.requester_id.clone()));
+        nullable(async { session(ctx)?.find(pair).await }).await
     }
 
     /// The last message that a person wrote, broadcasts aside: what a queue shows.

@@ -3,6 +3,7 @@
 use async_graphql::{Context, ID, Object, SimpleObject};
 
 use super::attachments::Attachment;
+use super::cards::Card;
 use super::reactions::Reaction;
 use super::replies::Reply;
 use super::stickers::Sticker;
@@ -10,7 +11,8 @@ use crate::clock::now;
 use crate::domain::error::Result;
 use crate::domain::limits;
 use crate::domain::page::{self, List, Span};
-use crate::domain::policy::{Access, SeenMessage, SendRight};
+use crate::domain::policy::{Access, SeenMessage};
+use crate::domain::safety::suspension::Standing;
 use crate::graphql::connection::connection;
 use crate::graphql::context::session;
 use crate::graphql::guards::{MayRead, Nullable, guarded};
@@ -76,7 +78,7 @@ impl Message {
     /// Who typed it, as they were then. Null for SYSTEM, and on an official reply unless the caller is staff or the
     /// backend.
     async fn sender(&self) -> Option<Sender<'_>> {
-        self.0.sender().map(Sender)
+        self.0.sender().map(Sender::from)
     }
 
     async fn viewer_is_sender(&self) -> bool {
@@ -122,6 +124,15 @@ impl Message {
         self.0.extras().sticker.as_ref().map(Sticker)
     }
 
+    async fn card(&self) -> Option<Card<'_>> {
+        self.0.extras().card.as_deref().map(Card)
+    }
+
+    /// It was deleted by `removeReportedMessage`.
+    async fn removed_by_moderator(&self) -> bool {
+        self.0.extras().removed_by_moderator
+    }
+
     async fn broadcast_id(&self) -> Option<ID> {
         self.0.extras().broadcast_id.map(ID::from)
     }
@@ -142,13 +153,19 @@ impl Message {
     async fn viewer_can_edit(&self, ctx: &Context<'_>) -> Result<bool> {
         let access = if self.0.viewer_is_sender() { self.access(ctx).await? } else { None };
         match access.filter(|access| self.0.is_editable_by(access)) {
-            Some(access) => Ok(matches!(session(ctx)?.load(access).await?, SendRight::As(_))),
+            Some(access) => Ok(session(ctx)?.load(access).await?.refusal().is_none()),
             None => Ok(false),
         }
     }
 
     async fn viewer_can_delete(&self, ctx: &Context<'_>) -> Result<bool> {
-        Ok(self.access(ctx).await?.is_some_and(|access| self.0.is_deletable_by(&access, now())))
+        let Some(access) = self.access(ctx).await? else { return Ok(false) };
+        let given = |standing| self.0.is_deletable_by(&access, standing, now());
+        // The viewer's account is looked up only where a suspension would make a difference.
+        match access.caller().user_id().filter(|_| given(Standing::Good) != given(Standing::Suspended)) {
+            Some(viewer) => Ok(given(session(ctx)?.user(viewer).await?.standing_at(now()))),
+            None => Ok(given(Standing::Good)),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Messages and what they hold: files, replies, reactions, pins and stickers. Search too.
 
 pub mod attachments;
+pub mod cards;
 pub mod messages;
 pub mod pins;
 pub mod reactions;

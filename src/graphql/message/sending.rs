@@ -2,6 +2,7 @@
 
 use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 
+use super::cards::CardInput;
 use super::messages::Message;
 use crate::domain::error::Result;
 use crate::domain::ids::{FileKey, StickerId};
@@ -20,6 +21,9 @@ struct SendInput {
     content: MessageContentInput,
     /// One of `sendableIdentities`. Required only when there are several.
     acting_as: Option<IdentityInput>,
+    /// Backend only, and not compared on a retry. No notification ever points to the message; it is announced and counts
+    /// as unread like any other.
+    silent: Option<bool>,
 }
 
 #[derive(InputObject)]
@@ -33,6 +37,9 @@ pub struct MessageContentInput {
     reply_to_id: Option<ID>,
     /// A sticker that is not allowed here is dropped, and the rest of the message is sent; EMPTY_MESSAGE if there is no rest.
     sticker_id: Option<ID>,
+    /// For the backend and bots (else BACKEND_ONLY), so that no person can forge one. It needs a `body` too, which pushes,
+    /// search and older clients show. It is compared on a retry, and deleted with its message.
+    card: Option<CardInput>,
 }
 
 impl MessageContentInput {
@@ -42,6 +49,7 @@ impl MessageContentInput {
             body: self.body.unwrap_or_default(),
             metadata: metadata(self.metadata)?,
             reply_to: self.reply_to_id.map(|id| id.0),
+            card: self.card.map(|card| Box::new(card.into())),
             sticker: self
                 .sticker_id
                 .filter(|id| !id.is_empty())
@@ -76,6 +84,7 @@ impl SendMutation {
     async fn send(&self, ctx: &Context<'_>, input: SendInput) -> Result<SendPayload> {
         let (service, caller) = service_and_caller(ctx)?;
         let draft = Draft::new(input.client_message_id, input.content.into_content()?, acting_as(input.acting_as)?)?;
+        let draft = Draft { silent: input.silent.unwrap_or(false), ..draft };
         let sent = service.send(caller, conversation_id(&input.conversation_id)?, draft).await?;
         Ok(SendPayload {
             message: Message(sent.message),

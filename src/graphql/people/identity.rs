@@ -70,7 +70,13 @@ pub fn acting_as(input: Option<IdentityInput>) -> Result<Option<Subject>> {
     input.map(|input| input.subject()?.ok_or_else(policy::identity_not_allowed)).transpose()
 }
 
-pub struct Sender<'a>(pub &'a identity::Sender);
+pub struct Sender<'a>(pub Cow<'a, identity::Sender>);
+
+impl<'a> From<&'a identity::Sender> for Sender<'a> {
+    fn from(sender: &'a identity::Sender) -> Self {
+        Self(Cow::Borrowed(sender))
+    }
+}
 
 #[Object]
 impl Sender<'_> {

@@ -7,14 +7,15 @@ use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object, SimpleObje
 use crate::domain::error::{About, Result};
 use crate::domain::ids::UserId;
 use crate::domain::limits;
-use crate::domain::page::List;
+use crate::domain::page::{List, Page};
 use crate::domain::people::user::{self, UserUpdate};
 use crate::graphql::connection::connection;
 use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::DirectMessagePolicy;
-use crate::graphql::guards::{Callers, Nullable, Write, guarded};
+use crate::graphql::guards::{Callers, Nullable, Write, guarded, nullable};
 use crate::graphql::inbox::inboxes::InboxConnection;
 use crate::graphql::loaders::BadgesOf;
+use crate::graphql::safety::sanctions::Suspension;
 use crate::graphql::scalars::{DateTime, Json, metadata_patch};
 use crate::service::Badges;
 
@@ -67,9 +68,20 @@ impl User {
     async fn erased_at(&self, ctx: &Context<'_>) -> Option<DateTime> {
         self.private(ctx)?.erased_at.map(DateTime)
     }
+
+    /// Null unless they are suspended now and the caller is that user, a moderator or the backend.
+    async fn suspension(&self, ctx: &Context<'_>) -> Nullable<Suspension> {
+        nullable(Suspension::of(ctx, &self.0)).await
+    }
 }
 
 connection!(UserConnection, UserEdge, User);
+
+impl UserConnection {
+    pub fn by_id(page: Page<user::User>) -> Self {
+        Self::new(page.map(|user| User(user.into())), |user| List::Users.cursor(&user.0.id))
+    }
+}
 
 pub struct Viewer;
 
@@ -103,7 +115,7 @@ impl Viewer {
         let (service, caller) = service_and_caller(ctx)?;
         let page =
             service.blocked_users(caller.require_user()?, &List::Users.request(first, after.as_deref())?).await?;
-        Ok(UserConnection::new(page.map(|user| User(user.into())), |user| List::Users.cursor(&user.0.id)))
+        Ok(UserConnection::by_id(page))
     }
 
     /// The inboxes of which the viewer is a member now; not those that their team supervises.

@@ -122,7 +122,7 @@ impl Executor {
         let (schema, meter) = self.fit_out(&mut operation, &share);
         let request = operation.request.data(Session::new(self.loaders.clone(), caller, meter.clone(), None));
         let run = watched(schema.execute(request), meter.as_deref(), operation.kind);
-        let run = share.rationing_reads(loaders::batching(run)).await;
+        let run = room.of_node.lent().to(share.rationing_reads(loaders::batching(run))).await;
         encoded(Outcome::of_run(run, operation.kind, started), Some(room), meter.as_deref(), encode)
     }
 
@@ -140,6 +140,7 @@ impl Executor {
     {
         let Admitted { mut operation, share, room, open } = admitted;
         let (schema, meter) = self.fit_out(&mut operation, &share);
+        let lent = room.of_node.lent();
         let flow = Arc::new(EventFlow::new(share.clone(), room::points(&operation), room));
         let (schema, loaders, caller) = (schema.clone(), self.loaders.clone(), Box::pin(caller));
         let (kind, request) = (operation.kind, Box::new(operation.request));
@@ -161,8 +162,9 @@ impl Executor {
                 }
             }
         };
-        let task =
-            AbortOnDropHandle::new(tokio::spawn(share.rationing_reads(loaders::batching(run)).in_current_span()));
+        let task = AbortOnDropHandle::new(tokio::spawn(
+            lent.to(share.rationing_reads(loaders::batching(run))).in_current_span(),
+        ));
         stream::poll_fn(move |context| {
             let _running = &task;
             receiver.poll_recv(context)

@@ -9,7 +9,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::domain::error::{Error, Reason, Result};
 use crate::graphql::document::Operation;
-use crate::service::{Held, Resource, Share};
+use crate::service::{Held, NodeRoom, Resource, Share};
 
 /// A point of a share stands for a point of cost, or for this much memory.
 const BYTES_PER_POINT: usize = 256;
@@ -38,7 +38,7 @@ pub struct Capacity {
 
 pub struct Room {
     share: Held,
-    _capacity: Option<OwnedSemaphorePermit>,
+    pub of_node: NodeRoom,
 }
 
 /// The room for an answer that has outgrown the usual.
@@ -100,7 +100,7 @@ impl Capacity {
         };
         let share = share.take(resource, points(operation)).await;
         let permit = tokio::time::timeout(PATIENCE, capacity.clone().acquire_many_owned(operation.cost)).await;
-        Ok(Room { share, _capacity: Some(permit.ok().and_then(Result::ok).ok_or_else(Error::unavailable)?) })
+        Ok(Room { share, of_node: NodeRoom::new(permit.ok().and_then(Result::ok).ok_or_else(Error::unavailable)?) })
     }
 
     pub async fn large_room(&self, share: &Arc<Share>) -> LargeRoom {
@@ -123,7 +123,7 @@ impl AsRef<[u8]> for Unread {
 
 impl Room {
     pub async fn for_event(share: &Arc<Share>, points: usize) -> Self {
-        Self { share: share.take(Resource::Events, points).await, _capacity: None }
+        Self { share: share.take(Resource::Events, points).await, of_node: NodeRoom::default() }
     }
 
     /// Gives back all but what these bytes take. That follows once they have been sent, or their client has gone.

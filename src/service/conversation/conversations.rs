@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use crate::clock::now;
 use crate::domain::conversation::{ConversationFilter, ConversationKind, Participant, direct, reading};
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, UserId};
@@ -65,10 +66,18 @@ impl Service {
         let ids = Vec::from_iter(parties.cloned().collect::<HashSet<UserId>>());
         let directs = accesses.iter().map(Access::conversation).filter(|found| found.kind == ConversationKind::Direct);
         let directs: Vec<_> = directs.filter_map(|direct| direct.unique_key).collect();
-        let (users, blocks, senders) =
-            tokio::try_join!(self.store.users(&ids), self.store.blocks_on(&ids), self.store.senders_in(&directs))?;
+        let requesters: Vec<_> =
+            accesses.iter().filter_map(|access| Some(access.inquiry()?.requester_id.clone())).collect();
+        let (users, blocks, senders, inbox_blocks) = tokio::try_join!(
+            self.store.users(&ids),
+            self.store.blocks_on(&ids),
+            self.store.senders_in(&directs),
+            self.store.inbox_blocks_on(&requesters),
+        )?;
         let mut people = People::default();
         people.load(ids, users, blocks);
+        people.load_inbox_blocks(inbox_blocks);
+        people.now = now();
         let right = |access: &Access| {
             let other = access.conversation().unique_key.zip(access.counterpart().cloned());
             let has_written = other.is_some_and(|other| senders.contains(&other));

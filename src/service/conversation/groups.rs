@@ -10,6 +10,7 @@ use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::outcome::Saved;
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::Access;
+use crate::domain::safety::screening::TITLE;
 use crate::domain::write::scope::Scope;
 use crate::service::Service;
 use crate::service::write::writer::Write;
@@ -17,7 +18,7 @@ use crate::service::write::writer::Write;
 impl Service {
     pub async fn create_group(&self, caller: &Caller, new: NewGroup) -> Result<Saved<Access>> {
         let new = new.checked(caller)?;
-        let unique_key = new.unique_key(caller);
+        let (unique_key, screening) = (new.unique_key(caller), self.match_rules(caller, &[(TITLE, &new.title)]).await?);
         let mut write = self.writer.begin(Scope::of(caller).users(&new.member_ids).creating(Some(unique_key))).await?;
         if let Some(state) = write.set.conversations.keyed(unique_key) {
             return state.access(caller).map(Saved::existing);
@@ -28,15 +29,18 @@ impl Service {
         let id = ConversationId(write.set.new_id()?);
         let invitees =
             Invitees { known_by: known_by(&write, caller, &new.member_ids).await?, people: &write.set.people };
-        let state = group::create(id, caller, new, &invitees, &mut write.set.effects)?;
+        let state = group::create(id, caller, new, &invitees, &screening, &mut write.set.effects)?;
         let access = write.set.conversations.add(state, caller)?;
         write.commit().await.map(|()| Saved::new(access))
     }
 
     pub async fn update_group(&self, caller: &Caller, id: ConversationId, update: GroupUpdate) -> Result<Access> {
+        update.check()?;
+        let title = update.new_title();
+        let screening = self.match_rules(caller, title.map(|title| (TITLE, title.as_str())).as_slice()).await?;
         self.writer
             .run_in_conversation(caller, id, |state, people, effects| {
-                group::update(state, people, caller, update, effects)
+                group::update(state, people, caller, update, &screening, effects)
             })
             .await
     }

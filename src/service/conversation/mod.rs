@@ -1,5 +1,6 @@
-//! DMs and groups, and what conversations of every kind share: members, reading and typing.
+//! DMs, arranged chats and groups, and what conversations of every kind share: members, reading and typing.
 
+pub mod arranged;
 pub mod conversations;
 pub mod groups;
 pub mod typing;

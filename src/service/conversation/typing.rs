@@ -9,7 +9,7 @@ use crate::domain::conversation::typing::Typing;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::people::identity::Subject;
-use crate::domain::policy::{self, Access};
+use crate::domain::policy::Access;
 use crate::domain::visibility::Visibility;
 use crate::live::{self, Interest, Notice};
 use crate::service::Service;
@@ -17,9 +17,9 @@ use crate::service::feed::Feed;
 
 impl Service {
     pub async fn send_typing(&self, access: &Access, acting_as: Option<&Subject>) -> Result<()> {
-        let names = Box::pin(self.send_rights(from_ref(access))).await?.pop().ok_or_else(Error::internal)?.require()?;
+        let right = Box::pin(self.send_rights(from_ref(access))).await?.pop().ok_or_else(Error::internal)?;
         let (conversation_id, caller) = (access.conversation().id, access.caller().clone());
-        let typing = Typing { conversation_id, caller, acting_as: policy::choose_name(names, acting_as)? };
+        let typing = Typing { conversation_id, caller, acting_as: right.choose(acting_as)? };
         live::spread_typing(&self.store, &self.hub, typing).await
     }
 

@@ -56,6 +56,10 @@ impl Service {
         if !self.store.next_erasures(user, 1).await?.is_empty() {
             return self.erase_messages(user).await.map(|()| NextStep::Now);
         }
+        // Only now, since until their messages were gone, a report could have copied one.
+        if !self.store.evidence_sent_by(user, 1).await?.is_empty() {
+            return self.erase_from_evidence(user).await.map(|()| NextStep::Now);
+        }
         // Both are left to others, so that waiting for them holds up nobody else's erasure.
         if self.catch_index_up().await? == Progress::MoreToDo || !self.store.uncarried_uploads(user).await?.is_empty() {
             return Ok(NextStep::After(RECHECK));
@@ -76,9 +80,9 @@ impl Service {
             budget -= messages.len() as i32;
             if let Some(inquiry) = &state.inquiry {
                 let own = messages.iter().filter(|message| erasure.wrote(message));
-                open_requests.extend(
-                    own.map(|message| OpenInquiryRequest::key(&inquiry.inbox_id, user, &message.client_message_id)),
-                );
+                open_requests.extend(own.map(|message| &message.client_message_id).flat_map(|id| {
+                    [OpenInquiryRequest::key(&inquiry.inbox_id, user, id), OpenInquiryRequest::key_of_report(user, id)]
+                }));
             }
             erasure.advance(state, &messages, &mut set.effects);
             if erasure.sequence < state.conversation.last_sequence {
@@ -88,6 +92,14 @@ impl Service {
             tx.finish_erasure(&erasure).await?;
         }
         tx.delete_open_requests(&open_requests).await?;
+        write.commit().await
+    }
+
+    async fn erase_from_evidence(&self, user: &UserId) -> Result<()> {
+        let mut write = self.writer.begin(Scope::default().barrier()).await?;
+        for evidence in write.tx.evidence_sent_by(user, ENTRIES_PER_STEP).await? {
+            erasing::clear_evidence(evidence, user, &mut write.set.effects);
+        }
         write.commit().await
     }
 

@@ -14,6 +14,7 @@ use crate::domain::outcome::{Saved, Switch};
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::InboxAccess;
+use crate::domain::safety::screening::{BODY, Halt, Screening};
 use crate::domain::write::scope::Scope;
 use crate::domain::write::working_set::WorkingSet;
 use crate::service::Service;
@@ -27,6 +28,18 @@ fn delivering() -> Digest {
 
 impl Service {
     pub async fn broadcast(&self, caller: &Caller, request: BroadcastRequest) -> Result<Saved<Broadcast>> {
+        self.screened(caller, &[(BODY, &request.content.body)], |screening| {
+            self.queue_broadcast(caller, &request, screening)
+        })
+        .await
+    }
+
+    async fn queue_broadcast(
+        &self,
+        caller: &Caller,
+        request: &BroadcastRequest,
+        screening: Screening,
+    ) -> Result<Saved<Broadcast>, Halt> {
         let scope = Scope::of(caller).inbox(&request.inbox_id).content(&request.content);
         let mut write = self.writer.begin(scope.claiming(request.request_key(caller)).creating(None)).await?;
         let access = InboxAccess::judge_among(caller, &request.inbox_id, &write.set.inboxes)?;
@@ -34,11 +47,12 @@ impl Service {
             request.require_retry_of(&earlier, caller, &write.set.referenced, write.set.effects.now())?;
             return Ok(Saved::existing(earlier));
         }
-        access.require_manager()?;
-        let mut broadcast = request.queue(&mut write.set, caller)?;
+        access.require_manager(write.set.people.standing(caller))?;
+        let mut broadcast = request.queue(&mut write.set, caller, &screening)?;
         broadcast.recipient_count = write.tx.list_recipients(&broadcast, request.requester_ids.as_ref()).await?;
         write.tx.save_broadcasts(vec![&broadcast]).await?;
-        write.commit().await.map(|()| Saved::new(broadcast))
+        write.commit().await?;
+        Ok(Saved::new(broadcast))
     }
 
     /// A recipient leaves the list in the transaction that stores their message, so a crash can neither skip

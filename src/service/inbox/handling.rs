@@ -3,28 +3,49 @@
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::inbox::handling;
-use crate::domain::inbox::log::LogEntry;
-use crate::domain::inbox::logging::Note;
+use crate::domain::inbox::inquiry::Inquiry;
+use crate::domain::inbox::log::{LogEntry, LogEntryId};
+use crate::domain::inbox::log_page::{LogOutline, LogRequest};
+use crate::domain::inbox::notes::{self, Logged, Note};
 use crate::domain::inbox::report::{Period, Report};
 use crate::domain::outcome::{Saved, Switch};
-use crate::domain::page::{Page, Span};
+use crate::domain::page::Page;
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::{Access, InboxAccess};
+use crate::domain::visibility::Visibility;
 use crate::domain::write::scope::Scope;
 use crate::service::Service;
+use crate::service::write::writer::Write;
 
 impl Service {
-    pub async fn inquiry_log(&self, access: &Access, span: Span) -> Result<Page<LogEntry>> {
-        let inquiry = access.require_staff()?;
-        let window = span.or_default().window(inquiry.log_length)?;
-        Ok(window.page(self.store.log(inquiry.conversation_id, window.numbers.clone()).await?))
+    pub async fn inquiry_log(&self, access: &Access, request: LogRequest) -> Result<Page<LogEntry>> {
+        let Inquiry { conversation_id, log_length, .. } = *access.require_staff()?;
+        let team_only = if access.sees(Visibility::Team) {
+            self.store.team_only_places(conversation_id).await?
+        } else {
+            Vec::new()
+        };
+        let window = LogOutline::new(log_length, team_only).window(request)?;
+        Ok(window.page(self.store.log(conversation_id, &window).await?))
     }
 
     pub async fn add_note(&self, caller: &Caller, id: ConversationId, note: Note) -> Result<Saved<LogEntry>> {
         let mut write = self.writer.begin(Scope::of(caller).conversation(id)).await?;
-        let (earlier, set) = (write.tx.note_requested(note.request_key).await?, &mut write.set);
-        let entry = note.add(set.conversations.get_mut(id)?, &set.people, caller, earlier, &mut set.effects)?;
+        let Write { set, tx, .. } = &mut write;
+        let mut logged = Logged { earlier: tx.note_requested(note.request_key).await?, team_only_notes: 0 };
+        if note.visibility == Visibility::Team {
+            logged.team_only_notes = tx.team_only_places(id).await?.len() as i32;
+        }
+        let entry = note.add(set.conversations.get_mut(id)?, &set.people, caller, logged, &mut set.effects)?;
         write.commit().await.map(|()| entry)
+    }
+
+    pub async fn delete_note(&self, caller: &Caller, id: LogEntryId) -> Result<LogEntry> {
+        let mut write = self.writer.begin(Scope::of(caller).conversation(id.conversation_id)).await?;
+        let Write { set, tx, .. } = &mut write;
+        let (state, entry) = (set.conversations.0.get(&id.conversation_id), tx.log_entry(id).await?);
+        let note = notes::delete(state, &set.people, caller, entry, &mut set.effects)?;
+        write.commit().await.map(|()| note)
     }
 
     pub async fn assign(&self, caller: &Caller, id: ConversationId, assignee: Option<UserId>) -> Result<Access> {

@@ -73,7 +73,7 @@ impl Service {
         url: Option<String>,
     ) -> Result<Inbox> {
         let scope = Scope::of(caller).changing_inbox(id);
-        self.writer.run(scope, |set| managing::set_intake(&mut set.inboxes, caller, id, intake, url)).await
+        self.writer.run(scope, |set| managing::set_intake(&mut set.inboxes, &set.people, caller, id, intake, url)).await
     }
 }
 

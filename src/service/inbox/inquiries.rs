@@ -1,5 +1,7 @@
 //! Opening inquiries, their status, and the queues that staff work from.
 
+use std::sync::Arc;
+
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::inquiry::{InquiryFilter, InquiryStatus};
@@ -11,7 +13,9 @@ use crate::domain::outcome::Saved;
 use crate::domain::page::{InquiryOrder, ListPosition, Page, PageRequest};
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::policy::{Access, InboxAccess};
+use crate::domain::safety::screening::{BODY, SUBJECT};
 use crate::domain::write::scope::Scope;
+use crate::domain::write::working_set::WorkingSet;
 use crate::service::Service;
 use crate::store::QueueScope;
 
@@ -42,8 +46,19 @@ impl Service {
     pub async fn open_inquiry(&self, details: InquiryDetails, mut draft: Draft) -> Result<Sent> {
         details.check()?;
         draft.acting_as = Some(Subject::User(details.requester_id.clone()));
-        let (scope, startable) = (opening::scope_to_open(&details, &draft), self.rules.users_may_open.clone());
-        self.batcher.run(scope, move |set| opening::open(set, &details, &draft, &startable)).await
+        let request = Arc::new((details, draft, self.rules.users_may_open.clone()));
+        let (details, draft, _) = &*request;
+        let subject = details.subject.iter().flatten().map(|subject| (SUBJECT, subject.as_str()));
+        let texts = Vec::from_iter([(BODY, draft.content.body.as_str())].into_iter().chain(subject));
+        let attempt = |screening| {
+            let request = request.clone();
+            let open = move |set: &mut WorkingSet| {
+                let (details, draft, startable) = &*request;
+                opening::open(set, details, draft, &screening, startable)
+            };
+            self.batcher.run_screened(opening::scope_to_open(details, draft), open)
+        };
+        self.screened(&Caller::User(details.requester_id.clone()), &texts, attempt).await
     }
 
     pub async fn ensure_inquiry(&self, caller: &Caller, details: InquiryDetails) -> Result<Saved<Access>> {

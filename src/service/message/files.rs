@@ -14,7 +14,7 @@ use super::spool::{Spool, Spooled, blocking};
 use crate::clock::now;
 use crate::domain::error::{Code, Error, Result};
 use crate::domain::ids::FileKey;
-use crate::domain::message::attachment::{self, AttachmentId, File, Thumbnail, Upload};
+use crate::domain::message::attachment::{self, AttachmentId, Carrier, File, Thumbnail, Upload};
 use crate::domain::people::identity::Caller;
 use crate::domain::write::scope::Scope;
 use crate::domain::write::working_set::WorkingSet;
@@ -138,16 +138,25 @@ impl Service {
         self.batcher.run(scope, finish).await?
     }
 
-    /// Goes the way of a query for the message, so that a file is exactly as private as that.
+    /// Goes the way of a query for the message or the report, so that a file is exactly as private as that.
     pub async fn attachment(&self, caller: &Caller, id: &str) -> Result<File> {
         let missing = || Error::not_found("file");
         let id = AttachmentId::recognise(id).ok_or_else(missing)?;
-        let access = self.access(caller, id.message.conversation_id).await;
+        let access = self.access(caller, id.carrier.conversation_id()).await;
         let access = access.map_err(|error| if error.code == Code::NotFound { missing() } else { error })?;
-        let message = self.messages_at(&[(access.permit(), id.message.sequence)]).await?.pop().flatten();
-        self.recheck_access(&access, message.as_slice()).await?;
-        let message = access.see(message.ok_or_else(missing)?);
-        message.attachments().find(|(own, _)| *own == id).map(|(_, file)| file.clone()).ok_or_else(missing)
+        let named = |(own, file): (AttachmentId, &File)| (own == id).then(|| file.clone());
+        let file = match id.carrier {
+            Carrier::Message(message) => {
+                let message = self.messages_at(&[(access.permit(), message.sequence)]).await?.pop().flatten();
+                self.recheck_access(&access, message.as_slice()).await?;
+                message.and_then(|message| access.see(message).attachments().find_map(named))
+            }
+            Carrier::Evidence { .. } => {
+                let evidence = self.evidence(&[access.abuse_report().ok_or_else(missing)?]).await?;
+                evidence.iter().flatten().flat_map(|piece| piece.attachments()).find_map(named)
+            }
+        };
+        file.ok_or_else(missing)
     }
 
     pub async fn read_file(

@@ -7,6 +7,7 @@ use crate::domain::message::reaction::{self, React};
 use crate::domain::message::revise::{self, Edit};
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::policy::{Access, SeenMessage};
+use crate::domain::safety::screening::{BODY, Halt, Screening};
 use crate::domain::write::scope::Scope;
 use crate::service::Service;
 use crate::service::write::writer::Write;
@@ -17,33 +18,33 @@ fn scope_of(caller: &Caller, id: MessageId) -> Scope {
 
 impl Service {
     pub async fn edit_message(&self, caller: &Caller, id: MessageId, edit: Edit) -> Result<SeenMessage> {
-        let scope = scope_of(caller, id).users(edit.mentions.iter().flatten().filter_map(Subject::user_id));
-        self.writer
-            .run(scope, |set| {
-                let (message, state) =
-                    (set.readable_message(caller, id)?, set.conversations.get_mut(id.conversation_id)?);
-                revise::edit(state, &set.people, caller, &message, edit, &mut set.effects)?;
-                set.seen_message(caller, id)
-            })
+        self.screened(caller, &[(BODY, &edit.body)], |screening| self.store_edit(caller, id, edit.clone(), screening))
             .await
+    }
+
+    async fn store_edit(
+        &self,
+        caller: &Caller,
+        id: MessageId,
+        edit: Edit,
+        screening: Screening,
+    ) -> Result<SeenMessage, Halt> {
+        let scope = scope_of(caller, id).users(edit.mentions.iter().flatten().filter_map(Subject::user_id));
+        let mut write = self.writer.begin(scope).await?;
+        let set = &mut write.set;
+        let (message, state) = (set.readable_message(caller, id)?, set.conversations.get_mut(id.conversation_id)?);
+        revise::edit(state, &set.people, caller, &message, edit, &screening, &mut set.effects)?;
+        let edited = set.seen_message(caller, id)?;
+        write.commit().await?;
+        Ok(edited)
     }
 
     pub async fn delete_message(&self, caller: &Caller, id: MessageId) -> Result<SeenMessage> {
         let mut write = self.writer.begin(scope_of(caller, id)).await?;
-        let Write { set, tx, .. } = &mut write;
-        let (message, state) = (set.readable_message(caller, id)?, set.conversations.get_mut(id.conversation_id)?);
-        let last_undeleted = match state.inquiry {
-            Some(_) => tx.last_undeleted(id.conversation_id, id.sequence..=state.conversation.last_sequence, 1).await?,
-            None => Vec::new(),
-        };
-        revise::delete(
-            state,
-            &set.people,
-            caller,
-            &message,
-            last_undeleted.first().map(|last| last.sequence),
-            &mut set.effects,
-        )?;
+        let message = write.set.readable_message(caller, id)?;
+        let (last_undeleted, set) = (write.last_undeleted_from(id).await?, &mut write.set);
+        let state = set.conversations.get_mut(id.conversation_id)?;
+        revise::delete(state, &set.people, caller, &message, last_undeleted, &mut set.effects)?;
         let tombstone = set.seen_message(caller, id)?;
         write.commit().await.map(|()| tombstone)
     }
@@ -82,5 +83,16 @@ impl Service {
                 state.access(caller)
             })
             .await
+    }
+}
+
+impl Write {
+    /// What [`revise::delete`] needs to know of the messages from this one on. `None` outside an inquiry.
+    pub(in crate::service) async fn last_undeleted_from(&self, id: MessageId) -> Result<Option<i32>> {
+        let inquiry = self.set.conversations.0.get(&id.conversation_id).filter(|state| state.inquiry.is_some());
+        let Some(state) = inquiry else { return Ok(None) };
+        let last =
+            self.tx.last_undeleted(id.conversation_id, id.sequence..=state.conversation.last_sequence, 1).await?;
+        Ok(last.first().map(|last| last.sequence))
     }
 }

@@ -41,7 +41,7 @@ impl Service {
         let state = conversations.get(id)?;
         let access = state.access(caller)?;
         // First, so that a stranger cannot have every set loaded while others wait.
-        access.require_sticker_chooser()?;
+        access.require_sticker_chooser(people.standing(caller))?;
         let mut catalogue = write.tx.catalogue(Stickers::All, &[id]).await?;
         sticker_choice::choose(state, people, &access, &mut catalogue, &set, enabled, effects)?;
         write.tx.choose_sticker_set(id, set, enabled).await?;

@@ -18,6 +18,9 @@ use crate::domain::write::working_set::WorkingSet;
 use crate::service::write::writer::Write;
 use crate::service::{Badges, Service};
 
+/// A block between two people who have more arranged chats than this gives the blocker a RESYNC for the rest.
+const CHATS_ANNOUNCED_SINGLY: usize = 20;
+
 impl Service {
     pub async fn users(&self, ids: &[UserId]) -> Result<HashMap<UserId, Arc<User>>> {
         Ok(self.store.users(ids).await?.into_iter().map(|user| (user.id.clone(), Arc::new(user))).collect())
@@ -77,10 +80,9 @@ impl Service {
     pub async fn set_blocked(&self, caller: &Caller, other: &UserId, blocked: Switch) -> Result<()> {
         let user = caller.require_user()?;
         let unique_key = direct::unique_key(user, other);
-        let mut write = self
-            .writer
-            .begin(Scope::of(caller).changing_users([user, other]).conversation_keyed(Some(unique_key)))
-            .await?;
+        let arranged = self.store.arranged_between(user, other, CHATS_ANNOUNCED_SINGLY as u64 + 1).await?;
+        let scope = Scope::of(caller).changing_users([user, other]).conversation_keyed(Some(unique_key));
+        let mut write = self.writer.begin(scope.conversations(arranged.iter().copied())).await?;
         let WorkingSet { conversations, people, effects, .. } = &mut write.set;
         direct::require_other(user, other, people)?;
         if Switch::from(people.blocks(user, other)) == blocked {
@@ -88,8 +90,11 @@ impl Service {
         }
         write.tx.set_blocked(user, other, blocked).await?;
         // For the blocker alone: an event to the other person would tell them the moment of the block.
-        if let Some(state) = conversations.keyed(unique_key) {
+        for state in conversations.0.values() {
             effects.announce(state.private_update(&state.access(caller)?.actor(people)?, effects.now()));
+        }
+        if arranged.len() > CHATS_ANNOUNCED_SINGLY {
+            effects.events.push(Event::Resync { users: vec![user.clone()] });
         }
         write.commit().await
     }

@@ -12,6 +12,7 @@ use tokio::time::Instant;
 
 use super::writer::{MAX_QUEUE_WAIT, Write, Writer};
 use crate::domain::error::{Code, Error, Result};
+use crate::domain::safety::screening::Halt;
 use crate::domain::write::scope::Scope;
 use crate::domain::write::turns::{self, Admits, Candidate};
 use crate::domain::write::working_set::WorkingSet;
@@ -75,6 +76,15 @@ impl Batcher {
         let decision = Box::new(Waiting { decide, outcome: None, caller });
         self.0.try_send(Command { scope, decision, queued_at: Instant::now(), readers: 0, delivers: false }).ok();
         answered.map(|answer| answer.map_err(|_| Error::unavailable())?)
+    }
+
+    /// [`Self::run`] for a decision that may halt for the send check.
+    pub fn run_screened<T: Send + 'static, F: Fn(&mut WorkingSet) -> Result<T, Halt> + Send + 'static>(
+        &self,
+        scope: Scope,
+        decide: F,
+    ) -> impl Future<Output = Result<T, Halt>> + use<T, F> {
+        self.run(scope, move |set| Ok(decide(set))).map(|answer| answer?)
     }
 }
 

@@ -58,6 +58,7 @@ impl Write {
             now,
             events,
             log,
+            evidence,
             jobs,
             notifications,
             messages: _,
@@ -73,6 +74,7 @@ impl Write {
         tx.save_uploads(referenced.changed_uploads()).await?;
         tx.insert_open_requests(open_requests.changes().map(|(_, request)| request).collect()).await?;
         tx.save_log(&log).await?;
+        tx.save_evidence(&evidence).await?;
         tx.queue_deliveries(&deliveries).await?;
         tx.schedule(&jobs).await?;
         if !tx.has_changed_rows() && events.is_empty() {
@@ -103,11 +105,7 @@ impl Write {
         });
         let uploads = referenced.changed_uploads().into_iter().map(|upload| Lock::Upload(upload.key.clone()));
         let inboxes = inboxes.0.changes().map(|(before, after)| match before {
-            Some(before)
-                if (&before.staff, &before.inbox.supervisor_id) == (&after.staff, &after.inbox.supervisor_id) =>
-            {
-                Lock::Inbox(after.inbox.id.clone())
-            }
+            Some(before) if !before.bears_on_others(after) => Lock::Inbox(after.inbox.id.clone()),
             _ => Lock::Everything,
         });
         match users.chain(uploads).chain(inboxes).find(|lock| !self.tx.locks.allow_changing(lock)) {

@@ -1,6 +1,6 @@
 //! Locking and loading what a scope names, with no statement for a table that it names nothing in.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::writer::Write;
 use crate::clock;
@@ -53,6 +53,7 @@ impl Write {
         self.tx.lock(scope.first_locks().chain(named.map(|lock| (lock, Mode::Exclusive))).collect::<Vec<_>>()).await?;
         // Only now, so that its time follows that of whatever it has waited for.
         self.set.effects.now = self.set.effects.now.max(clock::now());
+        self.set.people.now = self.set.effects.now;
 
         let new_states = self
             .load_named(Named {
@@ -113,15 +114,21 @@ impl Write {
         new_ids: usize,
     ) -> Result<()> {
         let Self { set, tx, .. } = self;
+        // A write that names an inbox may open an inquiry there, for any of its users.
+        let newcomers = users.iter().copied().filter(|_| !inboxes.is_empty());
+        let requesters = states.values().filter_map(|state| Some(&state.inquiry.as_ref()?.requester_id));
+        let requesters = Vec::from_iter(requesters.chain(newcomers).collect::<BTreeSet<_>>().into_iter().cloned());
         let addressed = states.values().filter_map(|state| Some(&state.inquiry.as_ref()?.inbox_id));
         let inboxes = set.inboxes.0.missing(addressed.chain(inboxes));
         let users = set.people.missing(states.values().flat_map(ConversationState::parties).chain(users));
-        let (rows, ids) = tokio::join!(tx.rows_behind(&inboxes, &users), tx.reserve_ids(new_ids, set.effects.now()));
+        let (rows, ids) =
+            tokio::join!(tx.rows_behind(&inboxes, &users, &requesters), tx.reserve_ids(new_ids, set.effects.now()));
         let (rows, ids) = (rows?, ids?);
         if !ids.is_empty() {
             set.new_ids = ids;
         }
         set.people.load(users, rows.users, rows.blocks);
+        set.people.load_inbox_blocks(rows.inbox_blocks);
         set.inboxes.load(rows.inboxes.0.values().cloned());
         for state in states.values_mut() {
             state.inboxes =

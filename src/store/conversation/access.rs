@@ -7,8 +7,8 @@ use sea_orm::{ColumnTrait, JoinType};
 use crate::domain::conversation::{Conversation, ConversationFilter, ConversationKind, Participant};
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
-use crate::domain::inbox::InboxRole;
 use crate::domain::inbox::inquiry::Inquiry;
+use crate::domain::inbox::{InboxKind, InboxRole};
 use crate::domain::page::{ListPosition, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::{AccessFacts, StaffPosition};
@@ -53,6 +53,7 @@ impl Db {
         select
             .expr(key(2))
             .exprs(Conversation::columns().chain(Inquiry::columns()).chain(Participant::columns()))
+            .exprs([inbox::Column::Kind, inbox::Column::ReceivesReports].map(col))
             .from(pairs)
             .cross_join(conversation::Entity)
             .left_join(participant::Entity, own)
@@ -98,6 +99,7 @@ impl Db {
                 last_message,
                 inquiry: None,
                 positions: Vec::new(),
+                is_with_moderators: false,
             })
         };
         let mut rows = self.by_position(&select, read).await?;
@@ -108,6 +110,7 @@ impl Db {
         {
             if let Some(row) = rows.iter_mut().find(|row| row.conversation.id == later.conversation.id) {
                 (row.inquiry, row.positions) = (later.inquiry, later.positions);
+                row.is_with_moderators = later.is_with_moderators;
             }
         }
         Ok(rows)
@@ -130,6 +133,7 @@ impl Db {
             .and_where_option(filter.unread_only.then(|| col(participant::Column::UnreadCount).gt(literal(0))))
             .and_where_option(filter.key.as_ref().map(|key| id().in_subquery(with_key(key))));
         select.and_where_option(filter.kinds.as_ref().map(|kinds| self.among(conversation::Column::Kind, kinds)));
+        select.and_where_option(filter.managed.map(|managed| conversation::Column::Managed.eq(managed)));
         if let Some(inbox) = &filter.inbox_id {
             let addressed = inquiry::Column::InboxId.eq(inbox).and(inquiry::Column::RequesterId.eq(user));
             select.inner_join(inquiry::Entity, col(inquiry::Column::ConversationId).eq(id()).and(addressed));
@@ -146,16 +150,14 @@ pub(in crate::store) fn with_key(key: &str) -> SelectStatement {
 }
 
 fn read_facts(cells: &mut Cells) -> Result<AccessFacts> {
-    let position = |cells: &mut Cells| -> Result<Option<StaffPosition>> {
+    let position = |cells: &mut Cells, kind: Option<InboxKind>| -> Result<Option<StaffPosition>> {
         let held = cells.next::<Option<InboxId>>()?.zip(cells.next::<Option<InboxRole>>()?);
-        Ok(held.map(|(inbox_id, role)| StaffPosition { inbox_id, role }))
+        Ok(held.zip(kind).map(|((inbox_id, role), kind)| StaffPosition { inbox_id, kind, role }))
     };
-    Ok(AccessFacts {
-        caller: cells.next()?,
-        conversation: Conversation::from_cells(cells)?,
-        inquiry: cells.joined()?,
-        own: cells.joined()?,
-        positions: [position(cells)?, position(cells)?].into_iter().flatten().collect(),
-        last_message: None,
-    })
+    let (caller, conversation, inquiry, own) =
+        (cells.next()?, Conversation::from_cells(cells)?, cells.joined()?, cells.joined()?);
+    let (kind, receives_reports): (Option<InboxKind>, Option<bool>) = (cells.next()?, cells.next()?);
+    let positions = [position(cells, kind)?, position(cells, Some(InboxKind::Team))?].into_iter().flatten().collect();
+    let is_with_moderators = receives_reports == Some(true);
+    Ok(AccessFacts { caller, conversation, inquiry, own, positions, is_with_moderators, last_message: None })
 }

@@ -38,6 +38,14 @@ impl Db {
         self.tuples(&select).await
     }
 
+    pub async fn arranged_between(&self, one: &UserId, other: &UserId, limit: u64) -> Result<Vec<ConversationId>> {
+        let theirs = conversation::Entity::find()
+            .filter(col(conversation::Column::Kind).eq(literal(&ConversationKind::Arranged)))
+            .filter(conversation::Column::CreatorId.eq(Ord::min(one, other)))
+            .filter(conversation::Column::PeerId.eq(Ord::max(one, other)));
+        Ok(theirs.select_only().column(conversation::Column::Id).limit(limit).into_tuple().all(self).await?)
+    }
+
     /// For each request, a page of a conversation's members by id.
     pub async fn members(&self, pages: &[(ConversationId, &PageRequest<UserId>)]) -> Result<Vec<Vec<Participant>>> {
         let query = |(id, page): &(ConversationId, &PageRequest<UserId>)| {

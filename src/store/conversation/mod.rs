@@ -1,4 +1,4 @@
-//! DMs and groups, and what conversations of every kind share: members, reading and typing.
+//! DMs, arranged chats and groups, and what conversations of every kind share: members, reading and typing.
 
 pub mod access;
 pub mod members;

@@ -1,6 +1,6 @@
 //! Conversations and their participants, saved with one statement per table.
 
-use dengon_entity::conversation;
+use dengon_entity::conversation::Column;
 
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::conversation::{Conversation, Participant};
@@ -11,7 +11,7 @@ use crate::store::record::record;
 
 record!(Conversation in conversation {
     id, kind, unique_key, key, title, avatar_url, metadata, peer_id, last_sequence, revision, deleted_count,
-    broadcast_count, pin, created_at, last_activity_at; creator = creator_id
+    broadcast_count, pin, created_at, last_activity_at, subject, managed, frozen; creator = creator_id
 });
 record!(Participant in participant {
     conversation_id, user_id, role, departed, joined_at, listed_at, last_read_sequence, read_at, unread_count,
@@ -50,10 +50,9 @@ impl Tx {
                 }
             }
         }
-        // Every send rewrites this row, and these two columns have an index each.
-        let unchanged: &[_] =
-            if keys_changed { &[] } else { &[conversation::Column::UniqueKey, conversation::Column::Key] };
-        self.upsert_except(conversations, unchanged).await?;
+        // Every send rewrites this row, and these columns are indexed. The first three never change.
+        let unchanged = [Column::Kind, Column::CreatorId, Column::PeerId, Column::UniqueKey, Column::Key];
+        self.upsert_except(conversations, if keys_changed { &unchanged[..3] } else { &unchanged }).await?;
         self.save_inquiries(&inquiries).await?;
         self.upsert(participants).await?;
         self.mark_notifications_reached(&have_read, notified).await?;

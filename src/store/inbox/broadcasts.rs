@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use dengon_entity::{account, broadcast, broadcast_opt_out, broadcast_recipient, inquiry};
+use dengon_entity::{account, broadcast, broadcast_opt_out, broadcast_recipient, inbox_block, inquiry};
 use sea_orm::sea_query::{Expr, ExprTrait, Func, Query};
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
@@ -30,9 +30,13 @@ record!(Broadcast in broadcast {
     recipient_count, delivered_count, created_at, finished_at,
 });
 
-fn has_opted_out(inbox: &InboxId, user: Expr) -> Expr {
-    let row = broadcast_opt_out::Column::InboxId.eq(inbox).and(col(broadcast_opt_out::Column::UserId).eq(user));
-    Expr::exists(broadcast_opt_out::Entity::find().select_only().expr(literal(1)).filter(row).into_query())
+/// The user has opted out, or the inbox has blocked them.
+fn is_left_out(inbox: &InboxId, user: Expr) -> Expr {
+    let opt_out =
+        broadcast_opt_out::Column::InboxId.eq(inbox).and(col(broadcast_opt_out::Column::UserId).eq(user.clone()));
+    let block = inbox_block::Column::InboxId.eq(inbox).and(col(inbox_block::Column::UserId).eq(user));
+    Expr::exists(broadcast_opt_out::Entity::find().select_only().expr(literal(1)).filter(opt_out).into_query())
+        .or(Expr::exists(inbox_block::Entity::find().select_only().expr(literal(1)).filter(block).into_query()))
 }
 
 impl Db {
@@ -71,7 +75,7 @@ impl Tx {
         self.upsert(broadcasts).await
     }
 
-    /// Lists the inbox's active requesters who have not opted out, or `only` these of them. Returns how many.
+    /// Lists the inbox's active requesters who are not left out, or `only` these of them. Returns how many.
     pub async fn list_recipients(&self, broadcast: &Broadcast, only: Option<&BTreeSet<UserId>>) -> Result<i32> {
         let requester = || col(inquiry::Column::RequesterId);
         let mut select = Query::select();
@@ -82,7 +86,7 @@ impl Tx {
             .inner_join(account::Entity, col(account::Column::Id).eq(requester()).and(col(account::Column::Active)))
             .and_where(inquiry::Column::InboxId.eq(&broadcast.inbox_id))
             .and_where_option(only.map(|only| self.among(inquiry::Column::RequesterId, only)))
-            .and_where(has_opted_out(&broadcast.inbox_id, requester()).not());
+            .and_where(is_left_out(&broadcast.inbox_id, requester()).not());
         let mut insert = Query::insert();
         insert
             .into_table(broadcast_recipient::Entity)
@@ -90,7 +94,7 @@ impl Tx {
         Ok(self.execute(insert.select_from(select).map_err(log_as_internal)?).await?.rows_affected() as i32)
     }
 
-    /// The next on the list, each with their newest inquiry, or `None` if they have opted out since.
+    /// The next on the list, each with their newest inquiry, or `None` if they have opted out or been blocked since.
     pub async fn next_recipients(
         &self,
         broadcast: &Broadcast,
@@ -106,11 +110,11 @@ impl Tx {
             .select_only()
             .column(user)
             .expr(newest_inquiry.into_query())
-            .expr(has_opted_out(&broadcast.inbox_id, col(user)))
+            .expr(is_left_out(&broadcast.inbox_id, col(user)))
             .filter(broadcast_recipient::Column::BroadcastId.eq(&broadcast.id))
             .order_by_asc(user);
         let rows: Vec<(UserId, Option<ConversationId>, bool)> = next.limit(limit).into_tuple().all(&self.db).await?;
-        Ok(rows.into_iter().map(|(user, inquiry, opted_out)| (user, inquiry.filter(|_| !opted_out))).collect())
+        Ok(rows.into_iter().map(|(user, inquiry, left_out)| (user, inquiry.filter(|_| !left_out))).collect())
     }
 
     pub async fn cross_off_recipients(&self, broadcast: &Broadcast, through: &UserId) -> Result<()> {

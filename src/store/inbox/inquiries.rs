@@ -25,7 +25,7 @@ record!(StatusCount in inbox_tally { inbox_id, status, total });
 record!(OpenInquiryRequest in opening { request_key, fingerprint, conversation_id, sequence });
 record!(Inquiry in inquiry {
     conversation_id, inbox_id, requester_id, subject, status, status_changed_at, active_at, escalated_to,
-    requester_sequence, assignee_id, log_length, opened_at, first_reply_at, waited_since,
+    requester_sequence, assignee_id, log_length, opened_at, first_reply_at, waited_since, report_category, reported_id,
 });
 
 pub type StatusCounts = BTreeMap<InquiryStatus, i32>;

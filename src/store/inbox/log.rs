@@ -1,7 +1,5 @@
 //! Inquiries' logs, and the figures of an inbox's report.
 
-use std::ops::RangeInclusive;
-
 use dengon_entity::inquiry;
 use dengon_entity::log_entry::{Column, Entity};
 use sea_orm::sea_query::ExprTrait;
@@ -10,7 +8,8 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
-use crate::domain::inbox::log::LogEntry;
+use crate::domain::inbox::log::{LogEntry, LogEntryId};
+use crate::domain::inbox::log_page::LogWindow;
 use crate::domain::time::Timestamp;
 use crate::store::database::db::Db;
 use crate::store::database::tx::Tx;
@@ -18,13 +17,30 @@ use crate::store::record::record;
 
 record!(LogEntry in log_entry {
     conversation_id, position, kind, actor, actor_id, after_sequence, body, status, assignee_id, request_key, solved_in,
-    created_at,
+    created_at, team_only_after, deleted_at,
 });
 
 impl Db {
-    pub async fn log(&self, id: ConversationId, positions: RangeInclusive<i32>) -> Result<Vec<LogEntry>> {
-        let wanted = Column::ConversationId.eq(&id).and(Column::Position.between(*positions.start(), *positions.end()));
-        self.records(Entity::find().filter(wanted).order_by_asc(Column::Position)).await
+    /// In no particular order.
+    pub async fn log(&self, id: ConversationId, window: &LogWindow) -> Result<Vec<LogEntry>> {
+        let mut entries = Vec::new();
+        for positions in [&window.shared, &window.team_only].into_iter().filter(|positions| !positions.is_empty()) {
+            let wanted =
+                Column::ConversationId.eq(&id).and(Column::Position.between(*positions.start(), *positions.end()));
+            entries.extend(self.records(Entity::find().filter(wanted)).await?);
+        }
+        Ok(entries)
+    }
+
+    /// For each of an inquiry's team-only notes in order, the shared entry that it follows.
+    pub async fn team_only_places(&self, id: ConversationId) -> Result<Vec<i32>> {
+        let notes = Entity::find().filter(Column::ConversationId.eq(&id).and(Column::Position.lt(0)));
+        let places = notes.select_only().column(Column::TeamOnlyAfter).order_by_desc(Column::Position);
+        Ok(places.into_tuple().all(self).await?)
+    }
+
+    pub async fn log_entry(&self, id: LogEntryId) -> Result<Option<LogEntry>> {
+        self.record(Entity::find_by_id((id.conversation_id.0, id.position))).await
     }
 
     pub async fn note_requested(&self, request_key: Digest) -> Result<Option<LogEntry>> {

@@ -11,7 +11,7 @@ use crate::store::database::db::Db;
 use crate::store::database::tx::Tx;
 use crate::store::record::record;
 
-record!(Upload in upload { key, file, ready, uses, sweep_at; owner = owner_id });
+record!(Upload in upload { key, file, ready, uses, evidence_uses, sweep_at; owner = owner_id });
 
 impl Db {
     pub async fn unsent_uploads(&self, user: &UserId, now: Timestamp) -> Result<usize> {
