@@ -2,6 +2,7 @@
 
 import { h, render } from "./ui/dom.js";
 import { Frame, signInNotice } from "./ui/frame.js";
+import { Appealing } from "./widget/appealing.js";
 import { Inquiries } from "./widget/inquiries.js";
 import { SignIn } from "./widget/sign-in.js";
 import { Single } from "./widget/single.js";
@@ -32,6 +33,8 @@ class DengonChat extends HTMLElement {
   #stylesLoaded = 0;
   /** @type {Map<string, import("./widget/inquiries.js").Place>} */
   #places = new Map();
+  /** @type {Set<string | null>} */
+  #appellants = new Set();
   /** Whether the user was typing here when the token was set. */
   #hadFocus = false;
   /** @type {number | undefined} */
@@ -89,7 +92,7 @@ class DengonChat extends HTMLElement {
    */
   #give(token, from) {
     this.#given = { token, from };
-    if (token === null) this.#places.clear();
+    if (token === null) for (const held of [this.#places, this.#appellants]) held.clear();
     this.#hadFocus ||= this.#root.activeElement?.matches("textarea") ?? false;
     if (this.isConnected || token === null) this.#signIn.use(token);
   }
@@ -109,7 +112,17 @@ class DengonChat extends HTMLElement {
   };
 
   /** @param {Session} client */
-  #content = (client) => {
+  #content = (client) =>
+    Appealing({
+      client,
+      content: this.#asked(client),
+      appellants: this.#appellants,
+      places: this.#places,
+      hadFocus: this.#takeFocus,
+    });
+
+  /** @param {Session} client */
+  #asked(client) {
     const [id, inboxId, inquiryKey, key] = ["conversation", "inbox", "inquiry-key", "key"].map(
       (name) => this.getAttribute(name) || undefined,
     );
@@ -125,7 +138,7 @@ class DengonChat extends HTMLElement {
         ...shared,
       })
     );
-  };
+  }
 
   #draw() {
     const { client, count } = this.#signIn.state;

@@ -1,7 +1,7 @@
 // Things that people do on the screens, and ways to see what came of them.
 
 import { repeat } from "../../benches/harness/load.mjs";
-import { click, opened, read, say, server } from "./stage.mjs";
+import { cast, click, mutate, opened, read, say, server } from "./stage.mjs";
 
 export const sideList = (page) => page.getByRole("region", { name: "List" });
 export const row = (page, name) => sideList(page).getByRole("link", { name });
@@ -12,6 +12,23 @@ export const box = (page) => page.locator(".entry textarea");
 
 export const ask = (user, inboxId, body) =>
   opened(user, "openInquiry", { inboxId, clientMessageId: body, content: { body } });
+
+export const arrange = (one, other, subject) =>
+  opened(null, "arrangeChat", { userIds: [one, other], key: "listing", subject });
+
+/** A new cast, whose team takes the reports from now on. */
+export async function moderated() {
+  const people = await cast();
+  await mutate(null, "setModerationInbox", { inboxId: people.team });
+  return people;
+}
+
+export const report = (user, about, category = "SCAM", comment = "Please look at this") =>
+  opened(user, "reportAbuse", { clientReportId: "1", category, comment, ...about });
+
+export const NO_PHONES = "Phone numbers are not allowed.";
+export const refusePhones = () =>
+  mutate(null, "setContentRules", { rules: [{ id: "phone", pattern: "555-\\d{4}", notice: NO_PHONES }] });
 
 /** Chooses from a message's menu. */
 export async function act(page, text, action) {

@@ -1,14 +1,15 @@
 // Writing to all of an inbox's requesters, and following how far that has come.
 
+import { asFailure } from "../client/failure.js";
 import { newId } from "../client/ids.js";
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
 import { Draft } from "../ui/drafts.js";
 import { useLimits } from "../ui/limits.js";
-import { form, list, said } from "../ui/parts.js";
+import { fault, form, list, said } from "../ui/parts.js";
 import { prose } from "../ui/prose.js";
 import { textField } from "../ui/text-field.js";
-import { moment, t } from "../ui/words.js";
+import { explain, moment, t } from "../ui/words.js";
 import { BROADCAST, BROADCASTS } from "./operations.js";
 import { page } from "./route.js";
 
@@ -21,6 +22,7 @@ export const Broadcasts = component("dengon-broadcasts", (/** @type {DeskProps} 
   const [broadcasts, limits] = [self.own(client.watch(BROADCASTS, { inboxId })), useLimits(client, self)];
   // The id lasts until the text is changed, so that a repeat is delivered once.
   const draft = new Draft(client, `broadcast ${inboxId}`, { body: "", id: "" }, { inboxId });
+  const state = self.state({ failure: "" });
   self.follow(client.keeping.shelf);
   // Progress makes no events.
   const timer = setInterval(
@@ -33,8 +35,13 @@ export const Broadcasts = component("dengon-broadcasts", (/** @type {DeskProps} 
     if (!confirm(t("Send this to all of your customers?"))) return;
     draft.change({ id: draft.value.id || newId() });
     const { body, id } = draft.value;
-    const request = client.request(BROADCAST, { input: { inboxId, clientBroadcastId: id, content: { body } } });
-    if ((await self.attempt(request)) && draft.value.id === id) draft.clear();
+    state.failure = "";
+    try {
+      await client.request(BROADCAST, { input: { inboxId, clientBroadcastId: id, content: { body } } });
+      if (draft.value.id === id) draft.clear();
+    } catch (thrown) {
+      state.failure = explain(asFailure(thrown));
+    }
     broadcasts.refresh();
   };
 
@@ -76,6 +83,7 @@ export const Broadcasts = component("dengon-broadcasts", (/** @type {DeskProps} 
                 required: true,
                 rows: 4,
               }),
+              fault(state.failure),
               h("p.hint", null, t("It goes to everyone who has an inquiry here and has not opted out.")),
               h("button.primary", null, t("Send to everyone")),
             )

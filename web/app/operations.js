@@ -3,11 +3,13 @@
 import { mutation, operation } from "../client/graphql.js";
 
 const FRAGMENTS = {
-  Preview: `Message { id sequence body createdAt deletedAt broadcastId actingAs { type name } sender { name }
-    sticker { altText } attachments { name } }`,
-  Row: `Conversation { id title avatarUrl unreadCount lastActivityAt lastMessage { ...Preview }
-    inquiry { status statusChangedAt subject escalated inbox { id name } requester { id name } assignee { name } } }`,
+  Preview: `Message { id sequence body createdAt deletedAt removedByModerator broadcastId actingAs { type name }
+    sender { name } sticker { altText } attachments { name } }`,
+  Row: `Conversation { id title subject avatarUrl unreadCount lastActivityAt lastMessage { ...Preview }
+    inquiry { status statusChangedAt escalated inbox { id name } requester { id name } assignee { name }
+      abuseReport { category } } }`,
   QueueRow: "Conversation { ...Row inquiry { lastPersonalMessage { ...Preview } } }",
+  Suspect: "User { id name suspension { until reason actor { name } } }",
   Desk: "Inbox { id kind name viewerRole counts { waiting recognised solved unread } }",
 };
 
@@ -49,6 +51,15 @@ export const BROADCASTS =
   query(`query Broadcasts($inboxId: ID!, $after: String) { broadcasts(inboxId: $inboxId, after: $after) {
   pageInfo { ...Paging } nodes { id body sender { name } recipientCount deliveredCount createdAt finishedAt } } }`);
 
+export const MODERATION = query(`query Moderation($conversationId: ID!) { conversation(id: $conversationId) { inquiry {
+  requester { ...Suspect }
+  abuseReport { category reporterCount user { ...Suspect }
+    evidence { messageId body createdAt removed actingAs { type name } sender { name }
+      attachments { id name contentType size width height url thumbnailUrl } } } } } }`);
+
+export const BLOCKED_CUSTOMERS = query(`query BlockedCustomers($id: ID!, $after: String) { inbox(id: $id) {
+  blockedUsers(first: 50, after: $after) { pageInfo { ...Paging } nodes { id name avatarUrl } } } }`);
+
 export const INTAKE = "query Intake($id: ID!) { inbox(id: $id) { intake externalContactUrl } }";
 
 export const SETTINGS = `query Settings { viewer {
@@ -59,6 +70,8 @@ export const PUSH_KEY = "query PushKey { serverInfo { webPushPublicKey } }";
 export const OPEN_DIRECT = mutation("openDirect", "conversation { id }");
 export const CREATE_GROUP = mutation("createGroup", "conversation { id }");
 export const BROADCAST = mutation("broadcast");
+export const REMOVE_REPORTED_MESSAGE = mutation("removeReportedMessage");
+export const SET_SUSPENSION = mutation("setSuspension");
 export const SET_INTAKE = mutation("setIntake");
 export const SET_DIRECT_MESSAGE_POLICY = mutation("setDirectMessagePolicy");
 export const MARK_NOTIFICATIONS_READ = mutation("markNotificationsRead");

@@ -71,6 +71,7 @@ export const Queue = component("dengon-queue", (/** @type {DeskProps & { desks: 
           desk.kind === "TEAM" && tab("shops", t("Shops")),
           tab("broadcasts", t("Broadcasts")),
           tab("intake", t("Intake")),
+          tab("blocked", t("Blocks")),
         ),
         h(
           "div.segments",

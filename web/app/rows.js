@@ -1,7 +1,7 @@
 // A conversation as a row of any list.
 
 import { h } from "../ui/dom.js";
-import { avatar, badge, said } from "../ui/parts.js";
+import { avatar, badge, icon, said } from "../ui/parts.js";
 import { failedIn } from "../ui/pending.js";
 import { summary } from "../ui/prose.js";
 import { duration, t, term, when } from "../ui/words.js";
@@ -20,6 +20,9 @@ import { link, route } from "./route.js";
  * @property {string} [inboxId] The list's own inbox, which needs no naming.
  */
 
+/** @param {string} category */
+export const reportTag = (category) => h("span.tag.report", null, icon("flag"), t("Report: {0}", term(category)));
+
 /**
  * The list that draws it follows the outbox.
  * @param {Session} client
@@ -27,7 +30,7 @@ import { link, route } from "./route.js";
  * @param {Instead} [instead]
  */
 export function row(client, conversation, instead = {}) {
-  const { id, title, avatarUrl, unreadCount, lastActivityAt, inquiry } = conversation;
+  const { id, title, subject, avatarUrl, unreadCount, lastActivityAt, inquiry } = conversation;
   const message = instead.message ?? conversation.lastMessage;
   const time = message?.createdAt ?? lastActivityAt;
   const sequence = (instead.atMessage && instead.message?.sequence.toString()) || undefined;
@@ -47,7 +50,7 @@ export function row(client, conversation, instead = {}) {
       "span.grow",
       null,
       h("span.pair", null, said(title, "strong.clip"), h("time", { datetime: time }, when(time))),
-      inquiry?.subject && said(inquiry.subject, "span.subject.clip"),
+      subject && said(subject, "span.subject.clip"),
       h(
         "span.pair",
         null,
@@ -58,6 +61,7 @@ export function row(client, conversation, instead = {}) {
         "span.tags",
         null,
         failed && h("span.tag.alarm", null, t(failed.task.kind === "action" ? "Not done" : "Not sent")),
+        inquiry?.abuseReport && reportTag(inquiry.abuseReport.category),
         shop && said(inquiry.inbox.name, "span.tag.shop.clip"),
         message?.broadcastId && h("span.tag", null, t("Broadcast")),
         instead.label,

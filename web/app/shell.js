@@ -7,12 +7,17 @@ import { hasScreenKeyboard } from "../ui/input.js";
 import { badge, icon, loaded, loading, notice } from "../ui/parts.js";
 import { Unsent } from "../ui/pending.js";
 import { isStaff } from "../ui/session.js";
+import { APPEAL_KEY, useStanding } from "../ui/standing.js";
+import { suspensionNotice } from "../ui/suspension.js";
 import { Thread } from "../ui/thread.js";
 import { t } from "../ui/words.js";
+import { Appeal } from "./appeal.js";
+import { Blocked } from "./blocked.js";
 import { Broadcasts } from "./broadcasts.js";
 import { Intake } from "./intake.js";
 import { useKeyboard } from "./keyboard.js";
 import { Chats, Notifications } from "./lists.js";
+import { Moderation } from "./moderation.js";
 import { DESK, OVERALL } from "./operations.js";
 import { Overview } from "./overview.js";
 import { tendPush } from "./push.js";
@@ -41,12 +46,10 @@ const requesterLink = (details) =>
   );
 
 /** @param {Job} job */
-const opener = ({ conversationId, task }) =>
-  h(
-    "a.button",
-    { href: link(task.kind === "inquiry" ? { inbox: task.inboxId } : { conversation: conversationId }) },
-    t("Open"),
-  );
+function opener({ conversationId, task }) {
+  const form = task.kind === "inquiry" && (task.key === APPEAL_KEY ? { page: "appeal" } : { inbox: task.inboxId });
+  return h("a.button", { href: link(form || { conversation: conversationId }) }, t("Open"));
+}
 
 /** The inquiry that someone has just opened while typing. */
 let typingIn = "";
@@ -57,14 +60,16 @@ let returns = 0;
  * What the address asks for, if anything.
  * @param {Session} client
  * @param {DeskFragment} [desk]
+ * @param {string} [moderationId]
  */
-function opened(client, desk) {
+function opened(client, desk, moderationId) {
   const { conversation: id, sequence, user, inbox, requester, at, page } = route();
   const focus = !hasScreenKeyboard() || id === typingIn;
   if (id) {
     const place = /^\d{1,9}$/.test(sequence ?? "") ? Number(sequence) : undefined;
     const key = place ? `${id} ${place} ${returns}` : id;
-    return Thread({ key, client, id, sequence: place, focus, back: back(), links: requesterLink });
+    const panel = (/** @type {Details} */ details) => isStaff(details) && Moderation({ client, details });
+    return Thread({ key, client, id, sequence: place, focus, back: back(), links: requesterLink, panel });
   }
   if (user) return OpenDirect({ key: user, client, userId: user });
   /** @type {(conversation: string, focused: boolean) => void} */
@@ -73,6 +78,8 @@ function opened(client, desk) {
     redirect({ view: "chats", conversation });
   };
   if (inbox) return Contact({ key: inbox, client, inboxId: inbox, focus, back: back(), onOpen });
+  if (page === "appeal" && moderationId)
+    return Appeal({ key: moderationId, client, inboxId: moderationId, focus, back: back(), onOpen });
   if (requester)
     return Requester({
       key: `${requester} ${at}`,
@@ -82,13 +89,16 @@ function opened(client, desk) {
       polled: !desk?.viewerRole || desk.id !== at,
     });
   if (page === "new") return Start({ client });
-  const pages = new Map(Object.entries({ overview: Overview, shops: Shops, broadcasts: Broadcasts, intake: Intake }));
+  const pages = new Map(
+    Object.entries({ overview: Overview, shops: Shops, broadcasts: Broadcasts, intake: Intake, blocked: Blocked }),
+  );
   return desk && pages.get(page ?? "")?.({ key: desk.id, client, desk });
 }
 
 export const Shell = component("dengon-shell", (/** @type {{ client: Session }} */ { client }, self) => {
   const overall = self.own(client.watch(OVERALL, {}));
   const [supervised, rememberPlace] = [self.live(client, DESK, { polled: true }), useKeyboard(self)];
+  const standing = useStanding(client, self);
   const { signal } = self;
   tendPush(client, signal);
   const onNavigate = () => {
@@ -157,7 +167,7 @@ export const Shell = component("dengon-shell", (/** @type {{ client: Session }} 
         h("span", null, label),
         badge(count),
       );
-    const main = opened(client, desk);
+    const main = opened(client, desk, standing().moderationInbox?.id);
     const unread = inboxes.nodes.reduce((sum, { counts }) => sum + (counts?.unread ?? 0), 0);
     document.title = unreadNotificationCount > 0 ? `(${unreadNotificationCount}) dengon` : "dengon";
     return h(
@@ -183,7 +193,13 @@ export const Shell = component("dengon-shell", (/** @type {{ client: Session }} 
   };
 
   return () => {
-    const { conversation, inbox } = route();
-    return [Unsent({ client, shown: conversation ?? (inbox && formLane(inbox)), opener }), loaded(overall, layout)];
+    const [{ conversation, inbox, page }, { suspension, moderationInbox }] = [route(), standing()];
+    const appealLane = page === "appeal" && moderationInbox ? formLane(moderationInbox.id, APPEAL_KEY) : undefined;
+    const appeal = moderationInbox && h("a.button", { href: link({ page: "appeal" }) }, t("Appeal"));
+    return [
+      suspension && suspensionNotice(suspension, appeal),
+      Unsent({ client, shown: conversation ?? (inbox ? formLane(inbox) : appealLane), opener }),
+      loaded(overall, layout),
+    ];
   };
 });

@@ -110,8 +110,20 @@ export class Conversation extends Store {
     }
     const assigned = inquiry?.assignee?.id === userId && before?.inquiry?.assignee?.id !== userId;
     if (assigned || (staff && inquiry?.escalated && !before?.inquiry?.escalated)) this.reading.markAgain();
+    if (before && (before.sendRefusal !== details.sendRefusal || before.frozen !== details.frozen)) this.#reloadShown();
     this.#publish({ details });
   }
+
+  /** What the viewer may edit or delete changes with a freeze, a block or a suspension, and no revision marks that. */
+  #reloadShown = coalesced(async () => {
+    const pageStarts = this.state.messages.filter((_, index) => index % PAGE === 0);
+    for (const { sequence } of pageStarts) {
+      const page = (await this.#fetch(HISTORY, { id: this.#id, first: PAGE, after: sequence - 1 }))?.messages;
+      if (!page) return;
+      this.#history.merge(page.nodes);
+      this.#publish();
+    }
+  });
 
   /**
    * @template Result

@@ -22,9 +22,10 @@ import { backoff } from "./timing.js";
  * @property {string} [title] Of the conversation, for a notice elsewhere.
  * @property {Task} task
  * @property {KeptFile[]} files
+ * @property {object} [draft] What a screen needs besides the task to make a draft of it again.
  * @property {number} order
  * @property {number} askedAt When the user last asked for it.
- * @property {{ code: string, reason?: string }} [refusal] It waits for the user.
+ * @property {{ code: string, reason?: string, notice?: string }} [refusal] It waits for the user.
  */
 /** @typedef {KeptJob & { error: Failure | null }} Job */
 
@@ -68,7 +69,7 @@ export class Outbox extends Store {
     return this.state.jobs.filter((job) => job.lane === lane);
   }
 
-  /** @param {Pick<KeptJob, "lane" | "conversationId" | "title" | "task"> & Partial<Pick<KeptJob, "id" | "files">>} job */
+  /** @param {Pick<KeptJob, "lane" | "conversationId" | "title" | "task"> & Partial<Pick<KeptJob, "id" | "files" | "draft">>} job */
   add({ id = newId(), files = [], ...job }) {
     const order = Math.max(Date.now(), (this.#kept.at(-1)?.order ?? 0) + 1);
     // Before other tabs hear of it, so that they do not race this one for a lease.
@@ -196,7 +197,7 @@ export class Outbox extends Store {
       this.#publish();
       return error.retryAfterMs ?? backoff(count - 1);
     }
-    this.#save({ ...job, refusal: { code: error.code, reason: error.reason } });
+    this.#save({ ...job, refusal: { code: error.code, reason: error.reason, notice: error.notice } });
     if (error.code === "NOT_FOUND") this.#keeping.checkAccess();
     // A refusal often means that what is shown is out of date.
     this.#client.tell({ reason: "UPDATED", conversationId: job.conversationId });

@@ -7,9 +7,10 @@ import { ADD_NOTE, EDIT_MESSAGE, OPEN_INQUIRY, SEND } from "./operations.js";
 /** @import { DetailsFragment, MessageContentInput, MessageFragment, SendInput } from "./operations.js" */
 
 /**
+ * A note for the team alone is a kind, not a flag: a tab that still runs an earlier release would ignore a flag, and post it to the shop.
  * @typedef {{ kind: "message", content: MessageContentInput, actingAs?: SendInput["actingAs"] }
  *   | { kind: "inquiry", content: MessageContentInput, inboxId: string, key?: string, subject?: string }
- *   | { kind: "note", content: MessageContentInput }
+ *   | { kind: "note" | "team-note", content: MessageContentInput }
  *   | { kind: "edit", content: MessageContentInput, messageId: string }
  *   | { kind: "action", query: string, input: unknown, label: string }} Task
  */
@@ -49,8 +50,10 @@ export async function perform(client, { id, conversationId = "", task }, uploadI
       const { openInquiry } = await client.request(OPEN_INQUIRY, { input });
       return { ...changed(), conversationId: openInquiry.conversation.id };
     }
-    case "note": {
-      const { addNote } = await client.request(ADD_NOTE, { input: { conversationId, clientNoteId: id, body } });
+    case "note":
+    case "team-note": {
+      const input = { conversationId, clientNoteId: id, body, teamOnly: task.kind === "team-note" };
+      const { addNote } = await client.request(ADD_NOTE, { input });
       return { ...changed(), entry: addNote.entry };
     }
     case "edit": {

@@ -26,6 +26,8 @@ export interface Failure extends Error {
   /** The item of a list that was refused. */
   id?: string;
   retryAfterMs?: number;
+  /** With the reason `CONTENT_REFUSED`: what to tell the writer. */
+  notice?: string;
 }
 
 /** `state` is replaced, never changed in place. */
@@ -167,12 +169,22 @@ export interface Message {
   createdAt: string;
   editedAt: string | null;
   deletedAt: string | null;
+  removedByModerator: boolean;
+  /** To show in place of the body. A button without a `url` sends its label as a reply. */
+  card: {
+    title: string;
+    text: string | null;
+    imageUrl: string | null;
+    buttons: { label: string; url: string | null }[];
+  } | null;
 }
 
 export interface Details {
   id: string;
   kind: string;
   title: string;
+  subject: string | null;
+  frozen: boolean;
   avatarUrl: string | null;
   lastReadSequence: number;
   unreadCount: number;

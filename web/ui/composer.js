@@ -7,7 +7,7 @@ import { FileChip, objection } from "./files.js";
 import { isComposing } from "./input.js";
 import { counter, excess, useLimits } from "./limits.js";
 import { MentionPicker } from "./mentions.js";
-import { iconButton, said } from "./parts.js";
+import { fault, iconButton, said } from "./parts.js";
 import { fileSize, t } from "./words.js";
 
 /** @import { Child } from "./dom.js" */
@@ -20,6 +20,7 @@ import { fileSize, t } from "./words.js";
  * @property {Draft<Text>} draft
  * @property {(text: Text) => boolean} onSend Returns whether it was taken, which clears the draft.
  * @property {boolean} [note]
+ * @property {boolean} [teamOnly] Of a note.
  * @property {boolean} [textOnly]
  * @property {boolean} [mayBeEmpty]
  * @property {boolean} [focus] Takes the focus when it appears.
@@ -64,7 +65,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
   };
   const oninput = () => {
     picker.offer(input().value.slice(0, input().selectionStart));
-    change({ body: input().value });
+    change({ body: input().value, ...(!input().value && { notice: "" }) });
     props.onType?.();
     self.update();
   };
@@ -132,8 +133,8 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
   const chooseFiles = () => self.element.querySelector(/** @type {"input"} */ ("[type=file]"))?.click();
 
   return () => {
-    const { note, textOnly, draft } = props;
-    const { body, files, editing } = draft.value;
+    const { note, teamOnly, textOnly, draft } = props;
+    const { body, files, editing, notice } = draft.value;
     const { bodyLength, attachmentsPerMessage: most, attachmentBytes } = limits();
     const allowance = Number.isFinite(most) && t("Up to {0} files of {1} each", most, fileSize(attachmentBytes));
     const mentions = picker.view();
@@ -149,6 +150,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
     );
     return [
       props.above,
+      notice && fault(`${t("Not sent.")} ${notice}`),
       files.length > 0 && [
         h("div.uploads", null, chips),
         h("small.counter", tooMany() ? { class: "error", role: "alert" } : null, allowance),
@@ -156,7 +158,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
       counter(body, bodyLength),
       h(
         "div.entry",
-        { class: note && "as-note" },
+        { class: note && (teamOnly ? "as-note team-only" : "as-note") },
         mentions.list,
         !textOnly && iconButton("clip", t("Attach files"), chooseFiles, { title: allowance || t("Attach files") }),
         h("input", { type: "file", multiple: true, hidden: true, onchange: onPick }),
@@ -164,8 +166,8 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
           rows: 1,
           dir: "auto",
           value: body,
-          "aria-label": t(note ? "Note" : "Message"),
-          placeholder: t(note ? "Only staff will see this" : "Write here"),
+          "aria-label": t(teamOnly ? "Team-only note" : note ? "Note" : "Message"),
+          placeholder: t(teamOnly ? "Only the team will see this" : note ? "Only staff will see this" : "Write here"),
           ...mentions.attributes,
           onkeydown,
           onpaste,
@@ -186,7 +188,13 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
  * Says what the draft answers or replaces.
  * @param {string} label
  * @param {string} text
- * @param {() => void} onCancel
+ * @param {() => void} [onCancel]
  */
 export const context = (label, text, onCancel) =>
-  h("div.context", null, h("strong", null, label), said(text, "span.clip"), iconButton("close", t("Cancel"), onCancel));
+  h(
+    "div.context",
+    null,
+    h("strong", null, label),
+    said(text, "span.clip"),
+    onCancel && iconButton("close", t("Cancel"), onCancel),
+  );

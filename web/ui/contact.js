@@ -8,6 +8,8 @@ import { excess, LABEL_LENGTH } from "./limits.js";
 import { CONTACT } from "./operations.js";
 import { avatar, button, loaded, loading, notice, said } from "./parts.js";
 import { jobViews, mending, startMending } from "./pending.js";
+import { useHandBack } from "./refused.js";
+import { APPEAL_KEY, useStanding } from "./standing.js";
 import { textField } from "./text-field.js";
 import { preload } from "./thread.js";
 import { t, term } from "./words.js";
@@ -40,6 +42,9 @@ export const Contact = component("dengon-contact", (/** @type {Props} */ props, 
   const lane = formLane(inboxId, key);
   const [inbox, drafts] = [self.own(client.watch(CONTACT, { id: inboxId })), new Drafts(client, lane)];
   const openedBefore = outbox.opened(lane)?.jobId;
+  const [standing, handBack] = [useStanding(client, self), useHandBack(client, lane, drafts)];
+  const isModeration = () => inboxId === standing().moderationInbox?.id;
+  const isAppeal = () => key === APPEAL_KEY && isModeration();
   let [begun, conversationId] = [false, ""];
   self.follow(shelf);
   self.follow(outbox);
@@ -69,14 +74,11 @@ export const Contact = component("dengon-contact", (/** @type {Props} */ props, 
     const [content, title] = [{ body: adding ? lines(subject, body) : body }, inbox.state.data?.name];
     if (conversationId) {
       const actingAs = /** @type {const} */ ({ type: "USER", subjectId: client.state.userId });
-      outbox.add({ lane: conversationId, conversationId, title, files, task: { kind: "message", content, actingAs } });
+      const task = /** @type {const} */ ({ kind: "message", content, actingAs });
+      outbox.add({ lane: conversationId, conversationId, title, files, task, draft: {} });
     } else {
-      outbox.add({
-        lane,
-        title,
-        files,
-        task: { kind: "inquiry", content, inboxId, key, subject: subject.trim() || undefined },
-      });
+      const about = (isAppeal() ? t("Appeal against a suspension") : !adding && subject.trim()) || undefined;
+      outbox.add({ lane, title, files, task: { kind: "inquiry", content, inboxId, key, subject: about }, draft: {} });
     }
     return true;
   };
@@ -112,6 +114,11 @@ export const Contact = component("dengon-contact", (/** @type {Props} */ props, 
 
   /** @param {string} name */
   const introduction = (name) => {
+    if (isAppeal())
+      return [
+        h("h3", null, t("Appeal against a suspension")),
+        h("p.hint", null, t("Say below why it should be lifted. The reply will appear here.")),
+      ];
     const { subject } = drafts.message.value;
     const onSubject = (/** @type {string} */ subject) => drafts.message.change({ subject });
     return [
@@ -123,6 +130,22 @@ export const Contact = component("dengon-contact", (/** @type {Props} */ props, 
     ];
   };
 
+  /** The subject may be what was refused. */
+  const mend = () => {
+    const { mendedSubject } = drafts.edit.value;
+    const mended = mending(client, drafts, (task) =>
+      task.kind === "inquiry" && mendedSubject !== null
+        ? { ...task, subject: mendedSubject.trim() || undefined }
+        : task,
+    );
+    if (!mended) return undefined;
+    const subject = mended.task.kind === "inquiry" && mended.task.subject;
+    const onSubject = (/** @type {string} */ mendedSubject) => drafts.edit.change({ mendedSubject });
+    const box =
+      subject && textField(t("Subject (optional)"), mendedSubject ?? subject, onSubject, { limit: LABEL_LENGTH });
+    return { ...mended, above: [mended.context, box] };
+  };
+
   return () => [
     h(
       "div.bar",
@@ -131,8 +154,12 @@ export const Contact = component("dengon-contact", (/** @type {Props} */ props, 
       inbox.state.data && [avatar(inbox.state.data), said(inbox.state.data.name, "h2.clip")],
     ),
     loaded(inbox, ({ name, intake, externalContactUrl: href }) => {
+      const { suspension } = standing();
+      const isOpen = suspension
+        ? isModeration()
+        : intake === "ON_SITE" || Boolean(conversationId || (key && props.existingId));
+      if (isOpen) handBack();
       const jobs = outbox.of(lane);
-      const isOpen = intake === "ON_SITE" || Boolean(conversationId || (key && props.existingId));
       const unsent = h(
         "div.waiting",
         null,
@@ -145,14 +172,14 @@ export const Contact = component("dengon-contact", (/** @type {Props} */ props, 
           t("Contact {0}", name),
         );
         const { body } = drafts.message.value;
+        const closed = suspension ? t("You cannot write while your account is suspended.") : term("INTAKE_CLOSED");
         return [
-          intake === "EXTERNAL" ? notice(term("INTAKE_EXTERNAL"), link) : notice(term("INTAKE_CLOSED")),
+          intake === "EXTERNAL" ? notice(term("INTAKE_EXTERNAL"), link) : notice(closed),
           unsent,
           body && h("div.waiting", null, h("small", null, t("What you had written")), said(body, "p.text")),
         ];
       }
-      const mended = mending(client, drafts);
-      const writing = mended ? { ...mended, above: mended.context } : { draft: drafts.message, onSend, onType };
+      const writing = mend() ?? { draft: drafts.message, onSend, onType };
       return [
         h("div.page.grow", null, conversationId ? loading() : jobs.length > 0 ? unsent : introduction(name)),
         Composer({ client, focus: props.focus, ...writing }),

@@ -35,6 +35,10 @@ export class Draft {
     return !this.#shelf.get(this.#key);
   }
 
+  get changedAt() {
+    return this.#shelf.get(this.#key)?.savedAt ?? 0;
+  }
+
   /** @param {Partial<Fields>} fields */
   change(fields) {
     const value = { ...this.value, ...fields };
@@ -65,6 +69,8 @@ export class Draft {
  * @property {string} follows In a form, the job whose inquiry it is meant for.
  * @property {Target | null} editing The message that it will replace.
  * @property {string} mending The refused job that it will replace.
+ * @property {string | null} mendedSubject In place of that job's, once it has been changed.
+ * @property {string} notice Why the server has refused it.
  */
 
 /** @type {Text} */
@@ -79,12 +85,14 @@ const BLANK = {
   follows: "",
   editing: null,
   mending: "",
+  mendedSubject: null,
+  notice: "",
 };
 
 /** @param {{ type: string, subjectId?: string | null }} identity */
 export const identityKey = ({ type, subjectId }) => `${type} ${subjectId}`;
 
-/** A conversation's drafts, or a form's. Each kind has its own, so that a note can never go out as a message. */
+/** A conversation's drafts, or a form's. Each kind has its own, so that a note can never reach more people than it was for. */
 export class Drafts {
   /**
    * @param {Session} client
@@ -96,8 +104,9 @@ export class Drafts {
     const text = (kind) => new Draft(client, `${lane} ${kind}`, BLANK, { conversationId });
     this.message = text("message");
     this.note = text("note");
+    this.teamNote = text("team-note");
     this.edit = text("edit");
-    this.mode = new Draft(client, `${lane} mode`, { note: false, writeAs: "" });
+    this.mode = new Draft(client, `${lane} mode`, { note: false, teamOnly: false, writeAs: "" });
   }
 }
 

@@ -1,34 +1,54 @@
 // What stands among the messages: notes, an inquiry's handling, and who joined or left a group.
 
 import { h } from "./dom.js";
+import { button, icon } from "./parts.js";
 import { prose } from "./prose.js";
 import { clock, moment, t, term } from "./words.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { EntryFragment } from "./operations.js" */
 /** @import { Passage } from "./roster.js" */
+/** @typedef {{ authorId: string | null, remove: (entryId: string) => void }} Removal Whose notes may be deleted, and how. */
 
 /** @param {string} instant */
 export const timeOf = (instant) => h("time", { datetime: instant, title: moment(instant) }, clock(instant));
 
+export const teamOnlyTag = () => h("span.tag.team", null, icon("lock"), t("Team only"));
+
+/**
+ * @param {EntryFragment} note
+ * @param {Removal} [removal]
+ */
+function noteView({ id, actor, body, teamOnly, createdAt, deletedAt }, removal) {
+  const removable = removal && !deletedAt && actor?.userId === removal.authorId;
+  return h(
+    "article.note",
+    { key: id, class: teamOnly && "team-only" },
+    h(
+      "div.byline",
+      null,
+      teamOnly && teamOnlyTag(),
+      t("Note by {0}", actor?.name ?? t("System")),
+      timeOf(createdAt),
+      removable && button(t("Delete note"), () => removal.remove(id)),
+    ),
+    deletedAt ? h("p.deleted", null, t("This note was deleted.")) : prose(body ?? ""),
+  );
+}
+
 /**
  * @param {EntryFragment | Passage} entry
+ * @param {Removal} [removal]
  * @returns {Child}
  */
-export function entryView(entry) {
+export function entryView(entry, removal) {
   const { id: key, createdAt } = entry;
   const line = (/** @type {string | undefined} */ text) =>
     text && h("p.event", { key }, text, " · ", timeOf(createdAt));
   if ("text" in entry) return line(entry.text);
-  const { kind, actor, body, status, assignee } = entry;
+  const { kind, actor, status, assignee } = entry;
   const who = actor?.name ?? t("System");
-  if (kind === "NOTE")
-    return h(
-      "article.note",
-      { key },
-      h("div.byline", null, t("Note by {0}", who), timeOf(createdAt)),
-      prose(body ?? ""),
-    );
+  if (kind === "NOTE") return noteView(entry, removal);
   return line(
     {
       STATUS_CHANGED: t("{0} set the status to {1}", who, term(status ?? "")),
@@ -36,6 +56,7 @@ export function entryView(entry) {
       ESCALATED: t("{0} escalated this", who),
       DEESCALATED: t("{0} took the escalation back", who),
       MESSAGE_DELETED: t("{0} deleted a message", who),
+      MESSAGE_REMOVED: t("{0} removed a reported message", who),
     }[kind],
   );
 }

@@ -7,13 +7,14 @@ import { h } from "./dom.js";
 import { Draft } from "./drafts.js";
 import { LABEL_LENGTH, useLimits } from "./limits.js";
 import { ACQUAINTANCES, REMOVE_GROUP_MEMBER, SET_GROUP_MEMBER, UPDATE_GROUP } from "./operations.js";
-import { avatar, button, form, loaded, loading, said } from "./parts.js";
+import { avatar, button, fault, form, iconButton, loaded, loading, said } from "./parts.js";
+import { isRefusedText } from "./refused.js";
 import { textField } from "./text-field.js";
-import { t } from "./words.js";
+import { explain, t } from "./words.js";
 
 /** @import { Member } from "./roster.js" */
 /** @import { Details, Session } from "./session.js" */
-/** @typedef {{ client: Session, details: Details, members: Member[] | null }} Props */
+/** @typedef {{ client: Session, details: Details, members: Member[] | null, onReport?: (user: Member["user"]) => void }} Props */
 
 export const Group = component("dengon-group", (/** @type {Props} */ props, self) => {
   const { client } = props;
@@ -23,7 +24,7 @@ export const Group = component("dengon-group", (/** @type {Props} */ props, self
   const name = new Draft(
     client,
     `${conversationId} title`,
-    { title: /** @type {string | null} */ (null) },
+    { title: /** @type {string | null} */ (null), notice: "" },
     { conversationId },
   );
   self.follow(client.keeping.shelf);
@@ -34,7 +35,18 @@ export const Group = component("dengon-group", (/** @type {Props} */ props, self
   const remove = (userId, question, label) =>
     confirm(question) && act(props, REMOVE_GROUP_MEMBER, { conversationId, userId }, label);
 
+  /** A title that the host's rules have refused goes back into its box, unless another has been typed there. */
+  const handBack = () => {
+    const { outbox } = client.keeping;
+    const job = outbox.of(conversationId).findLast(isRefusedText);
+    if (job?.task.kind !== "action" || job.task.query !== UPDATE_GROUP || !name.isBlank) return;
+    const { title } = /** @type {{ title: string }} */ (job.task.input);
+    name.change({ title, notice: explain(job.refusal ?? {}) });
+    outbox.discard(job.id);
+  };
+
   const renaming = () => {
+    handBack();
     const title = name.value.title ?? intended(props, UPDATE_GROUP)?.title ?? props.details.title;
     const rename = () => {
       act(props, UPDATE_GROUP, { conversationId, title: title.trim() }, t("Rename"));
@@ -48,6 +60,7 @@ export const Group = component("dengon-group", (/** @type {Props} */ props, self
         textField(t("Group name"), title, (title) => name.change({ title }), { limit: LABEL_LENGTH, required: true }),
         h("button", null, t("Rename")),
       ),
+      fault(name.value.notice),
     );
   };
 
@@ -66,6 +79,12 @@ export const Group = component("dengon-group", (/** @type {Props} */ props, self
         }),
     ];
   };
+
+  /** @param {Member["user"]} user */
+  const reporting = (user) =>
+    props.onReport &&
+    user.id !== client.state.userId &&
+    iconButton("flag", t("Report {0}", user.name), () => props.onReport?.(user));
 
   /** @type {(user: Member["user"], ...rest: import("./dom.js").Child[]) => import("./dom.js").Child} */
   const person = (user, ...rest) => h("li", { key: user.id }, avatar(user), said(user.name, "span.clip.grow"), rest);
@@ -122,7 +141,12 @@ export const Group = component("dengon-group", (/** @type {Props} */ props, self
         "ul.members",
         { "aria-label": t("Members ({0})", members.length) },
         members.map((member) =>
-          person(member.user, member.role === "OWNER" && h("span.tag", null, t("Owner")), owns && controls(member)),
+          person(
+            member.user,
+            member.role === "OWNER" && h("span.tag", null, t("Owner")),
+            owns && controls(member),
+            reporting(member.user),
+          ),
         ),
       ),
     ];

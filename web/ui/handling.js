@@ -66,6 +66,7 @@ export const Handling = component("dengon-handling", (/** @type {Props} */ props
     return [
       select(t("Assignee"), assigneeId ?? "", [...names], assign, { "data-shortcut": "assignee" }),
       escalated && h("span.tag.warm", null, t("Escalated")),
+      props.inquiry.requesterBlocked && h("span.tag.alarm", null, t("Blocked")),
       inbox.supervisor && (!escalated || inbox.supervisor.viewerRole) && button(toggle, setEscalated),
       stranded &&
         h(

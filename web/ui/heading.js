@@ -1,5 +1,6 @@
 // The top of a conversation: who it is with, and the viewer's own settings for it.
 
+import { setInboxBlock, useBlocked } from "./blocking.js";
 import { component } from "./component.js";
 import { h } from "./dom.js";
 import { Group } from "./group.js";
@@ -21,12 +22,14 @@ import { t } from "./words.js";
  * @property {Member[] | null} members
  * @property {Child} back
  * @property {Child} links
+ * @property {((person: { id: string, name: string }) => void) | undefined} onReport Nothing, where reports are not taken.
  */
 
 export const Heading = component("dengon-heading", (/** @type {Props} */ props, self) => {
   const { client, conversation } = props;
   const state = self.state({ open: false });
   const optedOut = self.live(client, OPTED_OUT);
+  const isBlocked = useBlocked(client, self);
   const conversationId = props.details.id;
   /**
    * These do not wait in the outbox: a message there may be held up by the very block that is being lifted.
@@ -34,16 +37,35 @@ export const Heading = component("dengon-heading", (/** @type {Props} */ props, 
    */
   const change = (request) => self.attempt(request).then(() => client.tell({ reason: "UPDATED", conversationId }));
 
-  const blocking = () => {
-    const other = props.members?.find(({ user }) => user.id !== client.state.userId)?.user;
-    const blocked = props.details.sendRefusal === "BLOCKED_BY_VIEWER";
-    return (
-      other &&
-      button(t(blocked ? "Unblock" : "Block"), () =>
-        change(client.request(SET_BLOCKED, { input: { userId: other.id, blocked: !blocked } })),
-      )
-    );
+  /** @param {{ id: string, name: string }} person */
+  const report = (person) => {
+    state.open = false;
+    props.onReport?.(person);
   };
+  /** @param {{ id: string, name: string }} person */
+  const reporting = (person) => props.onReport && button(t("Report {0}", person.name), () => report(person));
+
+  const otherPerson = () => {
+    const other = props.members?.find(({ user }) => user.id !== client.state.userId)?.user;
+    if (!other) return null;
+    const blocked = isBlocked(other.id);
+    return [
+      blocked !== undefined &&
+        button(t(blocked ? "Unblock" : "Block"), () =>
+          change(client.request(SET_BLOCKED, { input: { userId: other.id, blocked: !blocked } })),
+        ),
+      reporting(other),
+    ];
+  };
+
+  /** @param {NonNullable<Details["inquiry"]>} inquiry */
+  const customer = ({ inbox, requester, requesterBlocked: blocked }) => [
+    inbox.viewerRole === "MANAGER" &&
+      button(t(blocked ? "Unblock {0}" : "Block {0} from this inbox", requester.name), () =>
+        change(setInboxBlock(client, inbox.id, requester, !blocked)),
+      ),
+    reporting(requester),
+  ];
 
   /** @param {string} inboxId */
   const announcements = (inboxId) => {
@@ -72,16 +94,16 @@ export const Heading = component("dengon-heading", (/** @type {Props} */ props, 
         ],
         (level) => change(client.request(SET_NOTIFICATION_LEVEL, { input: { conversationId, level } })),
       ),
-      kind === "DIRECT" && blocking(),
-      kind === "GROUP" && Group({ client, details, members }),
-      inquiry && inquiry.requester.id === client.state.userId && announcements(inquiry.inbox.id),
+      (kind === "DIRECT" || kind === "ARRANGED") && otherPerson(),
+      kind === "GROUP" && Group({ client, details, members, onReport: props.onReport && report }),
+      inquiry && (inquiry.requester.id === client.state.userId ? announcements(inquiry.inbox.id) : customer(inquiry)),
     );
   };
 
   return () => {
     const { details } = props;
-    const { title, avatarUrl, inquiry } = details;
-    const about = [isStaff(details) && inquiry?.inbox.name, inquiry?.subject].filter(Boolean).join(" · ");
+    const { title, subject, avatarUrl, inquiry } = details;
+    const about = [isStaff(details) && inquiry?.inbox.name, subject].filter(Boolean).join(" · ");
     const toggle = () => {
       state.open = !state.open;
     };

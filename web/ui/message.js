@@ -1,10 +1,11 @@
 // One message.
 
 import { AttachmentView } from "./attachment.js";
+import { cardView } from "./card.js";
 import { h } from "./dom.js";
 import { timeOf } from "./entries.js";
 import { avatar, button, iconButton, said } from "./parts.js";
-import { prose } from "./prose.js";
+import { prose, summary } from "./prose.js";
 import { Reactions } from "./reactions.js";
 import { listed, t } from "./words.js";
 
@@ -20,6 +21,9 @@ const QUICK_REACTIONS = ["👍", "❤️", "😂", "🎉", "🙏", "👀"];
  * @property {(message: Message) => void} pin
  * @property {(message: Message) => void} edit
  * @property {(message: Message) => void} remove
+ * @property {((message: Message) => void) | undefined} report Nothing, where reports are not taken.
+ * @property {(message: Message, label: string) => void} answer With one of its card's buttons.
+ * @property {(entryId: string) => void} removeNote
  * @property {(sequence: number) => void} jump
  */
 
@@ -36,6 +40,9 @@ const QUICK_REACTIONS = ["👍", "❤️", "😂", "🎉", "🙏", "👀"];
  * @property {string[]} readers Those who have read this far and no further.
  */
 
+/** @type {(message: Message, actions: Actions) => boolean} */
+const isReportable = ({ viewerIsSender }, { report }) => Boolean(report) && !viewerIsSender;
+
 /**
  * @param {Message} message
  * @param {Setting} setting
@@ -44,7 +51,8 @@ export function messageView(message, setting) {
   const { actingAs, sender, deletedAt } = message;
   const { client, conversationId, ours, continued, readers, actions, menuOpen, writable } = setting;
   const author = actingAs.type === "INBOX" && sender;
-  const hasMenu = !deletedAt && (writable || message.viewerCanDelete || message.reactions.length > 0);
+  const hasChoices = !deletedAt && (writable || message.viewerCanDelete || isReportable(message, actions));
+  const hasMenu = hasChoices || (!deletedAt && message.reactions.length > 0);
   return h(
     "article.message",
     {
@@ -67,7 +75,7 @@ export function messageView(message, setting) {
       h(
         "div.line",
         null,
-        deletedAt ? h("p.bubble.deleted", null, t("This message was deleted.")) : content(message, setting),
+        deletedAt ? h("p.bubble.deleted", null, summary(message)) : content(message, setting),
         h(
           "div.meta",
           null,
@@ -87,7 +95,7 @@ export function messageView(message, setting) {
           named: menuOpen,
           onPick: writable ? (emoji) => actions.react(message, emoji) : undefined,
         }),
-      menuOpen && !deletedAt && (writable || message.viewerCanDelete) && menu(message, setting),
+      menuOpen && hasChoices && menu(message, setting),
       readers.length > 0 &&
         h(
           "small.receipt",
@@ -102,11 +110,12 @@ export function messageView(message, setting) {
  * @param {Message} message
  * @param {Setting} setting
  */
-function content({ body, replyTo, mentions, sticker, attachments }, { client, actions }) {
+function content(message, { client, actions, writable }) {
+  const { body, card, replyTo, mentions, sticker, attachments } = message;
   const quote = replyTo?.quote;
   return h(
     "div.bubble",
-    { class: !body && !replyTo && "bare" },
+    { class: (card || !body) && !replyTo && "bare" },
     quote &&
       button(
         [said(quote.actingAs.name, "strong"), said(quote.excerpt || t("Attachment"), "span.clip")],
@@ -114,7 +123,7 @@ function content({ body, replyTo, mentions, sticker, attachments }, { client, ac
         { class: "quote" },
       ),
     replyTo && !quote && h("p.quote", null, t("Reply to a deleted message")),
-    prose(body, mentions),
+    card ? cardView(card, writable ? (label) => actions.answer(message, label) : undefined) : prose(body, mentions),
     sticker && h("img.sticker", { src: sticker.imageUrl, alt: sticker.altText, referrerpolicy: "no-referrer" }),
     attachments.map((file) => AttachmentView({ key: file.id, client, file })),
   );
@@ -137,7 +146,8 @@ function menu(message, { actions, writable, pinned }) {
       button(t("Reply"), () => actions.reply(message)),
       button(t(pinned ? "Unpin" : "Pin"), () => actions.pin(message)),
     ],
-    message.viewerCanEdit && button(t("Edit"), () => actions.edit(message)),
+    writable && message.viewerCanEdit && button(t("Edit"), () => actions.edit(message)),
     message.viewerCanDelete && button(t("Delete"), () => actions.remove(message), { class: "error" }),
+    isReportable(message, actions) && button(t("Report…"), () => actions.report?.(message)),
   );
 }

@@ -10,7 +10,7 @@ export const STICKERS = `query Stickers($conversationId: ID!) {
 
 export const ONE_MESSAGE = `query OneMessage($conversationId: ID!, $afterSequence: Int!) {
   messages(conversationId: $conversationId, afterSequence: $afterSequence, first: 1) { nodes {
-    body deletedAt actingAs { name } sticker { altText } attachments { name } reactions { emoji count reactors { name } } } } }`;
+    body deletedAt removedByModerator actingAs { name } sticker { altText } attachments { name } reactions { emoji count reactors { name } } } } }`;
 
 export const MEMBERS =
   operation(`query Members($conversationId: ID!, $after: String) { conversation(id: $conversationId) {
@@ -35,9 +35,15 @@ export const OWN_INQUIRIES =
   conversations(filter: { inboxId: $inboxId, key: $key, unreadOnly: $unreadOnly }, first: 30, after: $after) {
     pageInfo { ...Paging }
     nodes { id title unreadCount lastActivityAt inquiry { status subject }
-      lastMessage { body deletedAt sticker { altText } attachments { name } } } } }`);
+      lastMessage { body deletedAt removedByModerator sticker { altText } attachments { name } } } } }`);
 
 export const UNREAD = "query Unread($conversationId: ID!) { conversation(id: $conversationId) { unreadCount } }";
+
+export const STANDING = `query Standing {
+  viewer { user { suspension { until reason } } } moderationInbox { id name viewerRole } }`;
+
+export const BLOCKED = operation(`query Blocked($after: String) { viewer {
+  blockedUsers(first: 100, after: $after) { pageInfo { ...Paging } nodes { id } } } }`);
 
 const DETAILS = "conversation { ...Details }";
 const MESSAGE = "message { ...Message }";
@@ -52,5 +58,8 @@ export const SET_GROUP_MEMBER = mutation("setGroupMember");
 export const REMOVE_GROUP_MEMBER = mutation("removeGroupMember");
 export const REACT = mutation("react", MESSAGE);
 export const DELETE_MESSAGE = mutation("deleteMessage", MESSAGE);
+export const DELETE_NOTE = mutation("deleteNote");
+export const REPORT_ABUSE = mutation("reportAbuse");
 export const SET_BLOCKED = mutation("setBlocked");
+export const SET_INBOX_BLOCK = mutation("setInboxBlock");
 export const SET_BROADCAST_OPT_OUT = mutation("setBroadcastOptOut");

@@ -15,7 +15,9 @@ const ICONS = {
   close: "M6 6l12 12M18 6L6 18",
   down: "M5 9l7 7 7-7",
   file: "M6 3h8l4 4v14H6zM14 3v4h4",
+  flag: "M6 21V4M6 5h12l-3 4 3 4H6",
   inbox: "M4 13l2-8h12l2 8v6H4zM4 13h5l1 2h4l1-2h5",
+  lock: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
   more: "M5 12h1M11.5 12h1M18 12h1",
   pin: "M8 4h8M10 4v6l-3 4h10l-3-4V4M12 14v7",
   plus: "M12 5v14M5 12h14",
@@ -124,6 +126,9 @@ export const badge = (count) =>
  * @param {Child} [action]
  */
 export const notice = (text, action) => h("div.notice", null, h("p", null, text), action);
+
+/** Why something that was typed has not gone through, beside its box. */
+export const fault = (/** @type {string} */ text) => text && h("p.fault", { role: "alert", dir: "auto" }, text);
 
 export const loading = () => h("div.notice", { role: "status" }, h("span.spinner"), t("Loading…"));
 

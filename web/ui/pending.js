@@ -5,6 +5,7 @@ import { component } from "./component.js";
 import { context } from "./composer.js";
 import { h } from "./dom.js";
 import { Drafts, identityKey } from "./drafts.js";
+import { teamOnlyTag } from "./entries.js";
 import { FileChip } from "./files.js";
 import { button, said } from "./parts.js";
 import { prose } from "./prose.js";
@@ -16,8 +17,12 @@ import { explain, t } from "./words.js";
 /** @import { Text } from "./drafts.js" */
 /** @import { Session } from "./session.js" */
 
+const isNote = (/** @type {Task["kind"]} */ kind) => kind === "note" || kind === "team-note";
+
 /** @param {Job} job */
-const trouble = ({ error, refusal }) => {
+const trouble = ({ task, error, refusal }) => {
+  if (task.kind === "inquiry" && refusal?.reason === "RECIPIENT_UNAVAILABLE")
+    return t("This inbox is not taking your messages now.");
   if (refusal) return explain(refusal);
   return error?.reason === "UPLOAD_STALLED" ? explain(error) : t("It will go by itself as soon as it can.");
 };
@@ -88,11 +93,12 @@ function wordsView(client, job, { kind, content }, { heldUp, onEdit }) {
   const words = content.body || (content.stickerId ? t("Sticker") : "");
   return h(
     "article.message.ours.pending",
-    { key: id, class: kind === "note" && "as-note" },
+    { key: id, class: isNote(kind) && (kind === "team-note" ? "as-note team-only" : "as-note") },
     h(
       "div.said",
       null,
-      (kind === "note" || kind === "edit") && h("div.byline", null, t(kind === "note" ? "Note" : "Editing")),
+      isNote(kind) && h("div.byline", null, kind === "team-note" && teamOnlyTag(), t("Note")),
+      kind === "edit" && h("div.byline", null, t("Editing")),
       words && h("div.bubble", null, prose(words)),
       chips.length > 0 && h("div.uploads", null, chips),
       error ? failed() : heldUp ? waiting() : h("small", null, t("Sending…")),
@@ -123,9 +129,14 @@ export function jobViews(client, jobs, onEdit) {
  */
 export function startMending({ edit }, { id, task, files }) {
   if (task.kind === "action" || !endEdit(edit)) return;
-  const voice = task.kind === "message" && task.actingAs ? identityKey(task.actingAs) : "";
-  edit.change({ mending: id, body: task.content.body ?? "", files, voice });
+  edit.change({ mending: id, ...asTyped(task), files });
 }
+
+/** @param {Exclude<Task, { kind: "action" }>} task */
+export const asTyped = (task) => ({
+  body: task.content.body ?? "",
+  voice: task.kind === "message" && task.actingAs ? identityKey(task.actingAs) : "",
+});
 
 /** Asks first, if one is under way. Returns whether none is left. */
 export function endEdit(/** @type {Drafts["edit"]} */ edit) {
@@ -147,9 +158,11 @@ export function mending(client, { edit }, revise = (task) => task) {
   if (!job || job.task.kind === "action") return undefined;
   const { task } = job;
   return {
+    task,
     draft: edit,
-    note: task.kind === "note",
-    textOnly: task.kind === "note" || task.kind === "edit",
+    note: isNote(task.kind),
+    teamOnly: task.kind === "team-note",
+    textOnly: isNote(task.kind) || task.kind === "edit",
     context: context(t("Editing"), task.content.body ?? "", () => edit.clear()),
     onSend: (/** @type {Text} */ { body, files }) => {
       const revised = revise({ ...task, content: { ...task.content, body } });

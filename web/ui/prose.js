@@ -9,11 +9,11 @@ import { t } from "./words.js";
 
 /**
  * What a list shows of a message.
- * @param {{ body?: string | null, deletedAt?: string | null, sticker?: { altText: string } | null, attachments?: { name: string }[] }} message
+ * @param {{ body?: string | null, deletedAt?: string | null, removedByModerator?: boolean, sticker?: { altText: string } | null, attachments?: { name: string }[] }} message
  */
-export function summary({ body, deletedAt, sticker, attachments }) {
+export function summary({ body, deletedAt, removedByModerator, sticker, attachments }) {
   return deletedAt
-    ? t("This message was deleted.")
+    ? t(removedByModerator ? "A moderator removed this message." : "This message was deleted.")
     : body || sticker?.altText || attachments?.[0]?.name || t("Attachment");
 }
 

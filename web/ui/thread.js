@@ -6,18 +6,20 @@ import { component } from "./component.js";
 import { h } from "./dom.js";
 import { Drafts } from "./drafts.js";
 import { Heading } from "./heading.js";
-import { DELETE_MESSAGE, PIN_MESSAGE, REACT } from "./operations.js";
+import { DELETE_MESSAGE, DELETE_NOTE, PIN_MESSAGE, REACT } from "./operations.js";
 import { button, icon, loading, notice, said } from "./parts.js";
 import { endEdit, jobViews, startMending } from "./pending.js";
 import { summary } from "./prose.js";
+import { endReport, Reporting, reportDraft } from "./reporting.js";
 import { Roster } from "./roster.js";
+import { useStanding } from "./standing.js";
 import { Timeline } from "./timeline.js";
 import { listed, t } from "./words.js";
 import { voiceOf, Writing } from "./writing.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Named } from "./drafts.js" */
-/** @import { Conversation, Details, Session } from "./session.js" */
+/** @import { Conversation, Details, Message, Session } from "./session.js" */
 
 /** @type {WeakMap<Session, Conversation>} */
 const preloaded = new WeakMap();
@@ -47,6 +49,7 @@ export function preload(client, id, onReady) {
  * @property {boolean} [focus] Whether the composer takes the focus.
  * @property {Child} [back]
  * @property {(details: Details) => Child} [links]
+ * @property {(details: Details) => Child} [panel] Between the heading and the messages.
  */
 
 /** It opens anew when access that was lost comes back. */
@@ -95,6 +98,15 @@ const Open = component(
     const roster = props.details.inquiry ? undefined : self.own(new Roster(client, conversationId, conversation));
     /** @type {{ menuOn: string, target: { sequence?: number } | null }} */
     const state = self.state({ menuOn: "", target: props.sequence ? { sequence: props.sequence } : null });
+    const standing = useStanding(client, self);
+    const report = reportDraft(client, conversationId);
+    const reporting = self.state({ open: !report.isBlank, sent: false });
+    // Not on every change of the shelf, which would draw the whole history again at each key.
+    self.onEnd(
+      client.keeping.shelf.subscribe(() => {
+        if (reporting.open === report.isBlank) reporting.open = !report.isBlank;
+      }),
+    );
     /** @param {number} [sequence] */
     const jump = (sequence) => {
       state.target = { sequence };
@@ -103,6 +115,7 @@ const Open = component(
       state.menuOn = "";
       self.element.querySelector(/** @type {"textarea"} */ (".entry textarea"))?.focus();
     };
+    const freeComposer = () => endReport(report) && endEdit(drafts.edit);
     const closeMenu = () => {
       self.element
         .querySelector(/** @type {"button"} */ (".meta [aria-expanded=true]"))
@@ -124,20 +137,39 @@ const Open = component(
       act(props, query, input, label);
     };
 
-    /** @type {import("./message.js").Actions} */
+    /** @param {Partial<typeof report.value>} about */
+    const startReport = (about) => {
+      if (!endReport(report)) return;
+      report.change(about);
+      [state.menuOn, reporting.sent] = ["", false];
+      self.draw();
+      self.element.querySelector(/** @type {"select"} */ ("dengon-reporting select"))?.focus();
+    };
+    /** @param {Message} message */
+    const reportMessage = ({ id, sequence, actingAs: { type, subjectId, name } }) =>
+      startReport({ message: { id, sequence }, person: type === "USER" && subjectId ? { id: subjectId, name } : null });
+    const reportPerson = (/** @type {{ id: string, name: string }} */ { id, name }) =>
+      startReport({ person: { id, name } });
+    /** @param {boolean} sent */
+    const afterReport = (sent) => {
+      reporting.sent = sent;
+      self.element.querySelector(/** @type {"div"} */ (".log"))?.focus({ preventScroll: true });
+    };
+
+    /** @type {Omit<import("./message.js").Actions, "report">} */
     const actions = {
       menu: (message) => {
         state.menuOn = message?.id ?? "";
       },
       jump,
       reply: ({ id, sequence }) => {
-        if (!endEdit(drafts.edit)) return;
+        if (!freeComposer()) return;
         drafts.mode.change({ note: false });
         drafts.message.change({ replyTo: { id, sequence } });
         compose();
       },
       edit: ({ id, sequence, body }) => {
-        if (!endEdit(drafts.edit)) return;
+        if (!freeComposer()) return;
         drafts.edit.change({ editing: { id, sequence }, body });
         compose();
       },
@@ -152,9 +184,17 @@ const Open = component(
         const reacted = !reactions.some((one) => one.emoji === emoji && one.viewerHasReacted);
         change(REACT, { messageId: id, emoji, reacted, actingAs: actingAs() }, emoji);
       },
+      answer: ({ id: replyToId }, body) => {
+        const task = /** @type {const} */ ({ kind: "message", content: { body, replyToId }, actingAs: actingAs() });
+        client.keeping.outbox.add({ lane: conversationId, conversationId, title: props.details.title, task });
+        jump();
+      },
+      removeNote: (entryId) =>
+        confirm(t("Delete this note?")) && act(props, DELETE_NOTE, { entryId }, t("Delete note")),
     };
     /** @param {import("../client/outbox.js").Job} job */
     const onMend = (job) => {
+      if (!endReport(report)) return;
       startMending(drafts, job);
       compose();
     };
@@ -179,8 +219,16 @@ const Open = component(
       const { members = null, passages = [] } = roster?.state ?? {};
       const pinned = details.pin?.message;
       const shared = { client, conversation, details };
+      const takesReports = Boolean(standing().moderationInbox);
       return [
-        Heading({ ...shared, members, back, links: props.links?.(details) }),
+        Heading({
+          ...shared,
+          members,
+          back,
+          links: props.links?.(details),
+          onReport: takesReports ? reportPerson : undefined,
+        }),
+        props.panel?.(details),
         pinned &&
           button(
             [icon("pin"), h("span.unseen", null, t("Pinned")), said(summary(pinned), "span.clip")],
@@ -188,13 +236,28 @@ const Open = component(
             { class: "pinned" },
           ),
         button(t("Skip the history"), compose, { class: "skip" }),
-        Timeline({ ...shared, ...state, passages, actions, onMend: details.sendRefusal ? undefined : onMend }),
+        Timeline({
+          ...shared,
+          ...state,
+          passages,
+          actions: { ...actions, report: takesReports ? reportMessage : undefined },
+          onMend: details.sendRefusal ? undefined : onMend,
+        }),
         h(
           "p.typing.clip",
           { role: "status" },
           typists.length > 0 && t("{0} is typing…", listed(typists.map(({ name }) => name))),
         ),
-        Writing({ ...shared, drafts, focus, mentionable: mentionable(), onSent: () => jump() }),
+        reporting.sent &&
+          h(
+            "p.offer.reported",
+            { role: "alert" },
+            h("span", null, t("Thank you. The moderators have your report.")),
+            button(t("Close"), () => afterReport(false)),
+          ),
+        reporting.open
+          ? Reporting({ client, details, draft: report, onEnd: afterReport })
+          : Writing({ ...shared, drafts, focus, mentionable: mentionable(), onSent: () => jump() }),
       ];
     };
   },

@@ -25,6 +25,7 @@ export function transcript({ client, conversation, details, actions, menuOn }, e
   /** @type {Child[]} */
   const rows = [];
   let [date, writer] = ["", ""];
+  const removal = { authorId: client.state.userId, remove: actions.removeNote };
   /** @param {{ id: string, createdAt: string }} item */
   const startDay = ({ id, createdAt }) => {
     if (day(createdAt) === date) return;
@@ -35,7 +36,7 @@ export function transcript({ client, conversation, details, actions, menuOn }, e
   const addEntries = (sequence) => {
     for (const entry of entries.filter(({ afterSequence }) => afterSequence === sequence)) {
       startDay(entry);
-      rows.push(entryView(entry));
+      rows.push(entryView(entry, details.sendRefusal === "SUSPENDED" ? undefined : removal));
       writer = "";
     }
   };

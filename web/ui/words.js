@@ -32,6 +32,15 @@ const TERMS = {
   ESCALATED: "Escalated",
   BLOCKED_BY_VIEWER: "You have blocked this person.",
   RECIPIENT_UNAVAILABLE: "This person cannot be written to now.",
+  FROZEN: "This conversation is closed. You can still read it.",
+  SUSPENDED: "You cannot do this while your account is suspended.",
+  CONTENT_REFUSED: "This text is not allowed here.",
+  REPORTS_CLOSED: "Reports are not being taken now.",
+  SPAM: "Spam",
+  SCAM: "Scam or fraud",
+  HARASSMENT: "Harassment",
+  INAPPROPRIATE: "Inappropriate content",
+  OTHER: "Something else",
   INTAKE_CLOSED: "This inbox takes no new inquiries now.",
   INTAKE_EXTERNAL: "This inbox takes new inquiries elsewhere.",
   NEW_MESSAGES: "There is a new message. Read it first.",
@@ -54,8 +63,9 @@ const TERMS = {
 /** One of the server's enum values. Later releases may add some. */
 export const term = (/** @type {string} */ value) => (TERMS[value] ? t(TERMS[value]) : value);
 
-/** @param {{ code?: string, reason?: string }} failure */
-export const explain = ({ code = "", reason = "" }) => t(TERMS[reason] ?? TERMS[code] ?? "Something went wrong.");
+/** @param {{ code?: string, reason?: string, notice?: string }} failure Its notice is in the host's own words. */
+export const explain = ({ code = "", reason = "", notice }) =>
+  notice || t(TERMS[reason] ?? TERMS[code] ?? "Something went wrong.");
 
 /** Among several, each name is isolated as in `t`. */
 export const listed = (/** @type {string[]} */ names) =>

@@ -3,12 +3,14 @@
 import { component } from "./component.js";
 import { Composer, context } from "./composer.js";
 import { h } from "./dom.js";
-import { identityKey } from "./drafts.js";
+import { identityKey, moveText } from "./drafts.js";
+import { teamOnlyTag } from "./entries.js";
 import { mayEscalate } from "./handling.js";
 import { ONE_MESSAGE } from "./operations.js";
 import { checkbox, iconButton, select } from "./parts.js";
 import { endEdit, mending } from "./pending.js";
 import { summary } from "./prose.js";
+import { useHandBack } from "./refused.js";
 import { isStaff } from "./session.js";
 import { Stickers } from "./stickers.js";
 import { t, term } from "./words.js";
@@ -33,6 +35,19 @@ export function voiceOf({ sendableIdentities: identities }, { message, mode }, d
 }
 
 /**
+ * Why the viewer cannot write.
+ * @param {Details} details
+ * @param {string | null} userId
+ */
+function refusalWords({ sendRefusal, inquiry }, userId) {
+  if (sendRefusal === "SUSPENDED") return t("You cannot write while your account is suspended.");
+  if (sendRefusal === "RECIPIENT_UNAVAILABLE" && inquiry?.requester.id === userId)
+    return t("This inbox is not taking your messages now.");
+  if (inquiry?.requesterBlocked) return t("This inbox has blocked this customer, so it cannot reply.");
+  return term(sendRefusal ?? "");
+}
+
+/**
  * @typedef {object} Props
  * @property {Session} client
  * @property {Conversation} conversation
@@ -48,6 +63,7 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
   const conversationId = props.details.id;
   const state = self.state({ stickers: false });
   const oneMessage = self.live(client, ONE_MESSAGE);
+  const handBack = useHandBack(client, conversationId, drafts);
   self.follow(client.keeping.shelf);
   const focus = () => self.element.querySelector("textarea")?.focus();
 
@@ -58,10 +74,10 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
 
   /**
    * @param {Task} task
-   * @param {KeptFile[]} [files]
+   * @param {{ files?: KeptFile[], draft?: Partial<Text> }} [more]
    */
-  const queue = (task, files) => {
-    client.keeping.outbox.add({ lane: conversationId, conversationId, title: props.details.title, task, files });
+  const queue = (task, more) => {
+    client.keeping.outbox.add({ lane: conversationId, conversationId, title: props.details.title, task, ...more });
     conversation.stopTyping();
     if (task.kind !== "edit") props.onSent();
     return true;
@@ -76,7 +92,8 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
       ...(team ? [/** @type {const} */ ({ type: "INBOX", subjectId: team.id })] : []),
     ];
     const content = { body, stickerId, replyToId: replyTo?.id, mentions: named };
-    return Boolean(actingAs) && queue({ kind: "message", content, actingAs }, files);
+    const draft = stickerId ? undefined : { mentions, mentionsTeam, replyTo };
+    return Boolean(actingAs) && queue({ kind: "message", content, actingAs }, { files, draft });
   };
   const sendSticker = (/** @type {string} */ stickerId) => {
     if (sendMessage({ stickerId, replyTo: drafts.message.value.replyTo })) drafts.message.change({ replyTo: null });
@@ -117,9 +134,13 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
     isStaff(props.details) && checkbox(t("Internal note"), note, setNote, { "data-shortcut": "note" });
   const options = (/** @type {import("./dom.js").Child[]} */ ...controls) => h("div.options", null, controls);
 
+  /** @type {(answered: ReturnType<typeof find>, onCancel?: () => void) => import("./dom.js").Child} */
+  const replying = (answered, onCancel) =>
+    context(t("Replying to {0}", answered?.actingAs.name ?? "…"), answered ? summary(answered) : "", onCancel);
+
   const message = () => {
     const { replyTo, mentionsTeam } = drafts.message.value;
-    const [answered, team] = [replyTo && find(replyTo), props.details.inquiry?.inbox.supervisor];
+    const team = props.details.inquiry?.inbox.supervisor;
     const mentionTeam = (/** @type {boolean} */ on) => {
       const { inquiry } = props.details;
       if (!on || !inquiry || inquiry.escalated || mayEscalate(inquiry)) drafts.message.change({ mentionsTeam: on });
@@ -140,22 +161,41 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
           noteSwitch(false),
           team && !team.viewerRole && checkbox(t("Mention {0}", team.name), mentionsTeam, mentionTeam),
         ),
-        replyTo &&
-          context(t("Replying to {0}", answered?.actingAs.name ?? "…"), answered ? summary(answered) : "", cancel),
+        replyTo && replying(find(replyTo), cancel),
         state.stickers && Stickers({ client, conversationId, onPick: sendSticker }),
       ],
       beside: iconButton("smile", t("Stickers"), toggleStickers, { "aria-expanded": state.stickers }),
     };
   };
 
+  /** @param {boolean} teamOnly */
+  const setTeamOnly = (teamOnly) => {
+    drafts.mode.change({ teamOnly });
+    if (teamOnly) moveText(drafts.note, drafts.teamNote);
+    else moveText(drafts.teamNote, drafts.note);
+    focus();
+  };
+  const audience = () =>
+    h("p.audience", null, teamOnlyTag(), t("{0} will not see this note.", props.details.inquiry?.inbox.name ?? ""));
+
   /** @param {import("./dom.js").Child} refusal */
-  const note = (refusal) => ({
-    draft: drafts.note,
-    note: true,
-    textOnly: true,
-    onSend: (/** @type {Text} */ { body }) => queue({ kind: "note", content: { body } }),
-    above: [refusal || options(null, noteSwitch(true))],
-  });
+  const note = (refusal) => {
+    // Words that were typed for the team stay so until their writer says otherwise, even once they have left it.
+    const teamOnly = drafts.mode.value.teamOnly || !drafts.teamNote.isBlank;
+    const offered = teamOnly || props.details.inquiry?.inbox.supervisor?.viewerRole;
+    return {
+      draft: teamOnly ? drafts.teamNote : drafts.note,
+      note: true,
+      teamOnly,
+      textOnly: true,
+      onSend: (/** @type {Text} */ { body }) => queue({ kind: teamOnly ? "team-note" : "note", content: { body } }),
+      above: [
+        options(null, !refusal && noteSwitch(true), offered && checkbox(t("Team only"), teamOnly, setTeamOnly)),
+        refusal,
+        teamOnly && audience(),
+      ],
+    };
+  };
 
   /** @param {Target} target */
   const edit = (target) => {
@@ -164,7 +204,8 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
       draft: drafts.edit,
       textOnly: true,
       mayBeEmpty: Boolean(edited?.attachments.length),
-      onSend: (/** @type {Text} */ { body }) => queue({ kind: "edit", messageId: target.id, content: { body } }),
+      onSend: (/** @type {Text} */ { body }) =>
+        queue({ kind: "edit", messageId: target.id, content: { body } }, { draft: { editing: target } }),
       above: context(t("Editing"), edited ? summary(edited) : "", cancel),
     };
   };
@@ -179,7 +220,16 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
   };
   const mend = () => {
     const mended = mending(client, drafts, revise);
-    return mended && { ...mended, above: [!mended.textOnly && options(writeAs(drafts.edit)), mended.context] };
+    if (!mended) return undefined;
+    const { replyToId } = mended.task.content;
+    const answered = conversation.state.messages.find(({ id }) => id === replyToId);
+    const above = [
+      !mended.textOnly && options(writeAs(drafts.edit)),
+      mended.context,
+      replyToId && replying(answered),
+      mended.teamOnly && audience(),
+    ];
+    return { ...mended, above };
   };
 
   const cancel = () => {
@@ -188,8 +238,8 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
     focus();
   };
   self.element.onkeydown = (event) => {
-    const replying = drafts.message.value.replyTo && !drafts.mode.value.note;
-    if (event.key !== "Escape" || (drafts.edit.isBlank && !replying)) return;
+    const isReply = drafts.message.value.replyTo && !drafts.mode.value.note;
+    if (event.key !== "Escape" || (drafts.edit.isBlank && !isReply)) return;
     event.stopPropagation();
     if (drafts.edit.isBlank) cancel();
     else endEdit(drafts.edit);
@@ -197,12 +247,13 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
 
   return () => {
     const { sendRefusal } = props.details;
-    const refusal = sendRefusal && h("p.refusal", null, term(sendRefusal));
-    if (refusal && !isStaff(props.details)) return refusal;
+    const refusal = sendRefusal && h("p.refusal", null, refusalWords(props.details, client.state.userId));
+    if (refusal && (!isStaff(props.details) || sendRefusal === "SUSPENDED")) return refusal;
     // A refusal that comes and goes must not turn what is being typed as a note into a reply.
-    if (refusal && !drafts.mode.value.note && !drafts.note.isBlank) drafts.mode.change({ note: true });
-    const { editing } = drafts.edit.value;
+    if (refusal && !(drafts.note.isBlank && drafts.teamNote.isBlank)) drafts.mode.change({ note: true });
     const noting = isStaff(props.details) && (drafts.mode.value.note || refusal);
+    if (!noting) handBack();
+    const { editing } = drafts.edit.value;
     const writing = mend() ?? (editing ? edit(editing) : noting ? note(refusal) : message());
     return Composer({ client, focus: props.focus, ...writing });
   };
