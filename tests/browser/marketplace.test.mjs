@@ -190,6 +190,66 @@ test("the seller answers on the order's page", async (t) => {
   assert.equal(await seller.getByRole("link", { name: "Order 1001" }).getAttribute("href"), "/orders/1001");
 });
 
+/** The buyer and the private seller, each on the page of an order for the bicycle. */
+async function trade(t) {
+  const { origin, signIn } = await marketplace(t);
+  const buyer = await signIn("buyer");
+  await click(buyer, "Buy a used bicycle");
+  await inLog(buyer, "Order 1001 is paid").waitFor();
+  return { origin, signIn, buyer, neighbour: await signIn("neighbour", "/orders/1001") };
+}
+
+const NOTICE = "For your safety, phone numbers cannot be sent here.";
+
+test("a private sale has a chat that starts with a card, and is frozen when the buyer closes the order", async (t) => {
+  const { origin, signIn, buyer, neighbour } = await trade(t);
+  await buyer.getByText("Order 1001: Used bicycle").waitFor();
+  assert.equal(await neighbour.getByRole("link", { name: "View the order" }).getAttribute("href"), buyer.url());
+  await click(buyer, "When shall we meet?");
+  await neighbour.getByRole("article").filter({ hasText: "Sample Buyer" }).getByText("When shall we meet?").waitFor();
+
+  const shopkeeper = await signIn("seller");
+  assert.equal((await shopkeeper.goto(buyer.url())).status(), 404);
+  assert.equal((await neighbour.request.post(`${origin}/orders/1001/close`)).status(), 404);
+  await write(neighbour, "On Friday at 10:30");
+  await inLog(buyer, "On Friday at 10:30").waitFor();
+  if (process.env.SCREENSHOTS) await buyer.screenshot({ path: `${process.env.SCREENSHOTS}/trade.png` });
+
+  await click(buyer, "Close the order");
+  for (const page of [buyer, neighbour]) {
+    await inLog(page, "Order 1001 is complete").waitFor();
+    await composer(page).waitFor({ state: "hidden" });
+  }
+  assert.equal(await buyer.getByRole("button", { name: "Close the order" }).count(), 0);
+});
+
+test("the widget refuses a phone number with the rule's notice and keeps the text, but the shop may have one", async (t) => {
+  const { buyer, neighbour } = await trade(t);
+  await write(buyer, "Call me on 090-1234-5678");
+  await buyer.getByText(NOTICE).waitFor();
+  await becomes(() => composer(buyer).inputValue(), "Call me on 090-1234-5678");
+  await write(buyer, "Write to me here");
+  await inLog(neighbour, "Write to me here").waitFor();
+  assert.equal(await inLog(neighbour, "090").count(), 0);
+
+  await buy(buyer);
+  await write(buyer, "The courier can call 090-1234-5678");
+  await inLog(buyer, "We are closed just now").waitFor();
+});
+
+test("the page of messages shows the rule's notice, and gives the text back beside what was typed since", async (t) => {
+  const { buyer } = await trade(t);
+  await buyer.getByRole("link", { name: "Messages" }).click();
+  await inLog(buyer, "Order 1001 is paid: Used bicycle").waitFor();
+  await type(buyer, "Call 090-1234-5678");
+  await buyer.getByText(NOTICE).waitFor();
+  await composer(buyer).fill("today");
+  await click(buyer, "Edit");
+  await becomes(() => composer(buyer).inputValue(), "Call 090-1234-5678 today");
+  await write(buyer, "Write today");
+  await becomes(written(buyer), ["Write today"]);
+});
+
 test("a query string changes nothing", async (t) => {
   const { origin, signIn } = await marketplace(t);
   const page = await signIn("buyer");

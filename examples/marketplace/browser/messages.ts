@@ -28,13 +28,14 @@ const client = new ApolloClient({
   queryDeduplication: false,
 });
 
-const [picker, log, unsent, form] = [
+const [picker, log, unsent, form, field] = [
   document.querySelector("select"),
   document.querySelector("ol"),
   document.querySelector("ul"),
   document.querySelector("form"),
+  document.querySelector("input"),
 ];
-if (!picker || !log || !unsent || !form) throw new Error("the page is incomplete");
+if (!picker || !log || !unsent || !form || !field) throw new Error("the page is incomplete");
 
 function item({ body, deletedAt, actingAs, attachments }: ShownFragment): HTMLElement {
   const element = document.createElement("li");
@@ -52,7 +53,7 @@ const draw = async () => {
   // Read only now, since the user may have chosen another while the list was on its way.
   const chosen = picker.value;
   const options = data?.conversations.nodes.map(
-    ({ id, title, inquiry }) => new Option(inquiry?.subject ?? title, id, false, id === chosen),
+    ({ id, title, subject }) => new Option(subject ?? title, id, false, id === chosen),
   );
   picker.replaceChildren(...(options ?? []));
   const history = picker.value
@@ -66,12 +67,19 @@ const redraw = () => {
   drawing = drawing.then(draw).catch(complain);
 };
 
-const send = outbox(unsent, (input) => client.mutate({ mutation: SendDocument, variables: { input } }));
+const send = outbox(
+  unsent,
+  (input) => client.mutate({ mutation: SendDocument, variables: { input } }),
+  (body) => {
+    field.value = `${body} ${field.value}`.trim();
+    field.focus();
+  },
+);
 form.onsubmit = (event) => {
   event.preventDefault();
   if (!picker.value) return complain(new Error("There is no conversation to write in."));
   complain();
-  send(picker.value, String(new FormData(form).get("body")));
+  send(picker.value, field.value);
   // At once: by the time of the answer, the field may hold the next message.
   form.reset();
 };

@@ -1,7 +1,10 @@
 // All that the marketplace's backend says to dengon.
 
 import { createHmac } from "node:crypto";
-import { ACCOUNTS, BOT, SHOP } from "./records.mjs";
+import { ACCOUNTS, BOT, LISTING, SHOP } from "./records.mjs";
+import { RULES } from "./rules.mjs";
+
+/** @import { Account, Order } from "./records.mjs" */
 
 export class Chat {
   /**
@@ -43,7 +46,7 @@ export class Chat {
   }
 
   /**
-   * @param {{ conversationId: string, clientMessageId: string, content: { body: string } }} input
+   * @param {{ conversationId: string, clientMessageId: string, silent?: boolean, content: { body: string, card?: object } }} input
    * @param {string} [token] Without one, it is written as SYSTEM.
    */
   send(input, token) {
@@ -63,10 +66,15 @@ export class Chat {
     );
   }
 
+  setRules() {
+    const query = "mutation ($input: SetContentRulesInput!) { setContentRules(input: $input) { rules { id } } }";
+    return this.call(query, { input: { rules: RULES } });
+  }
+
   /**
    * Safe to repeat: the order is both the inquiry's key and the message's client id. Returns the inquiry's id.
-   * @param {import("./records.mjs").Order} order
-   * @param {import("./records.mjs").Account} buyer
+   * @param {Order} order
+   * @param {Account} buyer
    */
   async confirm(order, { id, name }) {
     const { ensureInquiry } = await this.call(
@@ -76,12 +84,51 @@ export class Chat {
       }`,
       {
         user: { id, name },
-        inquiry: { inboxId: SHOP.id, requesterId: id, key: order.id, subject: `Order ${order.id}` },
+        // Giving the metadata makes the inquiry `managed`, even if the buyer had opened it first.
+        inquiry: { inboxId: SHOP.id, requesterId: id, key: order.id, subject: `Order ${order.id}`, metadata: null },
       },
     );
     const content = { body: `Thank you. Order ${order.id} is confirmed.` };
     const conversationId = String(ensureInquiry.conversation.id);
     await this.send({ conversationId, clientMessageId: `confirm-${order.id}`, content });
     return conversationId;
+  }
+
+  /**
+   * Puts the buyer in touch with the private seller, and is as safe to repeat. Returns the chat's id.
+   * @param {Order} order
+   * @param {Account} buyer
+   * @param {string} orderUrl
+   */
+  async arrange(order, buyer, orderUrl) {
+    const users = [buyer, LISTING.seller].map(({ id, name }) => ({ id, name }));
+    const subject = `Order ${order.id}: ${LISTING.title}`;
+    const { arrangeChat } = await this.call(
+      `mutation ($users: [UserInput!]!, $chat: ArrangeChatInput!) {
+        upsertUsers(input: { users: $users }) { users { id } }
+        arrangeChat(input: $chat) { conversation { id } }
+      }`,
+      { users, chat: { userIds: users.map(({ id }) => id), key: order.id, subject } },
+    );
+    const card = {
+      title: `Order ${order.id} is paid`,
+      text: `${LISTING.title}, ${LISTING.price}`,
+      buttons: [{ label: "View the order", url: orderUrl }, { label: "When shall we meet?" }],
+    };
+    const content = { body: `${card.title}: ${card.text}.`, card };
+    const conversationId = String(arrangeChat.conversation.id);
+    await this.send({ conversationId, clientMessageId: `paid-${order.id}`, content });
+    return conversationId;
+  }
+
+  /**
+   * Freezes first, so that the notice is the last word. It is silent, since there is nothing left to answer.
+   * @param {Order} order
+   */
+  async close({ id, conversationId = "" }) {
+    const query = "mutation ($input: SetFrozenInput!) { setFrozen(input: $input) { conversation { id } } }";
+    await this.call(query, { input: { conversationId, frozen: true } });
+    const content = { body: `Order ${id} is complete.` };
+    await this.send({ conversationId, clientMessageId: `close-${id}`, silent: true, content });
   }
 }

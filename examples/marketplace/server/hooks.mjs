@@ -43,7 +43,8 @@ export async function subscribe(chat, origin) {
   return new Map([
     await add({ id: "orders", events: ["INQUIRY_OPENED"] }, async ({ conversation }) => {
       const order = orders.get(conversation.key);
-      if (order) order.asked = true;
+      // Any user can choose an order's number as a key, so the id decides.
+      if (order?.conversationId === conversation.id) order.asked = true;
     }),
     await add({ id: "bot", events: ["MESSAGE_SENT"], botId: BOT.id }, async ({ conversation, message }) => {
       const now = new Date();

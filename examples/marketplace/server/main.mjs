@@ -45,7 +45,8 @@ const [listening] = await once(createInterface(dengon.stdout), "line");
 
 const chat = new Chat(listening.split(" ").at(-1), settings.DENGON_JWT_SECRET, settings.DENGON_BACKEND_KEY);
 await chat.syncShop();
-const handle = routes(chat, await subscribe(chat, origin));
+await chat.setRules();
+const handle = routes(chat, await subscribe(chat, origin), origin);
 host.on("request", (request, response) =>
   handle(request, response).catch((error) => {
     console.error(error);

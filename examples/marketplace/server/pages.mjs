@@ -1,6 +1,6 @@
 // The pages. Nothing that a user typed is put into them here.
 
-import { maySee, orders, SHOP } from "./records.mjs";
+import { LISTING, mayClose, maySee, orders, SHOP } from "./records.mjs";
 
 /** @import { Account, Order } from "./records.mjs" */
 
@@ -14,13 +14,19 @@ const page = (title, body) => `<!doctype html><html lang="en"><meta name="viewpo
   <nav><a href="/">Marketplace</a> · <a href="/messages">Messages</a></nav><main><h1>${title}</h1>${body}</main>`;
 
 /**
+ * @param {string} path
+ * @param {string} label
+ */
+const button = (path, label) => `<form method="post" action="${path}"><p><button>${label}</button></form>`;
+
+/**
  * @param {string} problem
  * @param {string} next The path of one of these pages, to go on to.
  */
 export const login = (problem, next) =>
   page(
     "Sign in",
-    `<p>${problem || "Use buyer or seller, with the password demo."}</p>
+    `<p>${problem || "Use buyer, seller or neighbour, with the password demo."}</p>
   <form method="post" action="/login"><input type="hidden" name="next" value="${next}">
   <label>Account <input name="id"></label>
   <label>Password <input name="password" type="password"></label> <button>Sign in</button></form>`,
@@ -31,12 +37,11 @@ export function home(account) {
   const { name, role } = account;
   const item = (/** @type {Order} */ order) =>
     `<li><a href="/orders/${order.id}">Order ${order.id}</a>${role && order.asked ? ": the buyer has a question" : ""}`;
-  const action = role
-    ? '<a href="/dashboard">Open the inbox</a>'
-    : '<form method="post" action="/orders"><button>Buy a teapot</button></form>';
+  const shop = role ? '<a href="/dashboard">Open the inbox</a>' : button("/orders", "Buy a teapot");
+  const used = account === LISTING.seller ? "" : button("/orders/used", "Buy a used bicycle");
   return page(
     name,
-    `${action}<ul>${[...orders.values()]
+    `${shop}${used}<ul>${[...orders.values()]
       .filter((order) => maySee(account, order))
       .map(item)
       .join("")}</ul>`,
@@ -44,17 +49,23 @@ export function home(account) {
 }
 
 /**
- * `inbox` and `key` find an inquiry of the viewer's own, so staff are given the buyer's by its id.
+ * `inbox` and `key` find an inquiry of the viewer's own, so staff are given the buyer's by its id. An arranged chat
+ * goes by its id for both.
  * @param {Order} order
  * @param {Account} viewer
  * @param {string} dengon
  */
-export const order = ({ id, buyerId, conversationId = "" }, viewer, dengon) =>
-  page(
+export function order(order, viewer, dengon) {
+  const { id, buyerId, sellerId, conversationId = "", closed } = order;
+  const chat =
+    viewer.id === buyerId && !sellerId ? `inbox="${SHOP.id}" key="${id}"` : `conversation="${conversationId}"`;
+  const action = mayClose(viewer, order) && !closed ? button(`/orders/${id}/close`, "Close the order") : "";
+  return page(
     `Order ${id}`,
-    `<dengon-chat ${viewer.id === buyerId ? `inbox="${SHOP.id}" key="${id}"` : `conversation="${conversationId}"`}></dengon-chat>
+    `${action}<dengon-chat ${chat}></dengon-chat>
   <script type="module" src="/dist/order.js"></script><script type="module" src="${dengon}/web/widget.js"></script>`,
   );
+}
 
 export const messages = () =>
   page(

@@ -5,7 +5,7 @@ import { readFile } from "node:fs/promises";
 import { text } from "node:stream/consumers";
 import * as pages from "./pages.mjs";
 import { FORWARDED, forward } from "./proxy.mjs";
-import { ACCOUNTS, maySee, orders } from "./records.mjs";
+import { ACCOUNTS, addOrder, LISTING, mayClose, maySee, orders } from "./records.mjs";
 
 /** @import { IncomingMessage, ServerResponse } from "node:http" */
 
@@ -20,9 +20,10 @@ const destination = (path) => (path && /^\/(orders\/\d+|messages|dashboard)$/.te
 /**
  * @param {import("./chat.mjs").Chat} chat
  * @param {Map<string, import("./hooks.mjs").Hook>} hooks
+ * @param {string} origin
  * @returns {(request: IncomingMessage, response: ServerResponse) => Promise<unknown>}
  */
-export function routes(chat, hooks) {
+export function routes(chat, hooks, origin) {
   /** @type {Map<string, import("./records.mjs").Account>} */
   const sessions = new Map();
 
@@ -59,14 +60,23 @@ export function routes(chat, hooks) {
     if (/^GET \/dist\/\w+\.js$/.test(route))
       return show(await readFile(new URL(`..${path}`, import.meta.url), "utf8"), "text/javascript");
     if (route === "POST /orders") {
-      /** @type {import("./records.mjs").Order} */
-      const order = { id: String(1001 + orders.size), buyerId: account.id, asked: false };
-      orders.set(order.id, order);
+      const order = addOrder({ buyerId: account.id });
       order.conversationId = await chat.confirm(order, account);
       return go(`/orders/${order.id}`);
     }
-    const order = orders.get(path.replace("/orders/", ""));
-    if (order && maySee(account, order)) return show(pages.order(order, account, chat.url));
+    if (route === "POST /orders/used" && account !== LISTING.seller) {
+      const order = addOrder({ buyerId: account.id, sellerId: LISTING.seller.id });
+      order.conversationId = await chat.arrange(order, account, `${origin}/orders/${order.id}`);
+      return go(`/orders/${order.id}`);
+    }
+    const order = orders.get(path.split("/")[2] ?? "");
+    if (order && route === `POST /orders/${order.id}/close` && mayClose(account, order)) {
+      await chat.close(order);
+      order.closed = true;
+      return go(`/orders/${order.id}`);
+    }
+    if (order && route === `GET /orders/${order.id}` && maySee(account, order))
+      return show(pages.order(order, account, chat.url));
     return show(pages.missing(), "text/html", 404);
   };
 }
