@@ -46,8 +46,10 @@ test("every link within the project leads to a file and a heading", () => {
         .replace(/[^\w -]/g, "")
         .replaceAll(" ", "-"),
     );
+  // A regular expression in a block of code can look like a link.
+  const prose = (path) => read(path).replace(/^```.*?^```/gms, "");
   const broken = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)]
+    [...prose(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)]
       .filter(([, file, anchor]) => {
         const path = file ? join(dirname(page), file) : page;
         return !existsSync(path) || (anchor && !anchors(path).includes(anchor));
