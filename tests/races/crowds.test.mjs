@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { auditInbox } from "../faults/inbox.mjs";
 import { pick, seeded } from "../faults/seeded.mjs";
 import { history } from "../faults/stored.mjs";
-import { fresh } from "./node.mjs";
+import { fresh, unlessRefused } from "./node.mjs";
 import { onTwoNodes } from "./pair.mjs";
 import { allOf } from "./race.mjs";
 import { startReceiver } from "./receiver.mjs";
@@ -80,6 +80,26 @@ onTwoNodes("at once on both nodes", (pair) => {
             : "notification.created in private",
         );
         assert.deepEqual(heard.sort(), due.sort());
+      });
+    }
+  });
+
+  test("one person's reports stop at 20 unsolved", async (t) => {
+    for (const seed of FEWER_SEEDS) {
+      await labelled(`seed ${seed}`, async () => {
+        const inboxId = await pair.near.moderation();
+        const [reporter, ...users] = await pair.near.users(...Array(31).fill("user"));
+        const report = (userId) => (node) =>
+          unlessRefused("BAD_USER_INPUT/TOO_MANY", node.report(reporter, { userId }));
+        // Close enough to the limit that the near node reaches it while the far one has a report under way.
+        const earlier = await allOf(users.slice(0, 16).map((userId) => report(userId)(pair.near)));
+        const rushed = await together(seeded(seed, t.name), users.slice(16).map(report));
+
+        const told = [...earlier, ...rushed].filter(Boolean).map(({ conversation }) => conversation.id);
+        const { inquiries, problems } = await auditInbox(pair.near, inboxId);
+        assert.deepEqual(problems, []);
+        assert.deepEqual(inquiries.map(({ id }) => id).sort(), told.sort());
+        assert.equal(told.length, 20);
       });
     }
   });

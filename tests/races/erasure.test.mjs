@@ -5,6 +5,8 @@ import { randomUUID } from "node:crypto";
 import { test } from "node:test";
 import { history, inquiriesOf } from "../faults/stored.mjs";
 import { sendAgainst } from "./barrier.mjs";
+import { evidenceOf } from "./evidence.mjs";
+import { sentFile } from "./files.mjs";
 import { fresh, unlessRefused } from "./node.mjs";
 import { onTwoNodes } from "./pair.mjs";
 import { race } from "./race.mjs";
@@ -58,4 +60,40 @@ onTwoNodes("an erasure against", (pair) => {
         later: () => erased(user).then(() => assertInNoTable(words, user)),
       };
     }));
+
+  // The erasure cannot lock a report that does not exist yet. On even seeds another's later message is the one reported.
+  test("a report that copies their message", async (t) => {
+    let copies = 0;
+    await race(t, pair, async (seed) => {
+      await pair.near.moderation();
+      const [[author, other, reporter], words] = [await pair.near.users("author", "other", "reporter"), randomUUID()];
+      await pair.near.mutate(null, "upsertUsers", { users: [{ id: author, name: `Name ${words}` }] });
+      const id = await pair.near.group(reporter, author, other);
+      const { message, swept } = await sentFile(pair, author, id, { body: words });
+      const reported = seed % 2 ? message : (await pair.near.send(other, id, fresh("me too"))).message;
+      let report;
+      return {
+        calls: {
+          report: (node) => unlessRefused("NOT_FOUND", node.report(reporter, { messageId: reported.id })),
+          erase: (node) => erase(node, author),
+        },
+        // The erasure goes on after its answer, so the answers do not show which came first.
+        check(answers) {
+          report = answers.report;
+          assert.ok(report || reported === message, "a message that is still there could not be reported");
+        },
+        async later() {
+          await erased(author);
+          const copy = report && (await evidenceOf(pair.near, report)).find((one) => one.messageId === message.id);
+          if (copy) {
+            copies++;
+            assert.deepEqual([copy.body, copy.attachments, copy.actingAs.name], ["", [], "Deleted user"]);
+          }
+          await assertInNoTable(words, author);
+          await swept();
+        },
+      };
+    });
+    assert.ok(copies > 0, "no report was in time to copy the message");
+  });
 });

@@ -60,12 +60,38 @@ export class Node {
     const input = { key: fresh("group"), title: "Group", memberIds };
     return (await this.mutate(owner, "createGroup", input, "conversation { id }")).conversation.id;
   }
+
+  async arranged(...userIds) {
+    return (await this.mutate(null, "arrangeChat", { userIds, key: "listing" }, "conversation { id }")).conversation.id;
+  }
+
+  /** A new shop, and its empty inquiry with this customer. */
+  async inquiry(requesterId, ...staff) {
+    const input = { inboxId: await this.inbox(...staff), requesterId, key: "order" };
+    const { conversation } = await this.mutate(null, "ensureInquiry", input, "conversation { id }");
+    return { inboxId: input.inboxId, id: conversation.id };
+  }
+
+  /** Makes a new team the moderation inbox, and returns its id. */
+  async moderation() {
+    const id = fresh("trust");
+    await this.mutate(null, "upsertInbox", { id, kind: "TEAM", name: "Trust" });
+    await this.mutate(null, "setModerationInbox", { inboxId: id });
+    return id;
+  }
+
+  /** The comment is the client id too, so making the same one again is a retry. */
+  report(user, about, comment = fresh("complaint")) {
+    const input = { clientReportId: comment, category: "SCAM", comment, ...about };
+    return this.mutate(user, "reportAbuse", input, "replayed conversation { id }");
+  }
 }
 
-/** Resolves to the call's answer, or to null if it is refused with this code. */
-export function unlessRefused(code, call) {
+/** Resolves to the call's answer, or to null if it is refused with this `CODE` or `CODE/REASON`. */
+export function unlessRefused(refusal, call) {
+  const [code, reason] = refusal.split("/");
   return call.catch((error) => {
-    if (codeOf(error) !== code) throw error;
+    if (codeOf(error) !== code || (reason && !error.message.includes(`"reason":"${reason}"`))) throw error;
     return null;
   });
 }

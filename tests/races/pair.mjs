@@ -15,9 +15,9 @@ assert.ok(DENGON_TEST_POSTGRES, "these need PostgreSQL: run `.ci/with-postgres n
 class Pair {
   cluster = new Cluster();
 
-  async start() {
+  async start(settings) {
     // Files go to a folder, where a test can see them go, and pushes to a receiver on loopback.
-    await this.cluster.start({ DENGON_STORAGE_URL: undefined, DENGON_ALLOW_PRIVATE_PUSH: "true" });
+    await this.cluster.start({ DENGON_STORAGE_URL: undefined, DENGON_ALLOW_PRIVATE_PUSH: "true", ...settings });
     this.nodes = this.cluster.nodes.map((server, n) => new Node(server, this.cluster.relays[n]));
     [this.near, this.far] = this.nodes;
   }
@@ -42,10 +42,10 @@ class Pair {
 }
 
 /** `define` gets the pair, which is running by the time its tests are. */
-export function onTwoNodes(name, define) {
+export function onTwoNodes(name, define, settings) {
   describe(name, () => {
     const pair = new Pair();
-    before(() => pair.start());
+    before(() => pair.start(settings));
     after(() => pair.cluster.stop());
     define(pair);
 

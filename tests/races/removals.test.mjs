@@ -28,13 +28,11 @@ onTwoNodes("a removal", (pair) => {
 
   async function onStaff() {
     const [stayer, leaver] = await pair.near.users("customer", "agent");
-    const inboxId = await pair.near.inbox(leaver);
-    const inquiry = { inboxId, requesterId: stayer, key: "order" };
-    const { conversation } = await pair.near.mutate(null, "ensureInquiry", inquiry, "conversation { id }");
+    const { id, inboxId } = await pair.near.inquiry(stayer, leaver);
     const input = { inboxId, userId: leaver };
     const remove = (node) => node.mutate(null, "removeInboxMember", input);
     const restore = () => pair.near.mutate(null, "setInboxMember", { ...input, role: "AGENT" });
-    return { id: conversation.id, stayer, leaver, remove, restore };
+    return { id, stayer, leaver, remove, restore };
   }
 
   async function againstAnothersSend({ id, stayer, leaver, remove, restore }) {

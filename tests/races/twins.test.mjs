@@ -9,6 +9,8 @@ import { fresh } from "./node.mjs";
 import { onTwoNodes } from "./pair.mjs";
 import { race } from "./race.mjs";
 
+const SUBJECT = "query ($id: ID!) { conversation(id: $id) { subject } }";
+
 /** The name of the one answer that says it came first. */
 function onlyOne(answers, isFirst) {
   const names = Object.keys(answers).filter((name) => isFirst(answers[name]));
@@ -114,6 +116,55 @@ onTwoNodes("both nodes are asked for the same", (pair) => {
           assert.deepEqual(answers.one.conversation, answers.other.conversation);
           assert.equal(answers.one.conversation.title, first);
           return first;
+        },
+      };
+    }));
+
+  test("arranged chat, with its people in either order", (t) =>
+    race(t, pair, async () => {
+      const people = await pair.near.users("buyer", "seller");
+      const arrange = (userIds, subject) => (node) =>
+        node.mutate(null, "arrangeChat", { userIds, key: "listing", subject }, "created conversation { id }");
+      return {
+        calls: { one: arrange(people, "one"), other: arrange(people.toReversed(), "other") },
+        async check(answers) {
+          const [first, { id }] = [onlyOne(answers, ({ created }) => created), answers.one.conversation];
+          assert.equal(answers.other.conversation.id, id);
+          const { subject } = await pair.near.call(null, SUBJECT, { id });
+          assert.equal(subject, first === "one" ? "other" : "one", "the later call's subject was lost");
+          return first;
+        },
+      };
+    }));
+
+  /** On odd seeds a message is reported, and on even ones its sender. */
+  async function offence(seed) {
+    const [[reporter, userId], inboxId] = [await pair.near.users("reporter", "offender"), await pair.near.moderation()];
+    const { message } = await pair.near.send(userId, await pair.near.direct(userId, reporter), "Send me a gift card");
+    const about = seed % 2 ? { messageId: message.id } : { userId };
+    return { inboxId, report: (comment) => (node) => node.report(reporter, about, comment) };
+  }
+
+  test("report, as a retry", (t) =>
+    race(t, pair, async (seed) => {
+      const { inboxId, report } = await offence(seed);
+      return {
+        calls: { one: report("A scam"), other: report("A scam") },
+        async check(answers) {
+          await assertOneInquiry(inboxId, answers, 1);
+          return onlyOne(answers, ({ replayed }) => !replayed);
+        },
+      };
+    }));
+
+  test("report, with two comments", (t) =>
+    race(t, pair, async (seed) => {
+      const { inboxId, report } = await offence(seed);
+      return {
+        calls: { one: report("one"), other: report("other") },
+        async check(answers) {
+          await assertOneInquiry(inboxId, answers, 2);
+          return (await history(pair.near, null, answers.one.conversation.id))[0].body;
         },
       };
     }));
