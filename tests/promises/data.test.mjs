@@ -6,10 +6,32 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
+import { mutation } from "../../benches/harness/client.mjs";
 import { send } from "../../benches/harness/load.mjs";
-import { eventually } from "./endpoints.mjs";
+import { eventually, reachesEveryKind } from "./endpoints.mjs";
 import { KIND, postgres, releases, withServer } from "./stage.mjs";
 import { as, download } from "./story.mjs";
+
+/** 0.1.0 had no `managed`, so its kept answers cannot show that what the backend made has it, and nothing else. */
+async function assertManaged(server) {
+  const listed = async (managed) => {
+    const query = `{ conversations(filter: { managed: ${managed} }) { nodes { kind key managed } } }`;
+    return (await server.user("alice").graphql(query)).conversations.nodes;
+  };
+  assert.deepEqual(await listed(true), [{ kind: "GROUP", key: "club", managed: true }]);
+  assert.deepEqual(await listed(false), [
+    { kind: "INQUIRY", key: "order-1", managed: false },
+    { kind: "DIRECT", key: null, managed: false },
+  ]);
+
+  // The backend's inquiry is empty, and so in no list. The user's shows that finding one does not make it managed.
+  const find = async (requesterId, key) => {
+    const query = mutation("ensureInquiry", "created conversation { managed }");
+    return (await server.backend().graphql(query, { input: { inboxId: "shop", requesterId, key } })).ensureInquiry;
+  };
+  assert.deepEqual(await find("bob", "order-2"), { created: false, conversation: { managed: true } });
+  assert.deepEqual(await find("alice", "order-1"), { created: false, conversation: { managed: false } });
+}
 
 for (const folder of releases().map((release) => join(release, KIND))) {
   test(`${folder} reads back whole, and carries on`, () =>
@@ -32,6 +54,7 @@ for (const folder of releases().map((release) => join(release, KIND))) {
       }
       for (const { user, query, result } of reads) assert.deepEqual(await as(server, user).graphql(query), result);
       for (const [url, bytes] of Object.entries(files)) assert.equal(await download(server, url), bytes);
+      await assertManaged(server);
 
       const { headers, bytes } = await eventually("the queued call", () =>
         calls.find(({ body }) => body.data?.message?.body === "Still queued"),
@@ -42,8 +65,8 @@ for (const folder of releases().map((release) => join(release, KIND))) {
         .digest("base64");
       assert.equal(headers["webhook-signature"], `v1,${signature}`);
       await send(server.user("alice"), inquiry, "After the upgrade");
-      const reached = () =>
-        new Set(calls.filter(({ body }) => JSON.stringify(body).includes("After the upgrade")).map(({ kind }) => kind));
-      await eventually("the kept webhook and devices to hear of a new message", () => reached().size === 4);
+      await eventually("the kept webhook and devices to hear of a new message", () =>
+        reachesEveryKind(calls.filter(({ body }) => JSON.stringify(body).includes("After the upgrade"))),
+      );
     }));
 }

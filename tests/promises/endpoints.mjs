@@ -1,4 +1,4 @@
-// Loopback stand-ins for everything that the server calls: webhooks and the three push providers.
+// Loopback stand-ins for everything that the server calls: webhooks, the send check and the three push providers.
 
 import { createDecipheriv, createECDH, generateKeyPairSync, hkdfSync } from "node:crypto";
 import { once } from "node:events";
@@ -8,6 +8,7 @@ import { createServer as createHttp2Server } from "node:http2";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { SEND_CHECK_SECRET } from "../../benches/harness/send-check.mjs";
 
 const browser = createECDH("prime256v1");
 browser.setPrivateKey(Buffer.alloc(32, 7));
@@ -25,6 +26,19 @@ export const DEVICES = [
   { provider: "FCM", token: "fcm-token" },
   { provider: "APNS", token: "ab".repeat(32) },
 ];
+
+/** Each kind of call, by a part of its path. */
+const PATHS = {
+  webhook: "/hook",
+  "send check": "/check",
+  "web push": "/web-push",
+  fcm: "messages:send",
+  apns: "/3/device/",
+};
+export const reachesEveryKind = (calls) => Object.keys(PATHS).every((kind) => calls.some((call) => call.kind === kind));
+
+/** The send check has another body stored in place of this one. */
+export const REWRITTEN = "My door code is 8841";
 
 function decrypt(bytes) {
   const [salt, sender, record] = [bytes.subarray(0, 16), bytes.subarray(21, 86), bytes.subarray(86)];
@@ -50,22 +64,14 @@ export async function standIn({ settings }) {
   const endpoints = { calls: [], status: 200 };
   const answer = async (request, response) => {
     const bytes = await buffer(request);
-    const kind = Object.entries({
-      webhook: "/hook",
-      "web push": "/web-push",
-      fcm: "messages:send",
-      apns: "/3/device/",
-    }).find(([, path]) => request.url.includes(path))?.[0];
-    if (kind)
-      endpoints.calls.push({
-        kind,
-        headers: request.headers,
-        bytes,
-        body: JSON.parse(kind === "web push" ? decrypt(bytes) : bytes),
-      });
-    response
-      .writeHead(kind === "webhook" ? endpoints.status : 200)
-      .end('{"access_token": "token", "expires_in": 3600}');
+    const kind = Object.keys(PATHS).find((kind) => request.url.includes(PATHS[kind]));
+    const body = kind && JSON.parse(kind === "web push" ? decrypt(bytes) : bytes);
+    if (kind) endpoints.calls.push({ kind, headers: request.headers, bytes, body });
+    const reply =
+      kind === "send check"
+        ? { allow: true, ...(body.data.message.body === REWRITTEN && { body: "My door code is [hidden]" }) }
+        : { access_token: "token", expires_in: 3600 };
+    response.writeHead(kind === "webhook" ? endpoints.status : 200).end(JSON.stringify(reply));
   };
   const listen = async (server) => {
     await once(server.listen(0, "127.0.0.1").unref(), "listening");
@@ -87,6 +93,8 @@ export async function standIn({ settings }) {
     HTTP_PROXY: http,
     NO_PROXY: "127.0.0.1",
     DENGON_ALLOW_PRIVATE_PUSH: "true",
+    DENGON_SEND_CHECK_URL: `${http}/check`,
+    DENGON_SEND_CHECK_SECRET: SEND_CHECK_SECRET,
     DENGON_FCM_URL: http,
     DENGON_FCM_CREDENTIALS: file("fcm.json", JSON.stringify(account)),
     DENGON_APNS_URL: http2,

@@ -1,7 +1,7 @@
 // Uses every feature that stores something. A new feature adds its part here.
 
 import { mutation } from "../../benches/harness/client.mjs";
-import { DEVICES, eventually, WEBHOOK_URL } from "./endpoints.mjs";
+import { DEVICES, eventually, REWRITTEN, WEBHOOK_URL } from "./endpoints.mjs";
 
 /** A picture of 2 by 1 pixels. */
 const GIF = Buffer.from("47494638396102000100800000ff00000000ff2c00000000020001000002024414003b", "hex");
@@ -18,12 +18,12 @@ export async function tell(server) {
     return result[name];
   };
   const open = async (...request) => (await run(...request, "conversation { id }")).conversation.id;
-  const send = async (user, conversationId, content) =>
+  const send = async (user, conversationId, content, more) =>
     (
       await run(
         user,
         "send",
-        { conversationId, clientMessageId: `send-${retries.length}`, content },
+        { conversationId, clientMessageId: `send-${retries.length}`, content, ...more },
         "replayed message { id }",
       )
     ).message.id;
@@ -40,7 +40,7 @@ export async function tell(server) {
   };
 
   const avatarUrl = "https://example.com/picture.png";
-  const users = ["alice", "bob", "manager", "agent", "support", "gone", "idle"].map((id) => ({
+  const users = ["alice", "bob", "manager", "agent", "support", "gone", "idle", "buyer", "stranger"].map((id) => ({
     id,
     name: `Sample ${id}`,
     avatarUrl,
@@ -127,9 +127,59 @@ export async function tell(server) {
     { conversationId, clientNoteId: "note", body: "Held until Friday" },
     "replayed entry { id }",
   );
+  const note = async (user, body, more) =>
+    (await run(user, "addNote", { conversationId, clientNoteId: body, body, ...more }, "replayed entry { id }")).entry
+      .id;
+  await note("support", "The shop was slow", { teamOnly: true });
+  await run("agent", "deleteNote", { entryId: await note("agent", "A note in the wrong place") });
   await run("alice", "markRead", { conversationId, sequence: 3 });
   await run("agent", "setStatus", { conversationId, status: "SOLVED" });
   await run(null, "ensureInquiry", { inboxId: "shop", requesterId: "bob", key: "order-2" });
+
+  const chat = await open(null, "arrangeChat", {
+    userIds: ["buyer", "bob"],
+    key: "listing-1",
+    subject: "自転車",
+    metadata: { n: 4 },
+  });
+  await send("bob", chat, { body: REWRITTEN });
+  const buttons = [{ label: "Track", url: "https://example.com/orders/1" }, { label: "Thanks" }];
+  const card = { title: "Order 1", text: "On its way", imageUrl: avatarUrl, buttons };
+  await send(null, chat, { body: "Shipped", card });
+  await send(null, chat, { body: "Closed" }, { silent: true });
+  await run(null, "setFrozen", { conversationId: chat, frozen: true });
+  await run(null, "setFrozen", { conversationId: group, frozen: true });
+
+  await run(null, "setModerationInbox", { inboxId: "team" });
+  const approach = await open("stranger", "openDirect", { userId: "buyer" });
+  await send("buyer", approach, { body: "Who is this?" });
+  const messageId = await send("stranger", approach, {
+    body: "Pay here",
+    uploadIds: [await upload("stranger", "code.gif", GIF)],
+  });
+  const report = async (user, comment, about) =>
+    (await run(user, "reportAbuse", { clientReportId: comment, comment, ...about }, "replayed conversation { id }"))
+      .conversation.id;
+  const reportId = await report("buyer", "A scam", { messageId, category: "SCAM" });
+  await report("buyer", "It is still there", { messageId, category: "SCAM" });
+  await report("bob", "Adverts", { userId: "stranger", category: "SPAM" });
+  await run("support", "removeReportedMessage", { conversationId: reportId, messageId });
+  await open("stranger", "openInquiry", { inboxId: "shop", clientMessageId: "offer", content: { body: "Buy likes" } });
+  await run("manager", "setInboxBlock", { inboxId: "shop", userId: "stranger", blocked: true });
+  await run("support", "setSuspension", {
+    userId: "stranger",
+    suspended: true,
+    until: "2999-01-01T00:00:00Z",
+    reason: "Scams",
+  });
+  await run(null, "setSuspension", { userId: "idle", suspended: true });
+  await run(null, "setContentRules", {
+    rules: [
+      { id: "phone", pattern: "\\d{3}-\\d{4}", notice: "No phone numbers", kinds: ["DIRECT", "ARRANGED"] },
+      { id: "cash", pattern: "cash only|現金のみ", notice: "Pay on the site" },
+    ],
+  });
+
   await run("bob", "setBroadcastOptOut", { inboxId: "shop", optedOut: true });
   await run(
     "manager",
@@ -160,12 +210,17 @@ const NAME = "{ type subjectId name avatarUrl }";
 const MESSAGE = `{ id sequence revision body actingAs ${NAME} sender { userId name role } viewerIsSender clientMessageId mentions ${NAME}
   metadata createdAt editedAt deletedAt automated broadcastId sticker { id imageUrl altText }
   attachments { id name contentType size width height url thumbnailUrl } reactions { emoji count reactors ${NAME} }
-  replyTo { messageId quote { sequence excerpt actingAs ${NAME} } } }`;
+  replyTo { messageId quote { sequence excerpt actingAs ${NAME} } }
+  card { title text imageUrl buttons { label url } } removedByModerator }`;
 const CONVERSATION = `{ id kind key title avatarUrl metadata lastSequence revision lastReadSequence unreadCount notificationLevel createdAt
   lastActivityAt readReceipts { reader ${NAME} lastReadSequence readAt } members { nodes { user { id } role } }
-  pin { message { id } pinnedBy ${NAME} pinnedAt } inquiry { status statusChangedAt subject escalated assignee { id } requester { id } } }`;
+  pin { message { id } pinnedBy ${NAME} pinnedAt } inquiry { status statusChangedAt subject escalated assignee { id } requester { id }
+  requesterBlocked } managed subject frozen sendRefusal }`;
+const LOG = `{ nodes { id kind actor { userId name role } afterSequence body status assignee { id } createdAt teamOnly deletedAt } }`;
+const REPORT = `{ category user { id } reporterCount evidence { messageId actingAs ${NAME} sender { userId name role } body
+  attachments { id name contentType size width height url thumbnailUrl } createdAt removed } }`;
 const INBOX = `{ kind name avatarUrl metadata intake externalContactUrl supervisor { id } viewerOptedOutOfBroadcasts
-  members { user { id } role } counts { waiting recognised solved unread } }`;
+  members { user { id } role } counts { waiting recognised solved unread } blockedUsers { nodes { id } } }`;
 
 /** Reads it all back, as requests with their answers. Nothing selected here depends on the date. */
 export async function readBack(server, inquiry) {
@@ -174,30 +229,37 @@ export async function readBack(server, inquiry) {
     reads.push({ user, query: query.replace(/\s+/g, " "), result: await as(server, user).graphql(query) });
     return reads.at(-1).result;
   };
-  for (const user of ["alice", "bob", "manager", "support"]) {
+  for (const user of ["alice", "bob", "manager", "support", "buyer", "stranger"]) {
     const { conversations } = await read(
       user,
       `{ conversations { nodes ${CONVERSATION} } inquiryInbox { nodes ${CONVERSATION} } inbox(id: "shop") ${INBOX}
       viewer { directMessagePolicy blockedUsers { nodes { id } } unreadMessageCount unreadNotificationCount }
       notifications { nodes { id kind read createdAt message { id } } } searchMessages(query: "creme") { nodes { message { id } } } }`,
     );
-    for (const { id } of user === "alice" ? conversations.nodes : []) {
+    for (const { id } of ["alice", "buyer"].includes(user) ? conversations.nodes : []) {
       await read(
         user,
         `{ messages(conversationId: "${id}") { nodes ${MESSAGE} } stickerSets(conversationId: "${id}") { name stickers { id } } }`,
       );
     }
   }
-  const users = ["alice", "gone", "idle", "bot"].map(
-    (id) => `${id}: user(id: "${id}") { name avatarUrl active bot metadata erasedAt }`,
+  const users = ["alice", "gone", "idle", "bot", "stranger"].map(
+    (id) =>
+      `${id}: user(id: "${id}") { name avatarUrl active bot metadata erasedAt suspension { until reason actor { userId } } }`,
   );
   await read(
     null,
     `{ ${users.join(" ")} serverInfo { webPushPublicKey } webhooks { id url events bot { id } }
     messages(conversationId: "${inquiry}") { nodes ${MESSAGE} } searchMessages(query: "店舗", inboxId: "shop") { nodes { message { id } } }
-    inquiryLog(conversationId: "${inquiry}") { nodes { id kind actor { userId name role } afterSequence body status assignee { id } createdAt } }
+    inquiryLog(conversationId: "${inquiry}") ${LOG} contentRules { id pattern notice kinds }
     broadcasts(inboxId: "shop") { nodes { id body sender { name } recipientCount deliveredCount createdAt finishedAt } } }`,
   );
+  await read("manager", `{ inquiryLog(conversationId: "${inquiry}") ${LOG} }`);
+  const { inquiryInbox } = await read(
+    "support",
+    `{ moderationInbox { id } inquiryInbox(inboxId: "team") { nodes { id inquiry { abuseReport ${REPORT} } } } }`,
+  );
+  for (const { id } of inquiryInbox.nodes) await read("support", `{ inquiryLog(conversationId: "${id}") ${LOG} }`);
   const files = {};
   for (const url of new Set(JSON.stringify(reads).match(/\/attachments\/[^"]+/g)))
     files[url] = await download(server, url);

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { BINARY } from "../../benches/harness/server.mjs";
 import * as client from "../../web/client/index.js";
-import { eventually } from "./endpoints.mjs";
+import { eventually, reachesEveryKind } from "./endpoints.mjs";
 
 const ROUTES = [
   "GET /",
@@ -64,10 +64,10 @@ export async function surface(server, { calls }) {
   facts.push(...[...metrics.matchAll(/^# TYPE (.*)/gm)].map(([, metric]) => `metric ${metric}`));
   const waiting = async () =>
     (await server.backend().graphql("{ webhooks { pendingCount } }")).webhooks.some((one) => one.pendingCount > 0);
-  await eventually("the calls", async () => new Set(calls.map(({ kind }) => kind)).size === 4 && !(await waiting()));
+  await eventually("the calls", async () => reachesEveryKind(calls) && !(await waiting()));
   for (const { kind, body } of calls) {
     facts.push(...shape(`${kind} body`, body));
-    if (body.type) facts.push(...Object.keys(body.data).map((key) => `webhook type ${body.type} holds ${key}`));
+    if (body.type) facts.push(...Object.keys(body.data).map((key) => `${kind} type ${body.type} holds ${key}`));
   }
   return [...new Set(facts)].sort();
 }
