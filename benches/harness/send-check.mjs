@@ -18,6 +18,8 @@ export async function startSendCheck(hold) {
     await hold(data.message);
     response.writeHead(200, { "content-type": "application/json" }).end('{"allow": true}');
   });
+  // Closing an idle connection could cross with a call that has just taken it up.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1", BACKLOG).unref(), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   return {

@@ -14,6 +14,8 @@ import {
   repeat,
   send,
 } from "../../harness/load.mjs";
+import { Prose } from "../../harness/prose.mjs";
+import { asWholeWords, expectRefusal, hundredRules, rule, setRules } from "../../harness/rules.mjs";
 
 /** Nearly all that the limit on cost allows. */
 const MUTATIONS = 248;
@@ -108,6 +110,25 @@ export default {
         crowd.later(500, () => crowd.post("caller", mutation("send", "message { id }"), { input }));
       }
     };
+  },
+
+  // Every rule must read each text to its end, past listed words that are not whole. NFKC makes 18 characters of each ﷺ.
+  async "long-texts"(server) {
+    const caller = await openDirect(server, "caller");
+    const prose = new Prose(1);
+    const words = prose.wordList(1000);
+    await setRules(server, [...hundredRules(prose.wordList(340)).slice(0, -1), rule("long", asWholeWords(words))]);
+    await expectRefusal(caller, "Add me on Telegram");
+    const bodies = Array.from({ length: 40 }, (_, n) => {
+      const nearMisses = words.slice(n * 20, n * 20 + 100).map((word) => `pay お${word}です`);
+      return nearMisses.map((text) => text.padEnd(100, n % 2 ? "ﷺ" : "㌖")).join("");
+    });
+    return (crowd) =>
+      crowd.withoutPause(40, (turn) => {
+        const content = { body: bodies[turn % bodies.length] };
+        const input = { conversationId: caller.conversationId, clientMessageId: `long-${turn}`, content };
+        return crowd.post("caller", mutation("send", "replayed"), { input });
+      });
   },
 
   // Not one caller but one inbox: 300 customers write at once to 1,000 staff.
