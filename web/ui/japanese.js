@@ -17,7 +17,7 @@ export const JAPANESE = {
   "Assigned to you": "自分が担当",
   Escalated: "エスカレーション中",
   "You have blocked this person.": "この相手をブロックしています。",
-  "This person cannot be written to now.": "この相手には現在メッセージを送れません。",
+  "They cannot be written to now.": "この相手には現在メッセージを送れません。",
   "This inbox takes no new inquiries now.": "現在、新しいお問い合わせは受け付けていません。",
   "This inbox takes new inquiries elsewhere.": "お問い合わせは別の窓口で受け付けています。",
   "There is a new message. Read it first.": "新しいメッセージがあります。先にご確認ください。",

@@ -31,7 +31,7 @@ const TERMS = {
   ASSIGNED: "Assigned to you",
   ESCALATED: "Escalated",
   BLOCKED_BY_VIEWER: "You have blocked this person.",
-  RECIPIENT_UNAVAILABLE: "This person cannot be written to now.",
+  RECIPIENT_UNAVAILABLE: "They cannot be written to now.",
   FROZEN: "This conversation is closed. You can still read it.",
   SUSPENDED: "You cannot do this while your account is suspended.",
   CONTENT_REFUSED: "This text is not allowed here.",
