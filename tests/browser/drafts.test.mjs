@@ -160,3 +160,28 @@ test("where storage is full, a draft still outlasts a visit elsewhere and is sen
     [{ body: "The list", attachments: [{ name: "list.txt" }] }],
   );
 });
+
+test("a draft and a note that were kept before there were team-only notes still open and go", async (t) => {
+  const { support, inquiry: conversationId } = await cast();
+  const page = await visit(await profile(t), support, { conversation: conversationId });
+  await composer(page).waitFor();
+  const task = { kind: "note", content: { body: "Queued" } };
+  const items = {
+    [`draft ${conversationId} mode`]: { note: true, writeAs: "" },
+    [`draft ${conversationId} note`]: { body: "Drafted", files: [], mending: "", conversationId },
+    "job 1": { id: "1", lane: conversationId, conversationId, task, files: [], order: 1, askedAt: Date.now() },
+  };
+  await page.evaluate(
+    ([user, items]) => {
+      for (const [key, item] of Object.entries(items))
+        localStorage[`dengon.kept ${location.origin}/ ${user} ${key}`] = JSON.stringify({
+          ...item,
+          savedAt: Date.now(),
+        });
+    },
+    [support, items],
+  );
+  await page.reload();
+  await page.locator(".note:not(.team-only)").getByText("Queued").waitFor();
+  assert.equal(await page.getByRole("textbox", { name: "Note", exact: true }).inputValue(), "Drafted");
+});

@@ -5,7 +5,7 @@ import { after, before, test } from "node:test";
 import { assertAccessible } from "./axe.mjs";
 import { startDemo } from "./harness.mjs";
 import { cast, hostPage, intercept, mutate, profile, say, server, useStage, visit } from "./stage.mjs";
-import { attach, box, goTo, lines, refusal, textFile } from "./steps.mjs";
+import { arrange, attach, box, goTo, lines, moderated, refusal, refusePhones, report, textFile } from "./steps.mjs";
 
 const host = await hostPage();
 useStage(() => ({ DENGON_ALLOWED_ORIGINS: host.origin }));
@@ -47,7 +47,10 @@ const SCREENS = {
     ["settings", "view=settings"],
     ["missing", "conversation=c_0"],
   ],
-  "demo-support": [["shops", "page=shops"]],
+  "demo-support": [
+    ["reports", ""],
+    ["shops", "page=shops"],
+  ],
   "demo-manager": [
     ["queue", "", press(".shortcuts summary")],
     ["overview", "page=overview", (page) => page.locator("main select").selectOption("7")],
@@ -96,6 +99,72 @@ async function troubles(context, look) {
   await mutate(support, "setEscalated", { conversationId: inquiry, escalated: false });
   await goTo(page, { token: server.user(support).token, conversation: inquiry });
   await look(page, "stranded");
+}
+
+/** A scam in an arranged chat, from its report to the appeal. */
+async function safety(context, look, lang) {
+  const { alice, bob, manager, support, shop, inquiry } = await moderated();
+  await refusePhones();
+  const chat = await arrange(alice, bob, "Blue teapot, order 1001");
+  const buttons = [{ label: "See the order", url: "https://example.com/1001" }, { label: "It has arrived" }];
+  const card = { title: "Order 1001", text: "Sent on Monday.", imageUrl: "https://example.com/teapot.png", buttons };
+  await say(null, chat, "Order 1001 was sent on Monday.", { card });
+  const messageId = await say(bob, chat, "Pay me again at https://example.com/pay, or I will cancel it.");
+  const page = await visit(context, alice, { conversation: chat });
+  const become = (user, route) => goTo(page, { token: server.user(user).token, ...route });
+  await box(page).fill("Call me on 555-0100");
+  await box(page).press("Enter");
+  await page.locator(".fault").waitFor();
+  await look(page, "card-refused-text");
+  await page.locator(".meta button").last().click();
+  await page.locator(".menu > button").last().click();
+  await look(page, "report-form");
+
+  const conversation = await report(alice, { messageId });
+  await become(support, { conversation });
+  await page.locator(".accused").waitFor();
+  await look(page, "report");
+  await press("dengon-suspending button")(page);
+  await look(page, "suspend");
+  await mutate(support, "setSuspension", {
+    userId: bob,
+    suspended: true,
+    until: "2099-01-01T00:00:00Z",
+    reason: "Fraud",
+  });
+  await mutate(support, "removeReportedMessage", { conversationId: conversation, messageId });
+  await page.locator("dengon-suspending .offer").waitFor();
+  await look(page, "report-handled");
+
+  for (const [body, teamOnly] of Object.entries({ "She has asked twice.": false, "This shop is slow.": true }))
+    await mutate(support, "addNote", { conversationId: inquiry, clientNoteId: body, body, teamOnly });
+  await goTo(page, { conversation: inquiry });
+  await page.locator(".note.team-only").waitFor();
+  for (const nth of [0, 1]) await page.locator(".options [type=checkbox]").nth(nth).check();
+  await look(page, "team-note");
+
+  await mutate(manager, "setInboxBlock", { inboxId: shop, userId: alice, blocked: true });
+  await become(manager, { conversation: inquiry });
+  await page.locator(".refusal").waitFor();
+  await options(page);
+  await look(page, "blocked-customer");
+  await goTo(page, { page: "blocked" });
+  await look(page, "blocks");
+
+  await become(bob, { conversation: chat });
+  await page.locator(".suspension").waitFor();
+  await look(page, "suspended");
+  await mutate(null, "setFrozen", { conversationId: chat, frozen: true });
+  const embed = (user) =>
+    `<dengon-chat style="max-width: 420px" token="${server.user(user).token}" conversation="${chat}"></dengon-chat>`;
+  Object.assign(host, { lang, body: `<main>${embed(bob)}</main>` });
+  await page.goto(host.origin);
+  await press(".suspension button")(page);
+  await look(page, "widget-appeal");
+  host.body = `<main>${embed(alice)}</main>`;
+  await page.reload();
+  await page.locator(".refusal").waitFor();
+  await look(page, "widget-frozen");
 }
 
 async function widget(context, look, lang) {
@@ -153,5 +222,6 @@ for (const [viewport, locale, colorScheme] of LOOKS) {
     }
     await troubles(context, look);
     await widget(context, look, locale);
+    await safety(context, look, locale);
   });
 }
