@@ -13,4 +13,5 @@ mod message;
 mod notify;
 mod operations;
 mod people;
+mod safety;
 mod support;

@@ -18,7 +18,11 @@ use crate::metrics::METRICS;
 /// The longest body takes 120,000 with every character escaped.
 const ANSWER_BYTES: usize = 1 << 20;
 
-static CLIENT: LazyClient = LazyClient::new(|client| client);
+/// Less than common servers keep an idle connection. A call on one that is just being closed would be a failure, since
+/// there is no second attempt.
+const REUSED_WITHIN: Duration = Duration::from_secs(1);
+
+static CLIENT: LazyClient = LazyClient::new(|client| client.pool_idle_timeout(REUSED_WITHIN));
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum OnFailure {

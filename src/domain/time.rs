@@ -16,8 +16,9 @@ impl Timestamp {
 
     /// RFC 3339, with a `T` or a space. `None` too for an instant that could not be written that way in UTC.
     pub fn parse(text: &str) -> Option<Self> {
-        let instant = DateTime::parse_from_rfc3339(text).ok()?.to_utc();
-        (0..=9_999).contains(&instant.year()).then(|| Self(instant.timestamp_micros()))
+        let micros = DateTime::parse_from_rfc3339(text).ok()?.timestamp_micros();
+        // From the number, in which a leap second has become the next day's first.
+        (0..=9_999).contains(&DateTime::from_timestamp_micros(micros)?.year()).then_some(Self(micros))
     }
 
     pub fn from_seconds(seconds: f64) -> Self {

@@ -33,7 +33,7 @@ pub enum Resource {
     LongDocuments,
     /// The weight of open subscriptions.
     Subscriptions,
-    /// The weight of parsed requests that wait to run.
+    /// The weight of parsed requests that wait to run, or for the send check.
     Waiting,
     /// Points of cost, or of memory, from an operation's start until its answer has been read.
     Queries,
@@ -136,6 +136,22 @@ impl Share {
 }
 
 impl Held {
+    pub(super) fn share(&self) -> &Arc<Share> {
+        &self.share
+    }
+
+    /// Moves all of it into another.
+    pub(super) fn take_over(&mut self) -> Self {
+        Self { share: self.share.clone(), resource: self.resource, amount: std::mem::take(&mut self.amount) }
+    }
+
+    /// Gives it back at once. What this returns asks for as much again, when it is awaited.
+    pub(super) fn give_up(&mut self) -> impl Future<Output = Self> + use<> {
+        let (share, resource, amount) = (self.share.clone(), self.resource, self.amount);
+        self.shrink_to(0);
+        async move { share.take(resource, amount).await }
+    }
+
     pub fn shrink_to(&mut self, amount: usize) {
         let freed = self.amount.saturating_sub(amount);
         self.amount -= freed;

@@ -47,7 +47,12 @@ async fn short_texts_hold_255_code_points_and_no_nul() {
     let order = json!({"inboxId": SHOP, "requesterId": "carla", "key": "k"});
     let new_group = json!({"key": "k", "title": "t", "memberIds": ["akira"]});
     let inbox = json!({"id": "i", "kind": "SHOP", "name": "n"});
+    let chat = json!({"userIds": ["carla", "akira"], "key": "k"});
+    server.moderator().await;
     let fields = [
+        (backend, "arrangeChat", chat.clone(), "key"),
+        (backend, "arrangeChat", chat, "subject"),
+        (&customer, "reportAbuse", complaint(json!({"userId": "akira"})), "clientReportId"),
         (&customer, "send", draft(&inquiry, "Hello"), "clientMessageId"),
         (&customer, "openInquiry", question(SHOP, "Hello"), "clientMessageId"),
         (&customer, "openInquiry", question(SHOP, "Hello"), "key"),
@@ -69,6 +74,38 @@ async fn short_texts_hold_255_code_points_and_no_nul() {
         }
         for user in [json!({"id": value}), json!({"id": "u", "name": value})] {
             assert_eq!(backend.try_mutate("upsertUsers", json!({"users": [user]})).await, expected, "{user}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_texts_of_cards_reports_suspensions_and_rules_are_held_to_their_lengths_and_hold_no_nul() {
+    let server = Server::start().await;
+    let Shop { customer, inquiry, .. } = Shop::open(&server).await;
+    let (backend, moderator) = (&server.backend, server.moderator().await);
+    let card = || {
+        let card = json!({"title": "t", "text": "t", "buttons": [{"label": "l"}]});
+        saying(&inquiry, json!({"body": "Hello", "card": card}))
+    };
+    let rules = json!({"rules": [{"id": "i", "pattern": "p", "notice": "n"}]});
+    let fields = [
+        (backend, "send", card(), "/content/card/title", 255),
+        (backend, "send", card(), "/content/card/text", 1_000),
+        (backend, "send", card(), "/content/card/buttons/0/label", 255),
+        (&customer, "reportAbuse", complaint(json!({"userId": "akira"})), "/comment", 10_000),
+        (&moderator, "setSuspension", json!({"userId": "akira", "suspended": true, "reason": "r"}), "/reason", 1_000),
+        (backend, "setContentRules", rules.clone(), "/rules/0/id", 255),
+        (backend, "setContentRules", rules.clone(), "/rules/0/pattern", 10_000),
+        (backend, "setContentRules", rules, "/rules/0/notice", 1_000),
+    ];
+    for (caller, name, mut input, path, limit) in fields {
+        let values =
+            [("𠮷".repeat(limit + 1), TOO_LONG), ("a\u{0}b".to_owned(), "BAD_USER_INPUT"), ("𠮷".repeat(limit), "OK")];
+        for (value, expected) in values {
+            *input.pointer_mut(path).unwrap() = json!(value);
+            let reply = caller.try_mutate(name, input.clone()).await;
+            assert_eq!(reply, expected, "{name} {path}");
+            assert!(expected != TOO_LONG || reply.extension("limit") == limit, "{name} {path}: {reply:?}");
         }
     }
 }
@@ -101,6 +138,23 @@ async fn a_nul_in_a_lookup_never_reaches_the_database() {
     ];
     for (name, input) in writes {
         replies.push(customer.try_mutate(name, input).await);
+    }
+    server.moderator().await;
+    for about in [json!({"userId": nul}), json!({"messageId": nul})] {
+        replies.push(customer.try_mutate("reportAbuse", complaint(about)).await);
+    }
+    let backends = [
+        ("arrangeChat", json!({"userIds": ["carla", nul], "key": "k"})),
+        ("setFrozen", json!({"conversationId": nul, "frozen": true})),
+        ("setModerationInbox", json!({"inboxId": nul})),
+        ("removeReportedMessage", json!({"conversationId": inquiry, "messageId": nul})),
+        ("setSuspension", json!({"userId": nul, "suspended": true})),
+        ("setInboxBlock", json!({"inboxId": SHOP, "userId": nul, "blocked": true})),
+        ("setInboxBlock", json!({"inboxId": nul, "userId": "carla", "blocked": true})),
+        ("deleteNote", json!({"entryId": nul})),
+    ];
+    for (name, input) in backends {
+        replies.push(server.backend.try_mutate(name, input).await);
     }
     for reply in replies {
         assert!(["BAD_USER_INPUT", "NOT_FOUND", "OK"].into_iter().any(|outcome| reply == outcome), "{reply:?}");

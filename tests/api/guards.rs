@@ -10,7 +10,7 @@ const STAFF_ONLY: &str = "FORBIDDEN/STAFF_ONLY";
 const USER_ONLY: &str = "FORBIDDEN/USER_ONLY";
 
 /// A well-formed call, with its outcome for a user who has no part in anything, and for the backend.
-/// `$inquiry`, `$group` and `$message` stand for other people's.
+/// `$inquiry`, `$group`, `$message`, `$report` and `$note` stand for other people's.
 type Row = (&'static str, &'static str, &'static str);
 
 /// The fields that need no credential.
@@ -36,6 +36,8 @@ const QUERIES: &[Row] = &[
     (r#"broadcasts(inboxId: "shop")"#, STAFF_ONLY, "OK"),
     ("stickerSets(conversationId: $inquiry)", NOT_FOUND, "OK"),
     (r#"user(id: "carla")"#, BACKEND_ONLY, "OK"),
+    ("moderationInbox", "OK", "OK"),
+    ("contentRules", BACKEND_ONLY, "OK"),
 ];
 
 const MUTATIONS: &[Row] = &[
@@ -79,6 +81,19 @@ const MUTATIONS: &[Row] = &[
     ("assign(input: {conversationId: $inquiry})", NOT_FOUND, "OK"),
     ("setEscalated(input: {conversationId: $inquiry, escalated: true})", NOT_FOUND, "OK"),
     (r#"addNote(input: {conversationId: $inquiry, clientNoteId: "1", body: "Hi"})"#, NOT_FOUND, "OK"),
+    ("deleteNote(input: {entryId: $note})", NOT_FOUND, "OK"),
+    (r#"arrangeChat(input: {userIds: ["carla", "oscar"], key: "1"})"#, BACKEND_ONLY, "OK"),
+    ("setFrozen(input: {conversationId: $group, frozen: true})", BACKEND_ONLY, NOT_FOUND),
+    (
+        r#"reportAbuse(input: {clientReportId: "1", messageId: $message, category: SPAM, comment: "Hi"})"#,
+        NOT_FOUND,
+        USER_ONLY,
+    ),
+    ("removeReportedMessage(input: {conversationId: $report, messageId: $message})", NOT_FOUND, "OK"),
+    (r#"setModerationInbox(input: {inboxId: "team"})"#, BACKEND_ONLY, "OK"),
+    (r#"setSuspension(input: {userId: "carla", suspended: true})"#, STAFF_ONLY, "OK"),
+    (r#"setInboxBlock(input: {inboxId: "shop", userId: "carla", blocked: true})"#, STAFF_ONLY, "OK"),
+    ("setContentRules(input: {rules: []})", BACKEND_ONLY, "OK"),
     (r#"eraseUser(input: {userId: "akira"})"#, BACKEND_ONLY, "OK"),
 ];
 
@@ -109,14 +124,19 @@ async fn queries_and_mutations_refuse_strangers() {
     let server = Server::start().await;
     let Shop { customer, manager, inquiry, .. } = Shop::open(&server).await;
     let group = manager.create_group(&[&customer]).await;
-    let message = customer.send(&inquiry, "Mine").await["id"].to_string();
+    let message = customer.send(&inquiry, "Mine").await;
+    server.moderator().await;
+    let report = manager.report_message(&message).await;
+    manager.note(&inquiry, "Reported").await;
+    let note = manager.log(&inquiry, "id").await[0]["id"].to_string();
     let outsider = server.user("oscar").await;
     let impostor = server.anonymous.with_token("neither-a-token-nor-the-key");
 
     for (operation, rows) in [("query", QUERIES), ("mutation", MUTATIONS)] {
         for &(call, for_outsider, for_backend) in rows {
             let field = call.replace("$inquiry", &format!("{inquiry:?}")).replace("$group", &format!("{group:?}"));
-            let field = field.replace("$message", &message);
+            let field = field.replace("$message", &message["id"].to_string()).replace("$note", &note);
+            let field = field.replace("$report", &format!("{report:?}"));
             let document = format!("{operation} {{ {field} {{ __typename }} }}");
             if PUBLIC.contains(&name(call)) {
                 assert_eq!(server.anonymous.execute(&document, json!({})).await, "OK", "{call}");

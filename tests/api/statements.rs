@@ -4,16 +4,18 @@ use crate::support::*;
 
 const ROUNDS: usize = 10;
 const INBOX: &str = "id name metadata viewerRole supervisor { id name } members { role assignable user { id name } }
-    counts { waiting recognised solved unread } shops(first: 2) { nodes { id } }";
+    counts { waiting recognised solved unread } shops(first: 2) { nodes { id } } blockedUsers(first: 2) { nodes { id } }";
 const MESSAGE: &str = "id body viewerIsSender clientMessageId actingAs { name } sender { name role } mentions { name }
     attachments { url thumbnailUrl } replyTo { messageId quote { excerpt actingAs { name } } } sticker { id } metadata
-    reactions { emoji count viewerHasReacted reactors { name } } editedAt deletedAt viewerCanEdit viewerCanDelete";
+    reactions { emoji count viewerHasReacted reactors { name } } editedAt deletedAt viewerCanEdit viewerCanDelete
+    card { title } removedByModerator";
 
 fn conversation_fields() -> String {
     format!(
         "id title avatarUrl lastReadSequence unreadCount notificationLevel sendRefusal sendableIdentities {{ name }}
         lastMessage {{ {MESSAGE} }} readReceipts {{ reader {{ name }} }} members(first: 5) {{ nodes {{ user {{ name }} }} }}
-        inquiry {{ lastPersonalMessage {{ id }} selectableStatuses requester {{ name }} requesterReceipt {{ readAt }} inbox {{ {INBOX} }} }}"
+        inquiry {{ lastPersonalMessage {{ id }} selectableStatuses requester {{ name }} requesterReceipt {{ readAt }} inbox {{ {INBOX} }}
+            requesterBlocked abuseReport {{ reporterCount user {{ suspension {{ actor {{ name }} }} }} evidence {{ body }} }} }}"
     )
 }
 
@@ -105,6 +107,22 @@ async fn staff_inquiries_and_inboxes() {
 }
 
 #[tokio::test]
+async fn reports_of_suspended_people() {
+    let server = start().await;
+    let (moderator, reporter) = (server.user("mai").await, server.user("alice").await);
+    server.backend.set_staff(TEAM, &moderator, "AGENT").await;
+    server.backend.perform("setModerationInbox", json!({"inboxId": TEAM})).await;
+    for round in 0..ROUNDS {
+        let peer = server.user(&format!("peer-{round}")).await;
+        let message = peer.send(&peer.open_direct(&reporter).await, "Buy now").await["id"].take();
+        let report = json!({"clientReportId": peer.id, "messageId": message, "category": "SPAM", "comment": "Spam"});
+        reporter.perform("reportAbuse", report).await;
+        moderator.perform("setSuspension", json!({"userId": peer.id, "suspended": true})).await;
+    }
+    assert_flat(&server, &moderator, "inquiryInbox", "", &conversation_fields(), ROUNDS).await;
+}
+
+#[tokio::test]
 async fn messages_from_many_senders() {
     let server = start().await;
     let alice = server.user("alice").await;
@@ -132,21 +150,31 @@ async fn each_write_takes_exactly_so_many() {
     let (direct, group) = (customer.open_direct(&agent).await, customer.create_group(&[&agent]).await);
     let (message, again) = (customer.send(&group, "Hello").await["id"].take(), draft(&direct, "Hello"));
     let (in_inquiry, backend) = (json!({"conversationId": inquiry}), &server.backend);
+    backend.perform("setModerationInbox", json!({"inboxId": TEAM})).await;
+    let reported = agent.send(&group, "Buy now").await["id"].take();
+    let complaint = |id| json!({"clientReportId": id, "messageId": reported, "category": "SPAM", "comment": "Spam"});
+    let report =
+        customer.mutate("reportAbuse", complaint("1"), "conversation { id }").await["conversation"]["id"].take();
+    let arrangement = |key| json!({"userIds": [customer.id, agent.id], "key": key});
+    let arranged =
+        backend.mutate("arrangeChat", arrangement("1"), "conversation { id }").await["conversation"]["id"].take();
+    let note = json!({"conversationId": inquiry, "clientNoteId": "1", "body": "Watch", "teamOnly": true});
+    let note = support.mutate("addNote", note, "entry { id }").await["entry"]["id"].take();
     let writes = [
         (&customer, "send", again.clone(), [13, 5]),
         (&customer, "send", again, [7, 4]),
         (&customer, "send", draft(&group, "Hello"), [13, 5]),
-        (&agent, "send", draft(&inquiry, "Yes"), [19, 5]),
+        (&agent, "send", draft(&inquiry, "Yes"), [20, 5]),
         (&agent, "markRead", json!({"conversationId": direct, "sequence": 1}), [9, 5]),
         (&agent, "react", json!({"messageId": message, "emoji": "👍"}), [10, 5]),
         (&customer, "editMessage", json!({"messageId": message, "body": "Hullo"}), [10, 5]),
         (&customer, "pinMessage", json!({"conversationId": group, "messageId": message}), [9, 5]),
-        (&customer, "deleteMessage", json!({"messageId": message}), [13, 8]),
-        (&customer, "openInquiry", question(SHOP, "And by air?"), [17, 7]),
-        (&agent, "setStatus", with(&in_inquiry, json!({"status": "SOLVED"})), [13, 5]),
-        (&agent, "assign", with(&in_inquiry, json!({"assigneeId": manager.id})), [13, 5]),
-        (&agent, "setEscalated", with(&in_inquiry, json!({"escalated": true})), [14, 5]),
-        (&agent, "addNote", with(&in_inquiry, json!({"clientNoteId": "1", "body": "Rang"})), [13, 6]),
+        (&customer, "deleteMessage", json!({"messageId": message}), [12, 8]),
+        (&customer, "openInquiry", question(SHOP, "And by air?"), [18, 7]),
+        (&agent, "setStatus", with(&in_inquiry, json!({"status": "SOLVED"})), [14, 5]),
+        (&agent, "assign", with(&in_inquiry, json!({"assigneeId": manager.id})), [14, 5]),
+        (&agent, "setEscalated", with(&in_inquiry, json!({"escalated": true})), [15, 5]),
+        (&agent, "addNote", with(&in_inquiry, json!({"clientNoteId": "1", "body": "Rang"})), [14, 6]),
         (&customer, "openDirect", json!({"userId": support.id}), [9, 7]),
         (
             &customer,
@@ -154,8 +182,17 @@ async fn each_write_takes_exactly_so_many() {
             json!({"conversationId": group, "userId": support.id, "role": "MEMBER"}),
             [11, 7],
         ),
+        (backend, "arrangeChat", arrangement("2"), [8, 6]),
+        (backend, "setFrozen", json!({"conversationId": arranged, "frozen": true}), [7, 4]),
+        (&customer, "reportAbuse", complaint("2"), [26, 11]),
+        (&support, "removeReportedMessage", json!({"conversationId": report, "messageId": reported}), [22, 10]),
+        (&support, "deleteNote", json!({"entryId": note}), [13, 6]),
+        (&support, "setSuspension", json!({"userId": agent.id, "suspended": true}), [7, 6]),
+        (&manager, "setInboxBlock", json!({"inboxId": SHOP, "userId": customer.id, "blocked": true}), [11, 6]),
+        (backend, "setContentRules", json!({"rules": []}), [3, 3]),
+        (backend, "setModerationInbox", json!({"inboxId": null}), [6, 5]),
         (backend, "upsertUsers", json!({"users": [{"id": "newcomer"}]}), [5, 4]),
-        (backend, "removeInboxMember", json!({"inboxId": SHOP, "userId": agent.id}), [9, 7]),
+        (backend, "removeInboxMember", json!({"inboxId": SHOP, "userId": agent.id}), [10, 7]),
     ];
     let mut wrong = Vec::new();
     for (caller, name, input, expected) in writes {

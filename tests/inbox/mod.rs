@@ -3,5 +3,6 @@
 pub mod broadcasts;
 mod handling;
 mod inboxes;
+mod notes;
 mod rules_in_sql;
 pub mod status;

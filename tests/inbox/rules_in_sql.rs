@@ -166,7 +166,7 @@ async fn staffs_unread_inquiries_are_those_with_an_unread_count() {
 
 #[tokio::test]
 async fn a_broadcast_reaches_the_newest_inquiry_of_each_requester_whom_the_inbox_may_write_to() {
-    let mut reached = BTreeSet::new();
+    let (mut reached, mut kept_out_by_a_block) = (BTreeSet::new(), 0);
     for seed in seeds(SEEDS) {
         let mut market = Market::open(seed).await;
         for step in 0..8 {
@@ -174,7 +174,13 @@ async fn a_broadcast_reaches_the_newest_inquiry_of_each_requester_whom_the_inbox
             let (backend, people) = (market.server.backend.clone(), market.people.clone());
             let (named, mut expected) =
                 (market.random.bool().then(|| [market.anyone().id, market.anyone().id]), Vec::new());
+            let mut blocks = Vec::new();
             for person in &people {
+                if market.random.bool() {
+                    let inbox = market.any_inbox();
+                    backend.set_inbox_block(inbox, person, true).await;
+                    blocks.push((inbox, person));
+                }
                 let opt_out = json!({"inboxId": market.any_inbox(), "optedOut": market.random.bool()});
                 person.perform("setBroadcastOptOut", opt_out).await;
                 let wants_it =
@@ -185,9 +191,14 @@ async fn a_broadcast_reaches_the_newest_inquiry_of_each_requester_whom_the_inbox
                 if let Some((id, ..)) =
                     newest.filter(|_| wants_it && named.as_ref().is_none_or(|ids| ids.contains(&person.id)))
                 {
-                    expected.extend(
-                        backend.conversation(id, "sendRefusal").await["sendRefusal"].is_null().then_some(id.clone()),
-                    );
+                    // An escalation lets staff answer someone whom they block, but brings no broadcast.
+                    let escalation = json!({"conversationId": id, "escalated": market.random.bool()});
+                    backend.perform("setEscalated", escalation).await;
+                    let state = backend.conversation(id, "sendRefusal inquiry { requesterBlocked }").await;
+                    let (open, blocked) =
+                        (state["sendRefusal"].is_null(), state["inquiry"]["requesterBlocked"] == true);
+                    kept_out_by_a_block += usize::from(open && blocked);
+                    expected.extend((open && !blocked).then_some(id.clone()));
                 }
             }
             let body = format!("News {step}");
@@ -210,7 +221,11 @@ async fn a_broadcast_reaches_the_newest_inquiry_of_each_requester_whom_the_inbox
             for person in &people {
                 backend.set_active(person, true).await;
             }
+            for (inbox, person) in blocks {
+                backend.set_inbox_block(inbox, person, false).await;
+            }
         }
     }
     assert!(reached.len() > 1, "every broadcast reached as many as the others");
+    assert!(kept_out_by_a_block > 0, "no block kept a broadcast from anyone");
 }

@@ -2,4 +2,4 @@
 
 pub mod notifications;
 mod push;
-mod webhooks;
+pub mod webhooks;

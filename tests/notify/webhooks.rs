@@ -4,23 +4,19 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering};
 
-use aws_lc_rs::hmac;
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-
 use crate::support::*;
 
-const ALL: [&str; 5] =
+pub const ALL: [&str; 5] =
     ["MESSAGE_SENT", "MESSAGE_CHANGED", "INQUIRY_OPENED", "INQUIRY_STATUS_CHANGED", "NOTIFICATION_CREATED"];
 
 /// Returns the secret. The receiver's origin is the webhook's id too.
-async fn register(server: &Server, receiver: &Receiver, events: &[&str], bot: Option<&str>) -> String {
+pub async fn register(server: &Server, receiver: &Receiver, events: &[&str], bot: Option<&str>) -> String {
     let input = json!({"id": receiver.origin, "url": receiver.origin, "events": events, "botId": bot});
     text(&server.backend.mutate("upsertWebhook", input, "secret").await["secret"])
 }
 
 /// The webhook's state, once nothing is pending.
-async fn settled(server: &Server, receiver: &Receiver) -> Value {
+pub async fn settled(server: &Server, receiver: &Receiver) -> Value {
     eventually("the outbox to empty", async || {
         let all = server.backend.query("webhooks", "id pendingCount failedCount lastError").await;
         items(&all).iter().find(|hook| hook["id"] == *receiver.origin && hook["pendingCount"] == 0).cloned()
@@ -28,7 +24,7 @@ async fn settled(server: &Server, receiver: &Receiver) -> Value {
     .await
 }
 
-fn bodies(receiver: &Receiver) -> Value {
+pub fn bodies(receiver: &Receiver) -> Value {
     receiver.requests().iter().map(Received::json).collect()
 }
 
@@ -47,11 +43,7 @@ async fn a_body_is_signed_and_holds_the_message_as_the_schema_shows_it() {
     agent.attach(&inquiry, "photo.png", &picture(4, 4, ImageFormat::Png)).await;
     let request = receiver.wait_for(1).await.remove(0);
 
-    let key = hmac::Key::new(hmac::HMAC_SHA256, &STANDARD.decode(secret.strip_prefix("whsec_").unwrap()).unwrap());
-    let signed =
-        [request.header("webhook-id").as_bytes(), request.header("webhook-timestamp").as_bytes(), &request.body]
-            .join(&b'.');
-    assert_eq!(request.header("webhook-signature"), format!("v1,{}", STANDARD.encode(hmac::sign(&key, &signed))));
+    assert!(request.is_signed_with(&secret), "{request:?}");
     let selection = "id sequence revision body actingAs { type subjectId name avatarUrl } sender { userId name role }
         attachments { id name contentType size width height url thumbnailUrl } metadata createdAt editedAt deletedAt";
     let data = json!({

@@ -55,6 +55,29 @@ async fn a_backup_taken_under_load_restores_whole() {
 }
 
 #[tokio::test]
+async fn a_backup_holds_a_file_that_only_evidence_keeps() {
+    let server = Server::launch(Sandbox::on_sqlite().await, "serve").await;
+    let ([alice, bob], moderator) = (server.users(["alice", "bob"]).await, server.moderator().await);
+    let (id, photo) = (alice.open_direct(&bob).await, picture(700, 20, ImageFormat::Png));
+    bob.attach(&id, "photo.png", &photo).await;
+    let message = alice.history(&id, "id").await[0].take();
+    let report = alice.report_message(&message).await;
+    bob.delete(&message).await;
+    let folder = tempfile::tempdir().unwrap();
+    let target = folder.path().join("backup").display().to_string();
+    server.sandbox.run(&["backup", &target]).await;
+
+    let mut sandbox = Sandbox::on_sqlite().await;
+    sandbox.set("DENGON_DATA_DIR", &target);
+    sandbox.unset("DENGON_STORAGE_URL");
+    let restored = Server::launch(sandbox, "serve").await;
+    let moderator = moderator.on(&restored);
+    let copy = moderator.evidence(&report, "attachments { url thumbnailUrl }").await[0]["attachments"][0].take();
+    assert_eq!(moderator.download(&copy["url"]).await, photo);
+    assert!(!moderator.download(&copy["thumbnailUrl"]).await.is_empty());
+}
+
+#[tokio::test]
 async fn files_that_a_backup_held_go_soon_after_it_ends() {
     let server = Server::launch(Sandbox::on_sqlite().await, "serve").await;
     let alice = server.user("alice").await;

@@ -13,6 +13,13 @@ async fn upgrade_from_first_format(server: &mut Server, change: &str) {
     let downgrade = "ALTER TABLE inquiry DROP COLUMN waited_since; DROP INDEX notification_staff_work;
         DROP TABLE dengon_job; DROP INDEX erasure_by_user;
         DROP TABLE dengon_roster; ALTER TABLE change_log DROP COLUMN rostered;
+        DROP TABLE dengon_evidence; DROP TABLE dengon_inbox_block; DROP INDEX conversation_arranged;
+        DROP INDEX inbox_receives_reports; DROP INDEX inquiry_reports; DROP INDEX inquiry_reported;
+        ALTER TABLE conversation DROP COLUMN managed; ALTER TABLE conversation DROP COLUMN frozen;
+        ALTER TABLE conversation DROP COLUMN subject; ALTER TABLE account DROP COLUMN suspension;
+        ALTER TABLE inbox DROP COLUMN receives_reports; ALTER TABLE upload DROP COLUMN evidence_uses;
+        ALTER TABLE inquiry DROP COLUMN report_category; ALTER TABLE inquiry DROP COLUMN reported_id;
+        ALTER TABLE log_entry DROP COLUMN team_only_after; ALTER TABLE log_entry DROP COLUMN deleted_at;
         DELETE FROM seaql_migrations WHERE version <> 'm0001_first';";
     server.sandbox.alter(&format!("{downgrade} {change}")).await;
     server.restart().await;
@@ -45,6 +52,35 @@ async fn a_group_that_was_left_without_an_active_owner_gets_one() {
     for id in [owned, backends] {
         assert_eq!(roles(&heir, &id).await["heir"], "MEMBER");
     }
+}
+
+#[tokio::test]
+async fn what_the_backend_made_is_managed_and_what_cannot_be_known_is_not() {
+    let mut server = Server::start().await;
+    let Shop { customer, agent, inquiry, .. } = Shop::open(&server).await;
+    let order = |key: &str| json!({"inboxId": SHOP, "requesterId": customer.id, "key": key, "metadata": {"total": 7}});
+    let made = server.backend.open("ensureInquiry", with(&order("made"), json!({"subject": "Order 7"}))).await;
+    for key in ["made", "claimed"] {
+        customer.perform("openInquiry", with(&question(SHOP, "Hello"), json!({"key": key}))).await;
+    }
+    let cases = [
+        (made.clone(), true),
+        (server.backend.open("ensureInquiry", order("empty")).await, true),
+        (server.backend.create_group(&[&customer]).await, true),
+        (server.backend.open("ensureInquiry", order("claimed")).await, false),
+        (inquiry, false),
+        (customer.create_group(&[&agent]).await, false),
+        (customer.open_direct(&agent).await, false),
+    ];
+    agent.note(&made, "Packed").await;
+    upgrade_from_first_format(&mut server, "").await;
+    for (case, (id, managed)) in cases.iter().enumerate() {
+        let state = customer.conversation(id, "managed frozen").await;
+        assert_eq!(state, json!({"managed": managed, "frozen": false}), "case {case}");
+    }
+    assert_eq!(customer.conversation(&made, "subject").await["subject"], "Order 7");
+    let log = agent.log(&made, "body teamOnly deletedAt").await;
+    assert_eq!(items(&log).last(), Some(&json!({"body": "Packed", "teamOnly": false, "deletedAt": null})));
 }
 
 #[tokio::test]

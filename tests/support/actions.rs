@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{Client, draft, eventually, items, pluck, question, text};
+use super::{Client, complaint, draft, eventually, items, pluck, question, text};
 
 impl Client {
     pub async fn viewer(&self, selection: &str) -> Value {
@@ -22,6 +22,11 @@ impl Client {
     pub async fn history(&self, id: &str, selection: &str) -> Value {
         let field = format!("messages(conversationId: {id:?}, first: 100)");
         self.query(&field, &format!("nodes {{ {selection} }}")).await["nodes"].take()
+    }
+
+    /// The bodies of the first 100 messages, as a list.
+    pub async fn bodies(&self, id: &str) -> Value {
+        pluck(&self.history(id, "body").await, "body")
     }
 
     /// The ids on one page of a root list, such as `conversations(first: 5)`.
@@ -52,6 +57,12 @@ impl Client {
 
     pub async fn note(&self, id: &str, body: &str) {
         self.perform("addNote", json!({"conversationId": id, "clientNoteId": body, "body": body})).await;
+    }
+
+    /// Returns the entry's `id`.
+    pub async fn team_note(&self, id: &str, body: &str) -> Value {
+        let input = json!({"conversationId": id, "clientNoteId": body, "body": body, "teamOnly": true});
+        self.mutate("addNote", input, "entry { id }").await["entry"]["id"].take()
     }
 
     /// The first 100 entries, as a list.
@@ -135,5 +146,51 @@ impl Client {
     /// Creates a shop without staff, named by its id, or changes its supervisor.
     pub async fn upsert_shop(&self, id: &str, supervisor: Option<&str>) {
         self.perform("upsertInbox", json!({"id": id, "kind": "SHOP", "name": id, "supervisorId": supervisor})).await;
+    }
+
+    pub async fn arrange(&self, people: [&Client; 2], key: &str) -> String {
+        self.open("arrangeChat", json!({"userIds": [people[0].id, people[1].id], "key": key})).await
+    }
+
+    pub async fn set_frozen(&self, id: &str, frozen: bool) {
+        self.perform("setFrozen", json!({"conversationId": id, "frozen": frozen})).await;
+    }
+
+    /// The id of the report's inquiry.
+    pub async fn report_message(&self, message: &Value) -> String {
+        self.open("reportAbuse", complaint(json!({"messageId": message["id"]}))).await
+    }
+
+    /// The id of the report's inquiry.
+    pub async fn report_user(&self, user: &Client) -> String {
+        self.open("reportAbuse", complaint(json!({"userId": user.id}))).await
+    }
+
+    pub async fn abuse_report(&self, id: &str, selection: &str) -> Value {
+        let selection = format!("inquiry {{ abuseReport {{ {selection} }} }}");
+        self.conversation(id, &selection).await["inquiry"]["abuseReport"].take()
+    }
+
+    /// A report's evidence, as a list.
+    pub async fn evidence(&self, id: &str, selection: &str) -> Value {
+        self.abuse_report(id, &format!("evidence {{ {selection} }}")).await["evidence"].take()
+    }
+
+    pub async fn remove_reported(&self, report: &str, message: &Value) {
+        self.perform("removeReportedMessage", json!({"conversationId": report, "messageId": message["id"]})).await;
+    }
+
+    pub async fn set_suspended(&self, user: &Client, suspended: bool) {
+        self.perform("setSuspension", json!({"userId": user.id, "suspended": suspended})).await;
+    }
+
+    pub async fn set_inbox_block(&self, inbox: &str, user: &Client, blocked: bool) {
+        self.perform("setInboxBlock", json!({"inboxId": inbox, "userId": user.id, "blocked": blocked})).await;
+    }
+
+    /// Makes this the only content rule, with the notice `Not here`.
+    pub async fn forbid(&self, pattern: &str) {
+        let rule = json!({"id": "only", "pattern": pattern, "notice": "Not here"});
+        self.perform("setContentRules", json!({"rules": [rule]})).await;
     }
 }

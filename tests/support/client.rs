@@ -104,6 +104,13 @@ impl Client {
     pub async fn try_mutate(&self, name: &str, input: Value) -> Reply {
         self.execute(&mutation(name, "__typename"), json!({"input": input})).await
     }
+
+    /// Runs these mutations in order, each of which must have this outcome.
+    pub async fn assert_each(&self, calls: &[(&str, Value)], outcome: &str) {
+        for (name, input) in calls {
+            assert_eq!(self.try_mutate(name, input.clone()).await, outcome, "{name} {input} by {:?}", self.id);
+        }
+    }
 }
 
 /// The document for a mutation with the variable `input`, whose type is named after the mutation.

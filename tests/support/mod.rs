@@ -21,7 +21,9 @@ mod watcher;
 
 pub use client::{Client, mutation};
 pub use files::{carrying, form, picture};
-pub use fixtures::{SHOP, Shop, TEAM, as_inbox, as_user, draft, mentioning, question, saying};
+pub use fixtures::{
+    MODERATION, SHOP, Shop, TEAM, as_inbox, as_user, browser, complaint, draft, mentioning, question, saying,
+};
 pub use image::ImageFormat;
 pub use process::Process;
 pub use receiver::{Answer, Received, Receiver};

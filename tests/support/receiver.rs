@@ -3,11 +3,15 @@
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use aws_lc_rs::hmac;
 use axum::body::{Body, Bytes};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, Response, Version};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use futures_util::stream;
 use serde_json::Value;
+use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::eventually;
@@ -31,6 +35,14 @@ impl Received {
     pub fn json(&self) -> Value {
         serde_json::from_slice(&self.body).unwrap()
     }
+
+    /// As Standard Webhooks specifies.
+    pub fn is_signed_with(&self, secret: &str) -> bool {
+        let key = hmac::Key::new(hmac::HMAC_SHA256, &STANDARD.decode(secret.strip_prefix("whsec_").unwrap()).unwrap());
+        let signed =
+            [self.header("webhook-id").as_bytes(), self.header("webhook-timestamp").as_bytes(), &self.body].join(&b'.');
+        self.header("webhook-signature") == format!("v1,{}", STANDARD.encode(hmac::sign(&key, &signed)))
+    }
 }
 
 pub struct Answer(Option<Response<Body>>);
@@ -50,6 +62,15 @@ impl Answer {
 
     pub fn hang() -> Self {
         Self(None)
+    }
+
+    /// A success whose body comes once the test has added a permit to `gate`.
+    pub fn held(gate: Arc<Semaphore>, body: Value) -> Self {
+        let released = async move {
+            gate.acquire().await.unwrap().forget();
+            std::io::Result::Ok(body.to_string())
+        };
+        Self::new(200, Body::from_stream(stream::once(released))).with_header("content-type", "application/json")
     }
 
     /// A success whose body never ends.

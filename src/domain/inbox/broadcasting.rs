@@ -109,6 +109,7 @@ impl BroadcastRequest {
             metadata: content.metadata.as_ref(),
             extras: &as_sent,
             is_edit: false,
+            is_exempt: false,
         };
         screening.pass(people, caller, proposal)?;
 

@@ -144,7 +144,7 @@ pub fn open(
         None => {
             let mut state = create(set, details, &caller)?;
             state.send_right(&set.people, &state.access(&caller)?).choose(draft.acting_as.as_ref())?;
-            // Whoever is suspended and has come this far is appealing, which nothing may close off.
+            // Whoever is suspended and has come this far is appealing, which no setting closes off.
             if set.people.standing(&caller) == Standing::Good {
                 ConversationKind::Inquiry.require_startable(startable)?;
                 set.inboxes.get(&details.inbox_id)?.inbox.require_open()?;

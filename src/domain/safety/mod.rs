@@ -1,6 +1,8 @@
 //! Safety among strangers: reports, suspension, content rules and the send check.
 
 // Records.
+mod literals;
+pub mod normal_form;
 pub mod pattern;
 pub mod report;
 pub mod rules;

@@ -6,7 +6,7 @@ use super::report::{AbuseCategory, Evidence};
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{Error, Reason, Result};
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
-use crate::domain::inbox::inquiry::OpenInquiryRequest;
+use crate::domain::inbox::inquiry::{InquiryStatus, OpenInquiryRequest};
 use crate::domain::inbox::opening::InquiryDetails;
 use crate::domain::message::content::{self, Content, Draft};
 use crate::domain::message::send::{self, Speaker};
@@ -119,10 +119,14 @@ impl ReportRequest {
             || Error::forbidden(Reason::ReportsClosed, "This server takes no reports now. Contact its operator.");
         let inbox_id = facts.moderation_inbox.ok_or_else(closed)?;
         let reported_id = self.reported_user(set)?;
-        let id = match set.conversations.keyed(self.unique_key()) {
-            Some(earlier) => earlier.conversation.id,
+        let earlier = set.conversations.keyed(self.unique_key()).and_then(|state| state.inquiry.as_ref());
+        // A comment on a solved report has it wait again.
+        if earlier.is_none_or(|earlier| earlier.status == InquiryStatus::Solved) {
+            require_allowance(facts.unsolved)?;
+        }
+        let id = match earlier {
+            Some(earlier) => earlier.conversation_id,
             None => {
-                require_allowance(facts.unsolved)?;
                 let id = self.open(set, inbox_id, reported_id)?;
                 for (position, message) in (1..).zip(facts.leading_up.iter().rev()) {
                     set.effects.count_evidence_uses(&message.extras.files, 1);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::pattern::{self, Pattern, Text};
+use super::normal_form::Text;
+use super::pattern::{self, Pattern};
 use crate::domain::conversation::ConversationKind;
 use crate::domain::error::{About, Error, Result};
 use crate::domain::{limits, text};

@@ -86,13 +86,25 @@ pub struct Proposal<'a> {
     pub metadata: Option<&'a Metadata>,
     pub extras: &'a Extras,
     pub is_edit: bool,
+    /// In an inquiry with the moderation inbox, or in a report that an earlier one received. A reporter must be able to quote.
+    pub is_exempt: bool,
 }
 
 impl<'a> Proposal<'a> {
     pub fn of(message: &'a mut Message, state: &'a ConversationState) -> Self {
         let Message { body, metadata, extras, .. } = message;
         let conversation = Some(&state.conversation);
-        Self { conversation, inbox: state.inbox(), body, metadata: metadata.as_ref(), extras, is_edit: false }
+        let is_exempt = state.inbox().is_some_and(|inbox| inbox.receives_reports)
+            || state.inquiry.as_ref().is_some_and(|inquiry| inquiry.report_category.is_some());
+        Self {
+            conversation,
+            inbox: state.inbox(),
+            body,
+            metadata: metadata.as_ref(),
+            extras,
+            is_edit: false,
+            is_exempt,
+        }
     }
 }
 
@@ -111,8 +123,7 @@ impl Screening {
 
     /// The last thing that a decision asks before it stores a message.
     pub fn pass(&self, people: &People, caller: &Caller, proposal: Proposal) -> Result<(), Halt> {
-        // A reporter must be able to quote.
-        if people.is_automated(caller) || proposal.inbox.is_some_and(|inbox| inbox.receives_reports) {
+        if people.is_automated(caller) || proposal.is_exempt {
             return Ok(());
         }
         self.require_no_breach(

@@ -10,6 +10,8 @@ use crate::domain::message::reaction::{self, React, ReactionChange};
 use crate::domain::message::revise::{self, Edit};
 use crate::domain::message::{Message, emoji};
 use crate::domain::people::identity::Caller;
+use crate::domain::safety::screening::Screening;
+use crate::domain::safety::suspension::Standing;
 
 /// Fully qualified. The last is a code point that is only reserved so far.
 const EMOJI: [&str; 9] = [
@@ -74,10 +76,11 @@ fn each_change_takes_one_revision_and_a_refusal_changes_nothing() {
                 acting_as: None,
             };
             let edit = Edit::new(pick(rng, &["hello", "again", ""]), rng.bool().then(Vec::new)).unwrap();
-            let outcome = match rng.u8(..4) {
-                0 => revise::edit(state, people, &caller, &message, edit, effects),
-                1 => revise::delete(state, people, &caller, &message, Some(state.conversation.last_sequence), effects),
-                2 => reaction::react(state, people, &caller, &message, react, effects),
+            let done = match rng.u8(..4) {
+                0 => revise::edit(state, people, &caller, &message, edit, &Screening::default(), effects).is_ok(),
+                1 => revise::delete(state, people, &caller, &message, Some(state.conversation.last_sequence), effects)
+                    .is_ok(),
+                2 => reaction::react(state, people, &caller, &message, react, effects).is_ok(),
                 _ => pin::set(
                     state,
                     people,
@@ -85,13 +88,14 @@ fn each_change_takes_one_revision_and_a_refusal_changes_nothing() {
                     pick(rng, &[PinTarget::Message(&message), PinTarget::Nothing]),
                     None,
                     effects,
-                ),
+                )
+                .is_ok(),
             };
             let changed = effects.messages[&message.id()] != message;
             assert_eq!(state.conversation.revision, before.conversation.revision + i32::from(changed));
             assert!(!(changed && message.is_deleted()), "a tombstone changed");
             let untouched = state.conversation == before.conversation && state.participants == before.participants;
-            assert!(outcome.is_ok() || (untouched && effects.events.len() == events));
+            assert!(done || (untouched && effects.events.len() == events));
             let deleted =
                 |sequence| effects.messages.values().any(|stored| stored.sequence == sequence && stored.is_deleted());
             assert!(!state.conversation.pin.as_ref().is_some_and(|pin| deleted(pin.sequence)));
@@ -105,8 +109,11 @@ fn only_an_inquiry_limits_the_time_to_delete_and_only_for_users() {
         let (mut world, caller) = (World::new(rng), pick(rng, &callers()));
         let Ok(sent) = world.send(rng, &caller, text("hello")) else { return };
         let seconds = pick(rng, &[0, 600, 601, 100_000]);
-        let allowed =
-            sent.message.is_deletable_by(&sent.access, sent.message.created_at().plus(Duration::from_secs(seconds)));
+        let allowed = sent.message.is_deletable_by(
+            &sent.access,
+            Standing::Good,
+            sent.message.created_at().plus(Duration::from_secs(seconds)),
+        );
         assert_eq!(allowed, seconds <= 600 || caller == Caller::Backend || world.state.inquiry.is_none());
     });
 }

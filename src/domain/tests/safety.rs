@@ -9,7 +9,8 @@ use crate::domain::conversation::ConversationKind;
 use crate::domain::error::Reason;
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::policy::{Acquaintance, SendRefusal};
-use crate::domain::safety::pattern::{Pattern, Text};
+use crate::domain::safety::normal_form::Text;
+use crate::domain::safety::pattern::Pattern;
 use crate::domain::safety::rules::{ContentRule, Rulebook};
 use crate::domain::safety::suspension::Suspension;
 use crate::domain::time::Timestamp;
@@ -94,6 +95,15 @@ fn a_word_is_found_however_either_side_has_typed_it() {
         ("ｶｰﾄﾞ", "カード", true),
         ("カード", "ｶｰﾄﾞ", true),
         ("カート$", "カード", false),
+        ("^ｶｰﾄﾞ+$", "カードド", true),
+        ("^ｶｰﾄﾞ?$", "カー", true),
+        ("^❤\u{fe0f}{2}$", "❤\u{fe0f}❤", true),
+        ("[０-９]{3}", "1２3", true),
+        ("[^０-９]", "1２3", false),
+        ("[ｦ-ﾟ]{3}", "ｱｲｳ", true),
+        ("[－＾]", "-", true),
+        ("[ａ-ｃ-ン]", "z", false),
+        (r"[\x{80}-\x{10ffff}]", "plain", false),
         ("cafe\u{301}", "CAFÉ", true),
         ("café", "cafe\u{200b}\u{301}", true),
         ("（株）", "(株)", true),

@@ -122,7 +122,7 @@ impl Executor {
         let (schema, meter) = self.fit_out(&mut operation, &share);
         let request = operation.request.data(Session::new(self.loaders.clone(), caller, meter.clone(), None));
         let run = watched(schema.execute(request), meter.as_deref(), operation.kind);
-        let run = room.of_node.lent().to(share.rationing_reads(loaders::batching(run))).await;
+        let run = room.lent().to(share.rationing_reads(loaders::batching(run))).await;
         encoded(Outcome::of_run(run, operation.kind, started), Some(room), meter.as_deref(), encode)
     }
 
@@ -140,7 +140,7 @@ impl Executor {
     {
         let Admitted { mut operation, share, room, open } = admitted;
         let (schema, meter) = self.fit_out(&mut operation, &share);
-        let lent = room.of_node.lent();
+        let lent = room.lent();
         let flow = Arc::new(EventFlow::new(share.clone(), room::points(&operation), room));
         let (schema, loaders, caller) = (schema.clone(), self.loaders.clone(), Box::pin(caller));
         let (kind, request) = (operation.kind, Box::new(operation.request));

@@ -9,7 +9,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::domain::error::{Error, Reason, Result};
 use crate::graphql::document::Operation;
-use crate::service::{Held, NodeRoom, Resource, Share};
+use crate::service::{Held, LentRoom, Resource, RunningRoom, Share};
 
 /// A point of a share stands for a point of cost, or for this much memory.
 const BYTES_PER_POINT: usize = 256;
@@ -36,10 +36,7 @@ pub struct Capacity {
     large_answers: Arc<Semaphore>,
 }
 
-pub struct Room {
-    share: Held,
-    pub of_node: NodeRoom,
-}
+pub struct Room(RunningRoom);
 
 /// The room for an answer that has outgrown the usual.
 pub struct LargeRoom {
@@ -71,6 +68,11 @@ pub fn points(operation: &Operation) -> usize {
     }
 }
 
+/// While one of its fields waits, it holds its request and the answers of the fields before that one.
+fn weight_midway(operation: &Operation) -> usize {
+    OWN_WEIGHT + if operation.root_fields > 1 { points(operation) } else { operation.weight }
+}
+
 /// For as long as a subscription is open.
 pub fn hold_open(operation: &Operation, share: &Arc<Share>) -> Result<Held> {
     share.try_take(Resource::Subscriptions, OWN_WEIGHT + operation.weight).ok_or_else(|| {
@@ -100,10 +102,12 @@ impl Capacity {
         };
         let share = share.take(resource, points(operation)).await;
         let permit = tokio::time::timeout(PATIENCE, capacity.clone().acquire_many_owned(operation.cost)).await;
-        Ok(Room { share, of_node: NodeRoom::new(permit.ok().and_then(Result::ok).ok_or_else(Error::unavailable)?) })
+        let permit = permit.ok().and_then(Result::ok).ok_or_else(Error::unavailable)?;
+        Ok(Room(RunningRoom::new(share, Some(permit), weight_midway(operation))))
     }
 
     pub async fn large_room(&self, share: &Arc<Share>) -> LargeRoom {
+        RunningRoom::note_large_answer();
         let share = share.take(Resource::LargeAnswers, 1).await;
         LargeRoom { share, _capacity: self.large_answers.clone().acquire_owned().await.ok() }
     }
@@ -123,12 +127,17 @@ impl AsRef<[u8]> for Unread {
 
 impl Room {
     pub async fn for_event(share: &Arc<Share>, points: usize) -> Self {
-        Self { share: share.take(Resource::Events, points).await, of_node: NodeRoom::default() }
+        Self(RunningRoom::new(share.take(Resource::Events, points).await, None, points))
+    }
+
+    pub fn lent(&self) -> LentRoom {
+        self.0.lent()
     }
 
     /// Gives back all but what these bytes take. That follows once they have been sent, or their client has gone.
-    pub fn keep_for(mut self, bytes: Vec<u8>, large: Option<LargeRoom>) -> Bytes {
-        self.share.shrink_to(bytes.len().div_ceil(BYTES_PER_POINT));
-        Bytes::from_owner(Unread { bytes, _held: (self.share, large.map(|large| large.share)) })
+    pub fn keep_for(self, bytes: Vec<u8>, large: Option<LargeRoom>) -> Bytes {
+        let mut share = self.0.into_share();
+        share.shrink_to(bytes.len().div_ceil(BYTES_PER_POINT));
+        Bytes::from_owner(Unread { bytes, _held: (share, large.map(|large| large.share)) })
     }
 }

@@ -5,7 +5,7 @@ use tokio::task::spawn_blocking;
 use crate::domain::error::{Error, Result};
 use crate::domain::people::identity::Caller;
 use crate::domain::safety::screening::{Halt, Screening, Verdict};
-use crate::service::node_room::stepping_aside;
+use crate::service::running_room::stepping_aside;
 use crate::service::{Party, Resource, Service};
 
 /// Longer texts are matched off the threads that serve requests, and one at a time for each caller.
@@ -46,7 +46,7 @@ impl Service {
                 Err(Halt::Refused(error)) => return Err(error),
                 Err(Halt::Ask(question)) => {
                     let check = self.send_check.as_ref().ok_or_else(Error::internal)?;
-                    screening.verdict = Box::pin(stepping_aside(check.ask(question))).await;
+                    screening.verdict = Box::pin(stepping_aside(check.ask(question))).await?;
                 }
             }
         }

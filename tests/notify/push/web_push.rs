@@ -213,3 +213,26 @@ async fn giving_up_a_device_as_it_is_found_dead_is_no_deadlock() {
     unregister(&owners[0], &browser.device(&service, 0)).await;
     assert!(!server.process.stderr().contains("deadlock"));
 }
+
+#[tokio::test]
+async fn of_a_report_only_its_reporter_is_pushed_the_answer_and_nobody_a_team_note_or_a_silent_message() {
+    let (service, browser) = (Receiver::start(|_, _| Answer::status(201)).await, Browser::new());
+    let server = Server::start_with(&[(ALLOW_PRIVATE, "true")]).await;
+    let Shop { customer, manager, agent, support, inquiry } = Shop::open(&server).await;
+    let (moderator, insult) = (server.moderator().await, agent.send(&inquiry, "Go away").await);
+    for (index, user) in [&customer, &agent, &manager].into_iter().enumerate() {
+        user.perform("registerDevice", browser.device(&service, index)).await;
+    }
+    let report = customer.report_message(&insult).await;
+    support.team_note(&inquiry, "Rude again").await;
+    server.backend.perform("send", with(&draft(&inquiry, "Your parcel has moved"), json!({"silent": true}))).await;
+    moderator.send(&report, "We are on it").await;
+    let drained = async || (server.sandbox.count("SELECT count(*) FROM outbox").await == 0).then_some(());
+    eventually("the outbox to empty", drained).await;
+
+    let pushes = service.wait_for(1).await;
+    assert_eq!(pushes.iter().map(device_of).collect::<Vec<_>>(), [0]);
+    let push = browser.decrypt(&pushes[0].body);
+    assert_eq!(json!([push["conversationId"], push["body"]]), json!([report, "We are on it"]));
+    assert!(!push.to_string().to_lowercase().contains("mirko"), "{push}");
+}
