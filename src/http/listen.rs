@@ -20,9 +20,12 @@ const HEADERS_WITHIN: Duration = Duration::from_secs(30);
 const STALL: Duration = Duration::from_secs(30);
 /// Also the most that a request's headers may take.
 const BUFFER_BYTES: usize = 128 * 1024;
+/// Connections that wait to be accepted. Past tokio's 128, a burst of them makes whoever comes next retry a second later.
+const BACKLOG: i32 = 4_096;
 
 /// Returns once the server has been told to stop and the connections have ended.
 pub async fn serve(app: Arc<App>, mut listener: TcpListener) {
+    socket2::SockRef::from(&listener).listen(BACKLOG).ok();
     let router = super::router(app.clone());
     // axum's `accept` waits out a lack of file descriptors.
     while let Some((stream, _)) = app.stopping.run_until_cancelled(Listener::accept(&mut listener)).await {

@@ -121,3 +121,18 @@ async fn a_start_on_a_full_disk_says_so_once() {
         sandbox.run(&["migrate"]).await;
     }
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_burst_of_connections_waits_to_be_accepted() {
+    let server = Server::start().await;
+    server.user("alice").await;
+    let allowed: usize = std::fs::read_to_string("/proc/sys/net/core/somaxconn").unwrap().trim().parse().unwrap();
+    let address = server.anonymous.origin().replace("http://", "");
+    server.process.signal("STOP");
+    let burst = join_all((0..allowed.min(300)).map(|_| TcpStream::connect(&address)));
+    // One that found the queue full would wait for as long as the server stays stopped.
+    let connected = tokio::time::timeout(std::time::Duration::from_secs(20), burst).await;
+    server.process.signal("CONT");
+    assert!(connected.unwrap().iter().all(Result::is_ok));
+}

@@ -2,10 +2,14 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::ops::RangeInclusive;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 use icu_properties::CodePointSetData;
 use icu_properties::props::DefaultIgnorableCodePoint;
+
+/// They have no case, and looking that up for each is slow.
+const KANA_AND_IDEOGRAPHS: RangeInclusive<char> = '\u{3000}'..='\u{9fff}';
 
 /// A text as patterns see it: after NFKC, and without invisible characters.
 pub struct Text<'a> {
@@ -19,11 +23,9 @@ impl<'a> Text<'a> {
             return Self { plain: text.into(), caseless: OnceCell::new() };
         }
         let invisible = CodePointSetData::new::<DefaultIgnorableCodePoint>();
-        let visible = text.chars().filter(|&c| !invisible.contains(c));
-        Self {
-            plain: ComposingNormalizerBorrowed::new_nfkc().normalize_iter(visible).collect(),
-            caseless: OnceCell::new(),
-        }
+        let visible: String = text.chars().filter(|&c| !invisible.contains(c)).collect();
+        let plain = ComposingNormalizerBorrowed::new_nfkc().normalize(&visible).into_owned();
+        Self { plain: plain.into(), caseless: OnceCell::new() }
     }
 
     pub(super) fn with_case(&self, case: Case) -> &str {
@@ -40,7 +42,7 @@ fn one_case(letter: char) -> char {
     fn only(mut letters: impl ExactSizeIterator<Item = char>) -> Option<char> {
         if letters.len() == 1 { letters.next() } else { None }
     }
-    if letter.is_ascii() || letter == 'ı' {
+    if letter.is_ascii() || letter == 'ı' || KANA_AND_IDEOGRAPHS.contains(&letter) {
         return letter.to_ascii_lowercase();
     }
     let capital = only(letter.to_uppercase()).unwrap_or(letter);
