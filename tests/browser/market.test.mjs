@@ -2,7 +2,21 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { becomes, cast, click, composer, inLog, intercept, mutate, profile, say, useStage, visit } from "./stage.mjs";
+import {
+  becomes,
+  cast,
+  click,
+  composer,
+  inLog,
+  intercept,
+  mutate,
+  profile,
+  say,
+  setHidden,
+  useStage,
+  visit,
+  write,
+} from "./stage.mjs";
 import { act, arrange, message, row, stored } from "./steps.mjs";
 
 useStage();
@@ -38,6 +52,14 @@ test("an arranged chat shows its subject, and has a DM's mentions, receipts and 
   await page.getByRole("button", { name: "Block", exact: true }).waitFor();
 });
 
+test("an arranged chat's other person is not offered for a DM or a group", async (t) => {
+  const { alice, agent } = await cast();
+  await say(agent, await arrange(alice, agent, "Blue teapot"), "Still for sale");
+  const page = await visit(await profile(t), alice, { page: "new" });
+  await page.getByRole("checkbox", { name: "Bob" }).waitFor();
+  assert.equal(await page.getByRole("main").getByText("Akira").count(), 0);
+});
+
 test("a card's link is a link, and its other button replies once, though the answer is lost", async (t) => {
   const { alice, bob } = await cast();
   const chat = await arrange(alice, bob, "Blue teapot");
@@ -60,9 +82,15 @@ test("a card's link is a link, and its other button replies once, though the ans
   const [, ...answers] = await stored(bob, chat, "body replyTo { messageId }");
   assert.deepEqual(answers, [{ body: "It has arrived", replyTo: { messageId } }]);
   assert.equal(await composer(page).inputValue(), "Half a thought");
+
+  await shown.getByRole("button", { name: "It has arrived" }).focus();
+  for (let repeats = 0; repeats < 3; repeats++) await page.keyboard.down("Enter");
+  await page.keyboard.up("Enter");
+  await write(page, "Last");
+  await becomes(async () => (await stored(bob, chat)).slice(1), ["It has arrived", "It has arrived", "Last"]);
 });
 
-test("a frozen chat offers no way to write, and a thaw brings back the draft and the menu", async (t) => {
+test("a frozen chat offers no way to write, and a thaw brings back the draft and, after a failure too, the menu", async (t) => {
   const { alice, bob } = await cast();
   const chat = await arrange(alice, bob, "Blue teapot");
   await say(null, chat, "Order 1001", { card });
@@ -78,8 +106,14 @@ test("a frozen chat offers no way to write, and a thaw brings back the draft and
   );
   await page.reload();
   await page.getByText("This conversation is closed.").waitFor();
+  const failed = page.waitForEvent("requestfailed", (request) => request.postData()?.includes("query History"));
+  let loads = 0;
+  await intercept(page, "query History", (route) => (loads++ > 0 ? route.continue() : route.abort()));
   await mutate(null, "setFrozen", { conversationId: chat, frozen: false });
   assert.equal(await composer(page).inputValue(), "One more thing");
+  await failed;
+  // A return to the tab brings the next check forward.
+  await setHidden(page, false);
   await act(page, "Thank you", "Delete");
   await inLog(page, "This message was deleted.").waitFor();
 });

@@ -237,17 +237,22 @@ test("the widget refuses a phone number with the rule's notice and keeps the tex
   await inLog(buyer, "We are closed just now").waitFor();
 });
 
-test("the page of messages shows the rule's notice, and gives the text back beside what was typed since", async (t) => {
-  const { buyer } = await trade(t);
+test("the page of messages shows the rule's notice, and the changed text goes to whom it was for", async (t) => {
+  const { buyer, neighbour } = await trade(t);
+  await buy(buyer);
   await buyer.getByRole("link", { name: "Messages" }).click();
-  await inLog(buyer, "Order 1001 is paid: Used bicycle").waitFor();
+  const choose = (label) => buyer.getByLabel("Conversation").selectOption({ label });
+  await choose("Order 1001: Used bicycle");
   await type(buyer, "Call 090-1234-5678");
   await buyer.getByText(NOTICE).waitFor();
-  await composer(buyer).fill("today");
-  await click(buyer, "Edit");
-  await becomes(() => composer(buyer).inputValue(), "Call 090-1234-5678 today");
-  await write(buyer, "Write today");
-  await becomes(written(buyer), ["Write today"]);
+  await choose("Order 1002");
+  await composer(buyer).fill("For the shop");
+  const refused = buyer.getByLabel("Change the text");
+  assert.equal(await refused.inputValue(), "Call 090-1234-5678");
+  await refused.fill("Write to me");
+  await click(buyer, "Try again");
+  await inLog(neighbour, "Write to me").waitFor();
+  assert.equal(await composer(buyer).inputValue(), "For the shop");
 });
 
 test("a query string changes nothing", async (t) => {

@@ -13,6 +13,7 @@ import {
   opened,
   photo,
   profile,
+  say,
   server,
   useStage,
   visit,
@@ -62,6 +63,28 @@ test("a report shows its evidence, which stays when the message is removed", asy
   await page.reload();
   await reported.getByText("Removed").waitFor();
   await reported.getByRole("img", { name: "photo.png" }).waitFor();
+});
+
+test("a removal that has failed says which, and is not hidden by another", async (t) => {
+  const { alice, bob, support, direct } = await moderated();
+  await say(bob, direct, "Buy now");
+  const conversation = await report(alice, { messageId: await say(bob, direct, "Buy now") });
+  const page = await visit(await profile(t), support, { conversation });
+  let removals = 0;
+  await intercept(page, "removeReportedMessage(", (route) =>
+    removals++ > 0 ? route.continue() : route.fulfill(refusal("FORBIDDEN")),
+  );
+  const asked = page.waitForEvent("dialog");
+  await click(page, "Remove message");
+  assert.match((await asked).message(), /“Buy now”/);
+  const failure = inLog(page, /Not done.*Remove the message by .Bob/);
+  await failure.waitFor();
+  await page.getByText("Messages before it (1)").click();
+  await page.getByRole("button", { name: "Remove message" }).first().click();
+  await inLog(page, /Sonja. removed a reported message/).waitFor();
+  assert.equal(await failure.count(), 1);
+  await click(page, "Remove message");
+  await failure.waitFor({ state: "detached" });
 });
 
 test("a moderator suspends from a report and lifts from the appeal, but cannot lift the backend's", async (t) => {

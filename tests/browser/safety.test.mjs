@@ -14,6 +14,7 @@ import {
   inLog,
   intercept,
   mutate,
+  opened,
   profile,
   read,
   say,
@@ -22,7 +23,19 @@ import {
   visit,
   write,
 } from "./stage.mjs";
-import { act, attach, goTo, message, moderated, NO_PHONES, refusePhones, stored, textFile } from "./steps.mjs";
+import {
+  act,
+  arrange,
+  attach,
+  goTo,
+  message,
+  moderated,
+  NO_PHONES,
+  refusePhones,
+  row,
+  stored,
+  textFile,
+} from "./steps.mjs";
 
 const host = await hostPage();
 const check = createServer(async (request, response) => {
@@ -110,6 +123,28 @@ test("a report outlasts a lost answer and a reload, is stored once, and blocks i
   ]);
 });
 
+test("a report is locked while it is sent, and one that is dropped for another is not filed", async (t) => {
+  const { alice, bob, team, direct } = await moderated();
+  for (const text of ["First", "Second"]) await say(bob, direct, text);
+  const page = await visit(await profile(t), alice, { conversation: direct });
+  const release = await hold(page, "setBlocked(");
+  await act(page, "First", "Report…");
+  await fillReport(page, "SPAM", "The wrong one");
+  await page.getByLabel("Also block").check();
+  await click(page, "Send report");
+  for (const control of [page.getByLabel("What happened?"), page.getByRole("button", { name: "Cancel" })])
+    assert.ok(await control.isDisabled());
+  await act(page, "Second", "Report…");
+  await fillReport(page, "SCAM", "The right one");
+  release();
+  await page.getByLabel("Also block").waitFor({ state: "detached" });
+  await click(page, "Send report");
+  await page.getByText("The moderators have your report.").waitFor();
+  assert.deepEqual(await queue(team, "abuseReport { category }"), [
+    [1, "The right one", { abuseReport: { category: "SCAM" } }],
+  ]);
+});
+
 test("a person is reported from a DM's options and from a group's members", async (t) => {
   const { alice, bob, team, direct, group } = await moderated();
   const page = await visit(await profile(t), alice);
@@ -178,7 +213,24 @@ for (const where of ["messenger", "widget"]) {
   });
 }
 
-test("a refused message is a draft again, with its file, mention and reply, across a reload", async (t) => {
+test("the widget leads to the answer to an appeal until it is read, though the suspension has ended", async (t) => {
+  const { alice, support, team, direct } = await moderated();
+  await mutate(support, "setSuspension", { userId: alice, suspended: true });
+  const input = { inboxId: team, key: "appeal", clientMessageId: "1", content: { body: "Sorry" } };
+  const appeal = await opened(alice, "openInquiry", input);
+  const page = await embed(t, alice, `conversation="${direct}"`);
+  await say(support, appeal, "This once");
+  await page.getByRole("region", { name: "Suspension" }).getByRole("button", { name: "Appeal 1 unread" }).waitFor();
+  await mutate(support, "setSuspension", { userId: alice, suspended: false });
+  await page.getByText("Your suspension has ended.").waitFor();
+  await click(page, "Appeal 1 unread");
+  await inLog(page, "This once").waitFor();
+  await becomes(() => read(alice, appeal, "unreadCount"), { unreadCount: 0 });
+  await click(page, "Back");
+  await page.getByText("Your suspension has ended.").waitFor({ state: "detached" });
+});
+
+test("a refused message is a draft again, with its file, mention and reply, and is marked elsewhere", async (t) => {
   const { alice, bob, direct } = await cast();
   await refusePhones();
   const messageId = await say(bob, direct, "How do I reach you?");
@@ -189,7 +241,10 @@ test("a refused message is a draft again, with its file, mention and reply, acro
   await page.getByRole("option", { name: "Bob" }).click();
   await write(page, "@Bob 555-0100");
   await refusalNotice(page);
+  await goTo(page, { view: "chats" });
   await page.reload();
+  await row(page, /Bob.*Not sent/).waitFor();
+  await page.locator(".unsent").filter({ hasText: NO_PHONES }).getByRole("link", { name: "Open" }).click();
   await refusalNotice(page);
   assert.deepEqual([await composer(page).inputValue(), await page.locator(".pending").count()], ["@Bob 555-0100", 0]);
   await write(page, "@Bob Here");
@@ -198,6 +253,43 @@ test("a refused message is a draft again, with its file, mention and reply, acro
     { body: "@Bob Here", attachments: [{ name: "map.txt" }], mentions: [{ name: "Bob" }], replyTo: { messageId } },
   );
   assert.equal(await page.getByText(NO_PHONES).count(), 0);
+
+  await write(page, "555-0101");
+  await refusalNotice(page);
+  await composer(page).fill("");
+  assert.equal(await page.getByText("Not sent").count(), 0);
+});
+
+test("a refused reply is pointed to from note mode, and its old words are not kept", async (t) => {
+  const { agent, inquiry } = await cast();
+  await refusePhones();
+  const page = await visit(await profile(t), agent, { conversation: inquiry });
+  await write(page, "Call 555-0100");
+  await refusalNotice(page);
+  await composer(page).fill("Call");
+  await page.getByLabel("Internal note").check();
+  await page.getByText("Your reply was not sent.").waitFor();
+  await becomes(() => page.evaluate(() => JSON.stringify(localStorage).includes("555-0100")), false);
+});
+
+test("a freeze leaves a refused text and a draft where they can be read and discarded", async (t) => {
+  const { alice, bob } = await cast();
+  await refusePhones();
+  const chat = await arrange(alice, bob, "Blue teapot");
+  const page = await visit(await profile(t), alice, { conversation: chat });
+  const release = await hold(page, "555-0100");
+  await write(page, "Call 555-0100");
+  await composer(page).fill("Typed meanwhile");
+  release();
+  await click(page, "Edit");
+  await composer(page).fill("A rewrite");
+  await mutate(null, "setFrozen", { conversationId: chat, frozen: true });
+  const stranded = (text) => page.locator(".stranded").filter({ hasText: text });
+  await stranded("Typed meanwhile").waitFor();
+  assert.equal(await page.getByRole("button", { name: "Send again" }).count(), 0);
+  for (const part of [stranded("A rewrite"), page.getByRole("log"), stranded("Typed meanwhile")])
+    await part.getByRole("button", { name: "Discard" }).click();
+  assert.equal(await page.getByText(/555-0100|A rewrite|Typed meanwhile/).count(), 0);
 });
 
 test("a slow refusal overwrites nothing that was typed meanwhile, and is not overtaken", async (t) => {
@@ -244,6 +336,15 @@ test("a refused edit and a refused title stay where they were typed", async (t) 
   await click(page, "Rename");
   await refusalNotice(page);
   assert.equal(await page.getByLabel("Group name").inputValue(), "Choir 555-0100");
+  await row(page, /Choir.*Not done/).waitFor();
+  const release = await hold(page, "555-0101");
+  for (const title of ["Choir 555-0101", "Chorus"]) {
+    await page.getByLabel("Group name").fill(title);
+    await click(page, "Rename");
+  }
+  release();
+  await page.getByRole("heading", { name: "Chorus" }).waitFor();
+  assert.equal(await page.getByText(NO_PHONES).count(), 0);
 });
 
 test("a new inquiry's refused subject can be changed, whether or not more has been typed", async (t) => {
@@ -253,7 +354,7 @@ test("a new inquiry's refused subject can be changed, whether or not more has be
   const subject = page.getByLabel("Subject");
   await subject.fill("555-0100");
   await write(page, "Is it in stock?");
-  await refusalNotice(page);
+  await page.getByText(`The subject is not allowed. ${NO_PHONES}`).waitFor();
   assert.deepEqual([await subject.inputValue(), await composer(page).inputValue()], ["555-0100", "Is it in stock?"]);
 
   const release = await hold(page, "555-0100");

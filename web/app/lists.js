@@ -3,6 +3,7 @@
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
 import { button, icon, list } from "../ui/parts.js";
+import { followFailures } from "../ui/unsent.js";
 import { t, term } from "../ui/words.js";
 import { CONVERSATIONS, MARK_NOTIFICATIONS_READ, NOTIFICATIONS } from "./operations.js";
 import { link } from "./route.js";
@@ -13,7 +14,7 @@ import { row } from "./rows.js";
 export const Chats = component("dengon-chats", (/** @type {Props} */ { client }, self) => {
   const conversations = self.own(client.watch(CONVERSATIONS, {}));
   const label = t("New conversation");
-  self.follow(client.keeping.outbox);
+  followFailures(client, self);
   return () => [
     h(
       "div.bar",
@@ -32,7 +33,7 @@ export const Chats = component("dengon-chats", (/** @type {Props} */ { client },
 export const Notifications = component("dengon-notifications", (/** @type {Props} */ { client }, self) => {
   // The team has no events for an inquiry that it has handed back, but keeps its notifications.
   const notifications = self.own(client.watch(NOTIFICATIONS, {}, { polled: true }));
-  self.follow(client.keeping.outbox);
+  followFailures(client, self);
   /** @param {string[]} [ids] */
   const mark = async (ids) => {
     await self.attempt(client.request(MARK_NOTIFICATIONS_READ, { input: { ids } }));

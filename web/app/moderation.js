@@ -5,6 +5,7 @@ import { AttachmentView } from "../ui/attachment.js";
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
 import { button, loaded, said } from "../ui/parts.js";
+import { confirmAbout } from "../ui/prose.js";
 import { useStanding } from "../ui/standing.js";
 import { moment, t } from "../ui/words.js";
 import { MODERATION, REMOVE_REPORTED_MESSAGE } from "./operations.js";
@@ -24,14 +25,18 @@ export const Moderation = component("dengon-moderation", (/** @type {Props} */ p
   // Another report of the same person, and a suspension, come with no event here.
   const inquiry = self.live(client, MODERATION, { pick: ({ conversation }) => conversation?.inquiry, polled: true });
 
-  /** @param {string} messageId */
-  const remove = (messageId) =>
-    confirm(t("Remove this message from its conversation, for everyone? The evidence stays here.")) &&
-    act(props, REMOVE_REPORTED_MESSAGE, { conversationId, messageId }, t("Remove message"));
+  /** @param {AbuseReport["evidence"][number]} evidence */
+  const remove = (evidence) => {
+    const { messageId, actingAs, createdAt } = evidence;
+    const question = t("Remove this message from its conversation, for everyone? The evidence stays here.");
+    const label = t("Remove the message by {0} of {1}", actingAs.name, moment(createdAt));
+    if (confirmAbout(question, evidence)) act(props, REMOVE_REPORTED_MESSAGE, { conversationId, messageId }, label);
+  };
 
   /** @param {AbuseReport["evidence"][number]} evidence */
-  const copy = ({ messageId, actingAs, sender, body, attachments, createdAt, removed }) =>
-    h(
+  const copy = (evidence) => {
+    const { messageId, actingAs, sender, body, attachments, createdAt, removed } = evidence;
+    return h(
       "article.evidence",
       { key: messageId },
       h(
@@ -42,13 +47,14 @@ export const Moderation = component("dengon-moderation", (/** @type {Props} */ p
         h("time", { datetime: createdAt }, moment(createdAt)),
         removed
           ? h("span.tag", null, t("Removed"))
-          : !standing().suspension && button(t("Remove message"), () => remove(messageId), { class: "error" }),
+          : !standing().suspension && button(t("Remove message"), () => remove(evidence), { class: "error" }),
       ),
       // Its addresses are no links, since they may be the very scam.
       body && said(body, "p.text"),
       attachments.map((file) => AttachmentView({ key: file.id, client, file })),
       !body && attachments.length === 0 && h("p.hint", null, t("It has no text or files.")),
     );
+  };
 
   /** @param {AbuseReport} report */
   const content = ({ user, reporterCount, evidence }) => {

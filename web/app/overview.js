@@ -3,6 +3,7 @@
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
 import { loaded, notice, select } from "../ui/parts.js";
+import { followFailures } from "../ui/unsent.js";
 import { duration, t } from "../ui/words.js";
 import { chart } from "./chart.js";
 import { useChoices } from "./choices.js";
@@ -46,7 +47,7 @@ export const Overview = component("dengon-overview", (/** @type {DeskProps} */ {
   const unread = self.own(client.watch(QUEUE, { inboxId, filter: { unreadOnly: true }, first: 5 }, watching(desk)));
   const report = self.live(client, REPORT);
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
-  self.follow(client.keeping.outbox);
+  followFailures(client, self);
 
   return () =>
     page(

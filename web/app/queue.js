@@ -3,6 +3,7 @@
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
 import { button, list, select } from "../ui/parts.js";
+import { followFailures } from "../ui/unsent.js";
 import { t, term } from "../ui/words.js";
 import { useChoices } from "./choices.js";
 import { shortcutList } from "./keyboard.js";
@@ -32,7 +33,7 @@ export const Queue = component("dengon-queue", (/** @type {DeskProps & { desks: 
     only: "",
   });
   const queue = self.live(client, QUEUE, watching(props.desk));
-  self.follow(client.keeping.outbox);
+  followFailures(client, self);
   /** @type {Record<string, InquiryFilter>} */
   const filters = {
     mine: { assigneeId: client.state.userId },

@@ -3,6 +3,7 @@
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
 import { badge, list, loaded } from "../ui/parts.js";
+import { followFailures } from "../ui/unsent.js";
 import { moment, t } from "../ui/words.js";
 import { REQUESTER } from "./operations.js";
 import { figure } from "./overview.js";
@@ -25,7 +26,7 @@ export const Requester = component(
     self,
   ) => {
     const watch = self.own(client.watch(REQUESTER, { inboxId, requesterId }, { polled }));
-    self.follow(client.keeping.outbox);
+    followFailures(client, self);
 
     /** @param {Root<RequesterQuery>} data */
     const content = ({ nodes }) => {

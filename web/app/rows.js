@@ -2,8 +2,8 @@
 
 import { h } from "../ui/dom.js";
 import { avatar, badge, icon, said } from "../ui/parts.js";
-import { failedIn } from "../ui/pending.js";
 import { summary } from "../ui/prose.js";
+import { failedIn } from "../ui/unsent.js";
 import { duration, t, term, when } from "../ui/words.js";
 import { link, route } from "./route.js";
 
@@ -24,7 +24,7 @@ import { link, route } from "./route.js";
 export const reportTag = (category) => h("span.tag.report", null, icon("flag"), t("Report: {0}", term(category)));
 
 /**
- * The list that draws it follows the outbox.
+ * The list that draws it calls `followFailures`.
  * @param {Session} client
  * @param {RowFragment} conversation
  * @param {Instead} [instead]

@@ -5,6 +5,7 @@ import { h } from "../ui/dom.js";
 import { counter, excess, LABEL_LENGTH } from "../ui/limits.js";
 import { form, list, notice, said, select } from "../ui/parts.js";
 import { summary } from "../ui/prose.js";
+import { followFailures } from "../ui/unsent.js";
 import { t } from "../ui/words.js";
 import { useChoices } from "./choices.js";
 import { excerpt } from "./excerpt.js";
@@ -32,7 +33,7 @@ export const Search = component("dengon-search", (/** @type {Props} */ props, se
   const { client } = props;
   const [choices, choose] = useChoices(client, self, "search", { typed: "", query: "", inboxId: "" });
   const hits = self.live(client, SEARCH, { when: ({ message }) => Boolean(message) });
-  self.follow(client.keeping.outbox);
+  followFailures(client, self);
   const oninput = (/** @type {{ target: HTMLInputElement }} */ { target }) => choose({ typed: target.value });
   const find = () => excess(choices.typed, LABEL_LENGTH) > 0 || choose({ query: choices.typed.trim() });
 

@@ -5,11 +5,11 @@ import { Contact, formLane } from "../ui/contact.js";
 import { h } from "../ui/dom.js";
 import { hasScreenKeyboard } from "../ui/input.js";
 import { badge, icon, loaded, loading, notice } from "../ui/parts.js";
-import { Unsent } from "../ui/pending.js";
 import { isStaff } from "../ui/session.js";
 import { APPEAL_KEY, useStanding } from "../ui/standing.js";
 import { suspensionNotice } from "../ui/suspension.js";
 import { Thread } from "../ui/thread.js";
+import { Unsent } from "../ui/unsent.js";
 import { t } from "../ui/words.js";
 import { Appeal } from "./appeal.js";
 import { Blocked } from "./blocked.js";
@@ -30,10 +30,10 @@ import { Shops } from "./shops.js";
 import { OpenDirect, Start } from "./start.js";
 
 /** @import { Root } from "../client/graphql.js" */
-/** @import { Job } from "../client/outbox.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Icon } from "../ui/parts.js" */
 /** @import { Details, Session } from "../ui/session.js" */
+/** @import { Failed } from "../ui/unsent.js" */
 /** @import { DeskFragment, OverallQuery } from "./operations.js" */
 
 /** @param {Details} details */
@@ -45,8 +45,10 @@ const requesterLink = (details) =>
     t("Customer"),
   );
 
-/** @param {Job} job */
+/** @param {Failed} failed */
 function opener({ conversationId, task }) {
+  // Only a widget has a form for another key.
+  if (task.kind === "inquiry" && task.key && task.key !== APPEAL_KEY) return null;
   const form = task.kind === "inquiry" && (task.key === APPEAL_KEY ? { page: "appeal" } : { inbox: task.inboxId });
   return h("a.button", { href: link(form || { conversation: conversationId }) }, t("Open"));
 }

@@ -37,6 +37,8 @@ export class Conversation extends Store {
   #moves = 0;
   /** @type {Promise<DetailsFragment | null | undefined> | undefined} */
   #detailsOnTheWay;
+  /** It stays so until a reload has succeeded. Each check loads the details, and so tries again. */
+  #shownIsStale = false;
   #typeAgainAt = 0;
   #closed = false;
   #client;
@@ -110,15 +112,18 @@ export class Conversation extends Store {
     }
     const assigned = inquiry?.assignee?.id === userId && before?.inquiry?.assignee?.id !== userId;
     if (assigned || (staff && inquiry?.escalated && !before?.inquiry?.escalated)) this.reading.markAgain();
-    if (before && (before.sendRefusal !== details.sendRefusal || before.frozen !== details.frozen)) this.#reloadShown();
+    if (before) this.#shownIsStale ||= before.sendRefusal !== details.sendRefusal || before.frozen !== details.frozen;
+    if (this.#shownIsStale) this.#reloadShown();
     this.#publish({ details });
   }
 
   /** What the viewer may edit or delete changes with a freeze, a block or a suspension, and no revision marks that. */
   #reloadShown = coalesced(async () => {
+    this.#shownIsStale = false;
     const pageStarts = this.state.messages.filter((_, index) => index % PAGE === 0);
     for (const { sequence } of pageStarts) {
       const page = (await this.#fetch(HISTORY, { id: this.#id, first: PAGE, after: sequence - 1 }))?.messages;
+      this.#shownIsStale ||= !page;
       if (!page) return;
       this.#history.merge(page.nodes);
       this.#publish();

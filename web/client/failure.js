@@ -1,16 +1,16 @@
 // What a request is rejected with.
 
 /** @import { Failure } from "./types.js" */
-/** @typedef {{ message?: string, extensions?: Partial<Pick<Failure, "code" | "reason" | "id" | "retryAfterMs" | "notice">> }} Refusal */
+/** @typedef {{ message?: string, extensions?: Partial<Pick<Failure, "code" | "reason" | "id" | "retryAfterMs" | "notice" | "field">> }} Refusal */
 
 /**
  * @param {Refusal} [error] Omitted when no answer came.
  * @returns {Failure}
  */
 export function failure(error) {
-  const { code = "UNAVAILABLE", reason, id, retryAfterMs, notice } = error?.extensions ?? {};
+  const { code = "UNAVAILABLE", reason, id, retryAfterMs, notice, field } = error?.extensions ?? {};
   const message = error?.message ?? "The server cannot be reached.";
-  return Object.assign(new Error(message), { code, reason, id, retryAfterMs, notice });
+  return Object.assign(new Error(message), { code, reason, id, retryAfterMs, notice, field });
 }
 
 /**

@@ -25,7 +25,7 @@ import { backoff } from "./timing.js";
  * @property {object} [draft] What a screen needs besides the task to make a draft of it again.
  * @property {number} order
  * @property {number} askedAt When the user last asked for it.
- * @property {{ code: string, reason?: string, notice?: string }} [refusal] It waits for the user.
+ * @property {{ code: string, reason?: string, notice?: string, field?: string }} [refusal] It waits for the user.
  */
 /** @typedef {KeptJob & { error: Failure | null }} Job */
 
@@ -197,8 +197,9 @@ export class Outbox extends Store {
       this.#publish();
       return error.retryAfterMs ?? backoff(count - 1);
     }
-    this.#save({ ...job, refusal: { code: error.code, reason: error.reason, notice: error.notice } });
-    if (error.code === "NOT_FOUND") this.#keeping.checkAccess();
+    const { code, reason, notice, field } = error;
+    this.#save({ ...job, refusal: { code, reason, notice, field } });
+    if (code === "NOT_FOUND") this.#keeping.checkAccess();
     // A refusal often means that what is shown is out of date.
     this.#client.tell({ reason: "UPDATED", conversationId: job.conversationId });
     return 0;

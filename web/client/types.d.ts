@@ -28,6 +28,8 @@ export interface Failure extends Error {
   retryAfterMs?: number;
   /** With the reason `CONTENT_REFUSED`: what to tell the writer. */
   notice?: string;
+  /** The input that was refused, such as `subject`. */
+  field?: string;
 }
 
 /** `state` is replaced, never changed in place. */

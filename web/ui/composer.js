@@ -8,7 +8,7 @@ import { isComposing } from "./input.js";
 import { counter, excess, useLimits } from "./limits.js";
 import { MentionPicker } from "./mentions.js";
 import { fault, iconButton, said } from "./parts.js";
-import { fileSize, t } from "./words.js";
+import { explain, fileSize, t } from "./words.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Draft, Named, Text } from "./drafts.js" */
@@ -60,12 +60,13 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
   );
   /** @param {Partial<Text>} fields */
   const change = (fields) => {
-    props.draft.change(fields);
+    const { body, files } = { ...props.draft.value, ...fields };
+    props.draft.change(body || files.length > 0 ? fields : { ...fields, refused: null });
     props.onChange?.();
   };
   const oninput = () => {
     picker.offer(input().value.slice(0, input().selectionStart));
-    change({ body: input().value, ...(!input().value && { notice: "" }) });
+    change({ body: input().value });
     props.onType?.();
     self.update();
   };
@@ -134,7 +135,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
 
   return () => {
     const { note, teamOnly, textOnly, draft } = props;
-    const { body, files, editing, notice } = draft.value;
+    const { body, files, editing, refused } = draft.value;
     const { bodyLength, attachmentsPerMessage: most, attachmentBytes } = limits();
     const allowance = Number.isFinite(most) && t("Up to {0} files of {1} each", most, fileSize(attachmentBytes));
     const mentions = picker.view();
@@ -150,7 +151,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
     );
     return [
       props.above,
-      notice && fault(`${t("Not sent.")} ${notice}`),
+      refused?.refusal && fault(`${t("Not sent.")} ${explain(refused.refusal)}`),
       files.length > 0 && [
         h("div.uploads", null, chips),
         h("small.counter", tooMany() ? { class: "error", role: "alert" } : null, allowance),

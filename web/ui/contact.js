@@ -12,6 +12,7 @@ import { useHandBack } from "./refused.js";
 import { APPEAL_KEY, useStanding } from "./standing.js";
 import { textField } from "./text-field.js";
 import { preload } from "./thread.js";
+import { strandedDrafts, whyUnwritable } from "./unwritable.js";
 import { t, term } from "./words.js";
 
 /** @import { Child } from "./dom.js" */
@@ -49,11 +50,17 @@ export const Contact = component("dengon-contact", (/** @type {Props} */ props, 
   self.follow(shelf);
   self.follow(outbox);
 
+  const moveDraft = (/** @type {string} */ id) => {
+    const [{ refused }, { message }] = [drafts.message.value, new Drafts(client, id, id)];
+    moveText(drafts.message, message);
+    if (refused)
+      message.change({ refused: { ...refused, lane: id, conversationId: id, task: { kind: "message", content: {} } } });
+  };
   /** What is typed here from now on is meant for that inquiry. */
   const open = (/** @type {string} */ id) => {
     if (conversationId) return;
     conversationId = id;
-    self.onEnd(() => client.closed || moveText(drafts.message, new Drafts(client, id, id).message));
+    self.onEnd(() => client.closed || moveDraft(id));
     preload(client, id, () => self.signal.aborted || props.onOpen(id, self.element.matches(":focus-within")));
     self.update();
   };
@@ -171,12 +178,11 @@ export const Contact = component("dengon-contact", (/** @type {Props} */ props, 
           { href, target: "_blank", rel: "noopener noreferrer" },
           t("Contact {0}", name),
         );
-        const { body } = drafts.message.value;
-        const closed = suspension ? t("You cannot write while your account is suspended.") : term("INTAKE_CLOSED");
+        const closed = whyUnwritable({ reason: suspension ? "SUSPENDED" : "INTAKE_CLOSED" });
         return [
           intake === "EXTERNAL" ? notice(term("INTAKE_EXTERNAL"), link) : notice(closed),
           unsent,
-          body && h("div.waiting", null, h("small", null, t("What you had written")), said(body, "p.text")),
+          strandedDrafts([drafts.edit, drafts.message]),
         ];
       }
       const writing = mend() ?? { draft: drafts.message, onSend, onType };

@@ -1,6 +1,7 @@
 // What has been typed and not sent. It is on the user's shelf, so it outlasts a visit elsewhere, a reload and an expiry.
 
 /** @import { KeptFile } from "../client/kept-files.js" */
+/** @import { KeptJob } from "../client/outbox.js" */
 /** @import { Item } from "../client/shelf.js" */
 /** @import { Identity, Session } from "./session.js" */
 
@@ -70,8 +71,9 @@ export class Draft {
  * @property {Target | null} editing The message that it will replace.
  * @property {string} mending The refused job that it will replace.
  * @property {string | null} mendedSubject In place of that job's, once it has been changed.
- * @property {string} notice Why the server has refused it.
+ * @property {Refused | null} refused What it was sent as, until it is sent again or emptied.
  */
+/** @typedef {Pick<KeptJob, "lane" | "conversationId" | "title" | "task" | "refusal">} Refused */
 
 /** @type {Text} */
 const BLANK = {
@@ -86,7 +88,7 @@ const BLANK = {
   editing: null,
   mending: "",
   mendedSubject: null,
-  notice: "",
+  refused: null,
 };
 
 /** @param {{ type: string, subjectId?: string | null }} identity */

@@ -8,7 +8,7 @@ import { clock, moment, t, term } from "./words.js";
 /** @import { Child } from "./dom.js" */
 /** @import { EntryFragment } from "./operations.js" */
 /** @import { Passage } from "./roster.js" */
-/** @typedef {{ authorId: string | null, remove: (entryId: string) => void }} Removal Whose notes may be deleted, and how. */
+/** @typedef {{ authorId: string | null, remove: (note: EntryFragment) => void }} Removal Whose notes may be deleted, and how. */
 
 /** @param {string} instant */
 export const timeOf = (instant) => h("time", { datetime: instant, title: moment(instant) }, clock(instant));
@@ -19,7 +19,8 @@ export const teamOnlyTag = () => h("span.tag.team", null, icon("lock"), t("Team 
  * @param {EntryFragment} note
  * @param {Removal} [removal]
  */
-function noteView({ id, actor, body, teamOnly, createdAt, deletedAt }, removal) {
+function noteView(note, removal) {
+  const { id, actor, body, teamOnly, createdAt, deletedAt } = note;
   const removable = removal && !deletedAt && actor?.userId === removal.authorId;
   return h(
     "article.note",
@@ -30,7 +31,7 @@ function noteView({ id, actor, body, teamOnly, createdAt, deletedAt }, removal) 
       teamOnly && teamOnlyTag(),
       t("Note by {0}", actor?.name ?? t("System")),
       timeOf(createdAt),
-      removable && button(t("Delete note"), () => removal.remove(id)),
+      removable && button(t("Delete note"), () => removal.remove(note)),
     ),
     deletedAt ? h("p.deleted", null, t("This note was deleted.")) : prose(body ?? ""),
   );

@@ -1,16 +1,16 @@
 // A group's name and members, which its owners can change.
 
 import { acquaintances } from "./acquaintances.js";
-import { act, intended } from "./actions.js";
+import { act, intended, withdraw } from "./actions.js";
 import { component } from "./component.js";
 import { h } from "./dom.js";
 import { Draft } from "./drafts.js";
 import { LABEL_LENGTH, useLimits } from "./limits.js";
 import { ACQUAINTANCES, REMOVE_GROUP_MEMBER, SET_GROUP_MEMBER, UPDATE_GROUP } from "./operations.js";
 import { avatar, button, fault, form, iconButton, loaded, loading, said } from "./parts.js";
-import { isRefusedText } from "./refused.js";
+import { refusedChange } from "./refused.js";
 import { textField } from "./text-field.js";
-import { explain, t } from "./words.js";
+import { t } from "./words.js";
 
 /** @import { Member } from "./roster.js" */
 /** @import { Details, Session } from "./session.js" */
@@ -24,7 +24,7 @@ export const Group = component("dengon-group", (/** @type {Props} */ props, self
   const name = new Draft(
     client,
     `${conversationId} title`,
-    { title: /** @type {string | null} */ (null), notice: "" },
+    { title: /** @type {string | null} */ (null) },
     { conversationId },
   );
   self.follow(client.keeping.shelf);
@@ -35,20 +35,12 @@ export const Group = component("dengon-group", (/** @type {Props} */ props, self
   const remove = (userId, question, label) =>
     confirm(question) && act(props, REMOVE_GROUP_MEMBER, { conversationId, userId }, label);
 
-  /** A title that the host's rules have refused goes back into its box, unless another has been typed there. */
-  const handBack = () => {
-    const { outbox } = client.keeping;
-    const job = outbox.of(conversationId).findLast(isRefusedText);
-    if (job?.task.kind !== "action" || job.task.query !== UPDATE_GROUP || !name.isBlank) return;
-    const { title } = /** @type {{ title: string }} */ (job.task.input);
-    name.change({ title, notice: explain(job.refusal ?? {}) });
-    outbox.discard(job.id);
-  };
-
   const renaming = () => {
-    handBack();
-    const title = name.value.title ?? intended(props, UPDATE_GROUP)?.title ?? props.details.title;
+    const refused = refusedChange(props, UPDATE_GROUP);
+    const title = name.value.title ?? (refused?.input ?? intended(props, UPDATE_GROUP))?.title ?? props.details.title;
     const rename = () => {
+      // One that is still on its way could be refused, and would then outlive this one.
+      withdraw(props, UPDATE_GROUP);
       act(props, UPDATE_GROUP, { conversationId, title: title.trim() }, t("Rename"));
       name.clear();
     };
@@ -60,7 +52,7 @@ export const Group = component("dengon-group", (/** @type {Props} */ props, self
         textField(t("Group name"), title, (title) => name.change({ title }), { limit: LABEL_LENGTH, required: true }),
         h("button", null, t("Rename")),
       ),
-      fault(name.value.notice),
+      refused && fault(refused.notice),
     );
   };
 

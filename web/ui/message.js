@@ -23,7 +23,7 @@ const QUICK_REACTIONS = ["👍", "❤️", "😂", "🎉", "🙏", "👀"];
  * @property {(message: Message) => void} remove
  * @property {((message: Message) => void) | undefined} report Nothing, where reports are not taken.
  * @property {(message: Message, label: string) => void} answer With one of its card's buttons.
- * @property {(entryId: string) => void} removeNote
+ * @property {(note: import("./operations.js").EntryFragment) => void} removeNote
  * @property {(sequence: number) => void} jump
  */
 

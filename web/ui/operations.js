@@ -16,7 +16,9 @@ export const MEMBERS =
   operation(`query Members($conversationId: ID!, $after: String) { conversation(id: $conversationId) {
   members(first: 100, after: $after) { pageInfo { ...Paging } nodes { role user { id name avatarUrl } } } } }`);
 
-export const ACQUAINTANCES = operation(`query Acquaintances($after: String) { conversations(first: 50, after: $after) {
+/** An arranged chat makes nobody known. */
+export const ACQUAINTANCES = operation(`query Acquaintances($after: String) {
+  conversations(filter: { kinds: [DIRECT, GROUP, INQUIRY] }, first: 50, after: $after) {
   pageInfo { ...Paging }
   nodes { id members(first: 100) { nodes { user { id name avatarUrl } } } inquiry { inbox { id name avatarUrl } } } } }`);
 

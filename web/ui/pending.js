@@ -1,4 +1,4 @@
-// What is in the outbox: within its conversation, and as a notice everywhere else.
+// What is in the outbox, within its conversation.
 
 import { keepsItsPlace } from "../client/outbox.js";
 import { component } from "./component.js";
@@ -7,8 +7,9 @@ import { h } from "./dom.js";
 import { Drafts, identityKey } from "./drafts.js";
 import { teamOnlyTag } from "./entries.js";
 import { FileChip } from "./files.js";
-import { button, said } from "./parts.js";
+import { button } from "./parts.js";
 import { prose } from "./prose.js";
+import { whyUnwritable } from "./unwritable.js";
 import { explain, t } from "./words.js";
 
 /** @import { Job } from "../client/outbox.js" */
@@ -19,12 +20,11 @@ import { explain, t } from "./words.js";
 
 const isNote = (/** @type {Task["kind"]} */ kind) => kind === "note" || kind === "team-note";
 
-/** @param {Job} job */
-const trouble = ({ task, error, refusal }) => {
-  if (task.kind === "inquiry" && refusal?.reason === "RECIPIENT_UNAVAILABLE")
-    return t("This inbox is not taking your messages now.");
-  if (refusal) return explain(refusal);
-  return error?.reason === "UPLOAD_STALLED" ? explain(error) : t("It will go by itself as soon as it can.");
+/** @param {Pick<Job, "task" | "refusal"> & Partial<Pick<Job, "error">>} job */
+export const trouble = ({ task, error, refusal }) => {
+  if (!refusal)
+    return error?.reason === "UPLOAD_STALLED" ? explain(error) : t("It will go by itself as soon as it can.");
+  return task.kind === "action" ? explain(refusal) : whyUnwritable(refusal, { isRequester: task.kind === "inquiry" });
 };
 
 /**
@@ -109,7 +109,7 @@ function wordsView(client, job, { kind, content }, { heldUp, onEdit }) {
 /**
  * @param {Session} client
  * @param {Job[]} jobs Of one lane.
- * @param {(job: Job) => void} [onEdit]
+ * @param {(job: Job) => void} [onEdit] Nothing, where the viewer cannot write.
  * @returns {Child[]}
  */
 export function jobViews(client, jobs, onEdit) {
@@ -171,40 +171,3 @@ export function mending(client, { edit }, revise = (task) => task) {
     },
   };
 }
-
-/**
- * Whether something of that conversation's has failed.
- * @param {Session} client
- * @param {string} lane
- */
-export const failedIn = (client, lane) => client.keeping.outbox.of(lane).find(({ error }) => error);
-
-/** @typedef {{ client: Session, shown: string | undefined, opener: (job: Job) => Child }} Props */
-
-/** Names each conversation, other than the one shown, in which something has failed. */
-export const Unsent = component("dengon-unsent", (/** @type {Props} */ props, self) => {
-  const { outbox } = props.client.keeping;
-  self.follow(outbox);
-  return () => {
-    const lanes = [...new Set(outbox.state.jobs.map(({ lane }) => lane))].filter((lane) => lane !== props.shown);
-    return lanes
-      .flatMap((lane) => failedIn(props.client, lane) ?? [])
-      .map((job) => {
-        const { lane, task, title = "", refusal } = job;
-        const words =
-          task.kind === "action"
-            ? t("Not done in “{0}”: {1}.", title, task.label)
-            : t(refusal ? "Not sent to {0}." : "Not sent to {0} yet.", title);
-        const opener = props.opener(job);
-        // Where its conversation cannot be opened, the notice would otherwise stay for good.
-        const stranded = !opener && Boolean(refusal);
-        const quote = stranded && task.kind !== "action" && said(task.content.body ?? "", "q.clip");
-        return h(
-          "div.unsent",
-          { key: lane, role: "alert" },
-          h("span", null, words, " ", trouble(job), quote),
-          stranded ? button(t(task.kind === "action" ? "Close" : "Discard"), () => outbox.discard(job.id)) : opener,
-        );
-      });
-  };
-});

@@ -17,6 +17,19 @@ export function summary({ body, deletedAt, removedByModerator, sticker, attachme
     : body || sticker?.altText || attachments?.[0]?.name || t("Attachment");
 }
 
+const QUOTED_LENGTH = 100;
+
+/**
+ * Asks about a message or a note, with enough of it to tell which.
+ * @param {string} question
+ * @param {Parameters<typeof summary>[0]} message
+ */
+export function confirmAbout(question, message) {
+  const letters = [...summary(message).replace(/\s+/g, " ")];
+  const quote = letters.slice(0, QUOTED_LENGTH).join("") + (letters.length > QUOTED_LENGTH ? "…" : "");
+  return confirm(`${question}\n\n“${quote}”`);
+}
+
 /**
  * @param {string} text
  * @param {string[]} tags Longest first.

@@ -3,11 +3,19 @@
 import { asTyped, startMending } from "./pending.js";
 import { explain } from "./words.js";
 
+/** @import { Operation } from "../client/graphql.js" */
 /** @import { Job } from "../client/outbox.js" */
 /** @import { Drafts } from "./drafts.js" */
-/** @import { Session } from "./session.js" */
+/** @import { Details, Session } from "./session.js" */
 
-export const isRefusedText = (/** @type {Job} */ { refusal }) => refusal?.reason === "CONTENT_REFUSED";
+const isRefusedText = (/** @type {Job} */ { refusal }) => refusal?.reason === "CONTENT_REFUSED";
+
+/** What the user takes out of the draft must not stay in storage beside it. */
+const withoutWords = (/** @type {Exclude<Job["task"], { kind: "action" }>} */ task) => ({
+  ...task,
+  content: {},
+  subject: undefined,
+});
 
 /**
  * Returns a function to call while the message box is on the screen. If something has been typed there meanwhile, the
@@ -26,7 +34,7 @@ export function useHandBack(client, lane, drafts) {
     const job = jobs.find((one) => isRefusedText(one) && one.task.kind !== "action");
     if (!job?.draft || job.task.kind === "action" || tried === `${job.id} ${job.askedAt}`) return;
     tried = `${job.id} ${job.askedAt}`;
-    const { task, files, refusal = {} } = job;
+    const { conversationId, title, task, files, refusal } = job;
     const { message, edit } = drafts;
     // An edit has a draft of its own, and may cover a message that was begun before it.
     const isFree = task.kind === "edit" ? message.changedAt <= job.askedAt : message.isBlank;
@@ -39,8 +47,23 @@ export function useHandBack(client, lane, drafts) {
       ...asTyped(task),
       subject,
       files,
-      notice: explain(refusal),
+      refused: { lane, conversationId, title, task: withoutWords(task), refusal },
     });
     outbox.discard(job.id);
   };
+}
+
+/**
+ * The input of such a change whose text was refused, for its box to show. The job stays, and says that it was not done.
+ * @template Result, Input
+ * @param {{ client: Session, details: Details }} where
+ * @param {Operation<Result, { input: Input }>} query
+ */
+export function refusedChange({ client, details }, query) {
+  const { task, refusal } =
+    client.keeping.outbox
+      .of(details.id)
+      .findLast((job) => isRefusedText(job) && job.task.kind === "action" && job.task.query === query) ?? {};
+  if (task?.kind !== "action" || !refusal) return undefined;
+  return { input: /** @type {Input} */ (task.input), notice: explain(refusal) };
 }

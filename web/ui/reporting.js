@@ -14,9 +14,10 @@ import { textField } from "./text-field.js";
 import { explain, t, term } from "./words.js";
 
 /** @import { Failure } from "../client/types.js" */
+/** @import { Self } from "./component.js" */
 /** @import { Target } from "./drafts.js" */
 /** @import { AbuseCategory } from "./operations.js" */
-/** @import { Details, Session } from "./session.js" */
+/** @import { Details, Message, Session } from "./session.js" */
 
 /**
  * @typedef {object} Report
@@ -33,16 +34,8 @@ const BLANK = { message: null, person: null, category: "", comment: "", block: f
 /** @type {AbuseCategory[]} */
 const CATEGORIES = ["SPAM", "SCAM", "HARASSMENT", "INAPPROPRIATE", "OTHER"];
 
-/**
- * The report that is being written in a conversation.
- * @param {Session} client
- * @param {string} conversationId
- */
-export const reportDraft = (client, conversationId) =>
-  new Draft(client, `${conversationId} report`, BLANK, { conversationId });
-
 /** Asks first, if it has a comment. Returns whether none is left. */
-export function endReport(/** @type {Draft<Report>} */ draft) {
+function endReport(/** @type {Draft<Report>} */ draft) {
   if (draft.value.comment && !confirm(t("Discard the report that you have begun?"))) return false;
   draft.clear();
   return true;
@@ -56,8 +49,11 @@ function trouble(failure) {
 
 /** @typedef {{ client: Session, details: Details, draft: Draft<Report>, onEnd: (sent: boolean) => void }} Props */
 
-/** It does not use the outbox, where a message that the report is about to stop may be holding things up. */
-export const Reporting = component("dengon-reporting", (/** @type {Props} */ props, self) => {
+/**
+ * It does not use the outbox, where a message that the report is about to stop may be holding things up. It is locked
+ * while it sends, which the client's deadline for a request bounds.
+ */
+const Reporting = component("dengon-reporting", (/** @type {Props} */ props, self) => {
   const { client, draft } = props;
   const conversationId = props.details.id;
   const state = self.state({ sending: false, failure: "" });
@@ -71,6 +67,8 @@ export const Reporting = component("dengon-reporting", (/** @type {Props} */ pro
     const clientReportId = draft.value.id || newId();
     draft.change({ id: clientReportId });
     Object.assign(state, { sending: true, failure: "" });
+    // A choice in the menu, or another tab, can still discard it.
+    const isWanted = () => draft.value.id === clientReportId;
     try {
       // First, so that it holds even if the report is refused.
       if (block && person) {
@@ -78,8 +76,8 @@ export const Reporting = component("dengon-reporting", (/** @type {Props} */ pro
         client.tell({ reason: "UPDATED", conversationId });
       }
       const about = message ? { messageId: message.id } : { userId: person?.id };
-      await client.request(REPORT_ABUSE, { input: { clientReportId, category, comment, ...about } });
-      if (draft.value.id === clientReportId) {
+      if (isWanted()) await client.request(REPORT_ABUSE, { input: { clientReportId, category, comment, ...about } });
+      if (isWanted()) {
         draft.clear();
         props.onEnd(true);
       }
@@ -113,23 +111,27 @@ export const Reporting = component("dengon-reporting", (/** @type {Props} */ pro
         send,
         h("h3", null, title),
         message && quote(message),
-        select(
-          t("What is wrong?"),
-          category,
-          [["", t("Choose one"), true], ...categories],
-          (category) => draft.change({ category, id: "" }),
-          { required: true },
+        h(
+          "fieldset.stack",
+          { disabled: state.sending },
+          select(
+            t("What is wrong?"),
+            category,
+            [["", t("Choose one"), true], ...categories],
+            (category) => draft.change({ category, id: "" }),
+            { required: true },
+          ),
+          textField(t("What happened?"), comment, (comment) => draft.change({ comment, id: "" }), {
+            limit: limits().bodyLength,
+            required: true,
+            rows: 2,
+          }),
+          // A person's own block has no effect on an inquiry.
+          person &&
+            !props.details.inquiry &&
+            !isBlocked(person.id) &&
+            checkbox(t("Also block {0}", person.name), block, (block) => draft.change({ block })),
         ),
-        textField(t("What happened?"), comment, (comment) => draft.change({ comment, id: "" }), {
-          limit: limits().bodyLength,
-          required: true,
-          rows: 2,
-        }),
-        // A person's own block has no effect on an inquiry.
-        person &&
-          !props.details.inquiry &&
-          !isBlocked(person.id) &&
-          checkbox(t("Also block {0}", person.name), block, (block) => draft.change({ block })),
         h(
           "small",
           null,
@@ -144,9 +146,61 @@ export const Reporting = component("dengon-reporting", (/** @type {Props} */ pro
           "div.buttons",
           null,
           h("button.primary", { "aria-disabled": state.sending }, t(state.sending ? "Sending…" : "Send report")),
-          button(t("Cancel"), cancel),
+          button(t("Cancel"), cancel, { disabled: state.sending }),
         ),
       ),
     );
   };
 });
+
+/**
+ * A conversation's report, from its start to the thanks.
+ * @param {{ client: Session, details: Details }} props Kept current, as a component's are.
+ * @param {Self} self Of the conversation.
+ */
+export function useReport(props, self) {
+  const [{ client }, conversationId] = [props, props.details.id];
+  const draft = new Draft(client, `${conversationId} report`, BLANK, { conversationId });
+  const target = () => {
+    const { message, person } = draft.value;
+    return draft.isBlank ? "" : JSON.stringify([message?.id, person?.id]);
+  };
+  const state = self.state({ target: target(), sent: false });
+  // Not on every change of the shelf, which would draw the whole history again at each key.
+  self.onEnd(
+    client.keeping.shelf.subscribe(() => {
+      if (state.target !== target()) state.target = target();
+    }),
+  );
+
+  /** @param {Partial<Report>} about */
+  const start = (about) => {
+    if (!endReport(draft)) return;
+    draft.change(about);
+    state.sent = false;
+    self.draw();
+    self.element.querySelector(/** @type {"select"} */ ("dengon-reporting select"))?.focus();
+  };
+  /** @param {boolean} sent */
+  const onEnd = (sent) => {
+    state.sent = sent;
+    self.element.querySelector(/** @type {"div"} */ (".log"))?.focus({ preventScroll: true });
+  };
+
+  return {
+    ofMessage: (/** @type {Message} */ { id, sequence, actingAs: { type, subjectId, name } }) =>
+      start({ message: { id, sequence }, person: type === "USER" && subjectId ? { id: subjectId, name } : null }),
+    ofPerson: (/** @type {{ id: string, name: string }} */ { id, name }) => start({ person: { id, name } }),
+    end: () => endReport(draft),
+    thanks: () =>
+      state.sent &&
+      h(
+        "p.offer.reported",
+        { role: "alert" },
+        h("span", null, t("Thank you. The moderators have your report.")),
+        button(t("Close"), () => onEnd(false)),
+      ),
+    /** Nothing, while none is being written. */
+    form: () => state.target && Reporting({ key: state.target, client, details: props.details, draft, onEnd }),
+  };
+}

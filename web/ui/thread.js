@@ -1,7 +1,7 @@
 // One conversation, whole: the same for the messenger, the dashboard and the widget.
 
 import { ACCESS } from "../client/operations.js";
-import { act } from "./actions.js";
+import { act, enqueue } from "./actions.js";
 import { component } from "./component.js";
 import { h } from "./dom.js";
 import { Drafts } from "./drafts.js";
@@ -9,12 +9,12 @@ import { Heading } from "./heading.js";
 import { DELETE_MESSAGE, DELETE_NOTE, PIN_MESSAGE, REACT } from "./operations.js";
 import { button, icon, loading, notice, said } from "./parts.js";
 import { endEdit, jobViews, startMending } from "./pending.js";
-import { summary } from "./prose.js";
-import { endReport, Reporting, reportDraft } from "./reporting.js";
+import { confirmAbout, summary } from "./prose.js";
+import { useReport } from "./reporting.js";
 import { Roster } from "./roster.js";
 import { useStanding } from "./standing.js";
 import { Timeline } from "./timeline.js";
-import { listed, t } from "./words.js";
+import { listed, moment, t } from "./words.js";
 import { voiceOf, Writing } from "./writing.js";
 
 /** @import { Child } from "./dom.js" */
@@ -99,14 +99,7 @@ const Open = component(
     /** @type {{ menuOn: string, target: { sequence?: number } | null }} */
     const state = self.state({ menuOn: "", target: props.sequence ? { sequence: props.sequence } : null });
     const standing = useStanding(client, self);
-    const report = reportDraft(client, conversationId);
-    const reporting = self.state({ open: !report.isBlank, sent: false });
-    // Not on every change of the shelf, which would draw the whole history again at each key.
-    self.onEnd(
-      client.keeping.shelf.subscribe(() => {
-        if (reporting.open === report.isBlank) reporting.open = !report.isBlank;
-      }),
-    );
+    const report = useReport(props, self);
     /** @param {number} [sequence] */
     const jump = (sequence) => {
       state.target = { sequence };
@@ -115,7 +108,7 @@ const Open = component(
       state.menuOn = "";
       self.element.querySelector(/** @type {"textarea"} */ (".entry textarea"))?.focus();
     };
-    const freeComposer = () => endReport(report) && endEdit(drafts.edit);
+    const freeComposer = () => report.end() && endEdit(drafts.edit);
     const closeMenu = () => {
       self.element
         .querySelector(/** @type {"button"} */ (".meta [aria-expanded=true]"))
@@ -137,23 +130,10 @@ const Open = component(
       act(props, query, input, label);
     };
 
-    /** @param {Partial<typeof report.value>} about */
-    const startReport = (about) => {
-      if (!endReport(report)) return;
-      report.change(about);
-      [state.menuOn, reporting.sent] = ["", false];
-      self.draw();
-      self.element.querySelector(/** @type {"select"} */ ("dengon-reporting select"))?.focus();
-    };
     /** @param {Message} message */
-    const reportMessage = ({ id, sequence, actingAs: { type, subjectId, name } }) =>
-      startReport({ message: { id, sequence }, person: type === "USER" && subjectId ? { id: subjectId, name } : null });
-    const reportPerson = (/** @type {{ id: string, name: string }} */ { id, name }) =>
-      startReport({ person: { id, name } });
-    /** @param {boolean} sent */
-    const afterReport = (sent) => {
-      reporting.sent = sent;
-      self.element.querySelector(/** @type {"div"} */ (".log"))?.focus({ preventScroll: true });
+    const reportMessage = (message) => {
+      state.menuOn = "";
+      report.ofMessage(message);
     };
 
     /** @type {Omit<import("./message.js").Actions, "report">} */
@@ -173,8 +153,9 @@ const Open = component(
         drafts.edit.change({ editing: { id, sequence }, body });
         compose();
       },
-      remove: ({ id }) =>
-        confirm(t("Delete this message for everyone?")) && change(DELETE_MESSAGE, { messageId: id }, t("Delete")),
+      remove: (message) =>
+        confirmAbout(t("Delete this message for everyone?"), message) &&
+        change(DELETE_MESSAGE, { messageId: message.id }, t("Delete the message of {0}", moment(message.createdAt))),
       pin: ({ id }) => {
         const pinned = props.details.pin?.message.id === id;
         const input = { conversationId, actingAs: actingAs(), messageId: pinned ? null : id };
@@ -185,16 +166,16 @@ const Open = component(
         change(REACT, { messageId: id, emoji, reacted, actingAs: actingAs() }, emoji);
       },
       answer: ({ id: replyToId }, body) => {
-        const task = /** @type {const} */ ({ kind: "message", content: { body, replyToId }, actingAs: actingAs() });
-        client.keeping.outbox.add({ lane: conversationId, conversationId, title: props.details.title, task });
+        enqueue(props, { kind: "message", content: { body, replyToId }, actingAs: actingAs() });
         jump();
       },
-      removeNote: (entryId) =>
-        confirm(t("Delete this note?")) && act(props, DELETE_NOTE, { entryId }, t("Delete note")),
+      removeNote: (note) =>
+        confirmAbout(t("Delete this note?"), note) &&
+        act(props, DELETE_NOTE, { entryId: note.id }, t("Delete the note of {0}", moment(note.createdAt))),
     };
     /** @param {import("../client/outbox.js").Job} job */
     const onMend = (job) => {
-      if (!endReport(report)) return;
+      if (!report.end()) return;
       startMending(drafts, job);
       compose();
     };
@@ -226,7 +207,7 @@ const Open = component(
           members,
           back,
           links: props.links?.(details),
-          onReport: takesReports ? reportPerson : undefined,
+          onReport: takesReports ? report.ofPerson : undefined,
         }),
         props.panel?.(details),
         pinned &&
@@ -248,16 +229,8 @@ const Open = component(
           { role: "status" },
           typists.length > 0 && t("{0} is typing…", listed(typists.map(({ name }) => name))),
         ),
-        reporting.sent &&
-          h(
-            "p.offer.reported",
-            { role: "alert" },
-            h("span", null, t("Thank you. The moderators have your report.")),
-            button(t("Close"), () => afterReport(false)),
-          ),
-        reporting.open
-          ? Reporting({ client, details, draft: report, onEnd: afterReport })
-          : Writing({ ...shared, drafts, focus, mentionable: mentionable(), onSent: () => jump() }),
+        report.thanks(),
+        report.form() || Writing({ ...shared, drafts, focus, mentionable: mentionable(), onSent: () => jump() }),
       ];
     };
   },

@@ -63,9 +63,11 @@ const TERMS = {
 /** One of the server's enum values. Later releases may add some. */
 export const term = (/** @type {string} */ value) => (TERMS[value] ? t(TERMS[value]) : value);
 
-/** @param {{ code?: string, reason?: string, notice?: string }} failure Its notice is in the host's own words. */
-export const explain = ({ code = "", reason = "", notice }) =>
-  notice || t(TERMS[reason] ?? TERMS[code] ?? "Something went wrong.");
+/** @param {{ code?: string, reason?: string, notice?: string, field?: string }} failure Its notice is in the host's own words. */
+export function explain({ code = "", reason = "", notice, field }) {
+  if (!notice) return t(TERMS[reason] ?? TERMS[code] ?? "Something went wrong.");
+  return field === "subject" ? `${t("The subject is not allowed.")} ${notice}` : notice;
+}
 
 /** Among several, each name is isolated as in `t`. */
 export const listed = (/** @type {string[]} */ names) =>

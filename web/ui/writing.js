@@ -1,5 +1,6 @@
 // The foot of a conversation: which draft is being written, in whose name, and what it answers or replaces.
 
+import { enqueue } from "./actions.js";
 import { component } from "./component.js";
 import { Composer, context } from "./composer.js";
 import { h } from "./dom.js";
@@ -7,12 +8,13 @@ import { identityKey, moveText } from "./drafts.js";
 import { teamOnlyTag } from "./entries.js";
 import { mayEscalate } from "./handling.js";
 import { ONE_MESSAGE } from "./operations.js";
-import { checkbox, iconButton, select } from "./parts.js";
+import { checkbox, fault, iconButton, select } from "./parts.js";
 import { endEdit, mending } from "./pending.js";
 import { summary } from "./prose.js";
 import { useHandBack } from "./refused.js";
 import { isStaff } from "./session.js";
 import { Stickers } from "./stickers.js";
+import { strandedDrafts, whyUnwritable } from "./unwritable.js";
 import { t, term } from "./words.js";
 
 /** @import { KeptFile } from "../client/kept-files.js" */
@@ -32,19 +34,6 @@ export function voiceOf({ sendableIdentities: identities }, { message, mode }, d
   const find = (/** @type {string} */ key) => identities.find((one) => identityKey(one) === key);
   const voice = draft.value.voice ? find(draft.value.voice) : (find(mode.value.writeAs) ?? identities[0]);
   return voice && { key: identityKey(voice), actingAs: asInput(voice) };
-}
-
-/**
- * Why the viewer cannot write.
- * @param {Details} details
- * @param {string | null} userId
- */
-function refusalWords({ sendRefusal, inquiry }, userId) {
-  if (sendRefusal === "SUSPENDED") return t("You cannot write while your account is suspended.");
-  if (sendRefusal === "RECIPIENT_UNAVAILABLE" && inquiry?.requester.id === userId)
-    return t("This inbox is not taking your messages now.");
-  if (inquiry?.requesterBlocked) return t("This inbox has blocked this customer, so it cannot reply.");
-  return term(sendRefusal ?? "");
 }
 
 /**
@@ -77,7 +66,7 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
    * @param {{ files?: KeptFile[], draft?: Partial<Text> }} [more]
    */
   const queue = (task, more) => {
-    client.keeping.outbox.add({ lane: conversationId, conversationId, title: props.details.title, task, ...more });
+    enqueue(props, task, more);
     conversation.stopTyping();
     if (task.kind !== "edit") props.onSent();
     return true;
@@ -191,7 +180,8 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
       onSend: (/** @type {Text} */ { body }) => queue({ kind: teamOnly ? "team-note" : "note", content: { body } }),
       above: [
         options(null, !refusal && noteSwitch(true), offered && checkbox(t("Team only"), teamOnly, setTeamOnly)),
-        refusal,
+        refusal ||
+          (drafts.message.value.refused && fault(t("Your reply was not sent. Untick “Internal note” to see it."))),
         teamOnly && audience(),
       ],
     };
@@ -246,9 +236,14 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
   };
 
   return () => {
-    const { sendRefusal } = props.details;
-    const refusal = sendRefusal && h("p.refusal", null, refusalWords(props.details, client.state.userId));
-    if (refusal && (!isStaff(props.details) || sendRefusal === "SUSPENDED")) return refusal;
+    const { sendRefusal: reason, inquiry } = props.details;
+    const asWhom = { ...inquiry, isRequester: inquiry?.requester.id === client.state.userId };
+    const refusal = reason && [
+      h("p.refusal", null, whyUnwritable({ reason }, asWhom)),
+      strandedDrafts([drafts.message]),
+    ];
+    if (refusal && (!isStaff(props.details) || reason === "SUSPENDED"))
+      return [refusal, strandedDrafts([drafts.edit, drafts.note, drafts.teamNote])];
     // A refusal that comes and goes must not turn what is being typed as a note into a reply.
     if (refusal && !(drafts.note.isBlank && drafts.teamNote.isBlank)) drafts.mode.change({ note: true });
     const noting = isStaff(props.details) && (drafts.mode.value.note || refusal);

@@ -2,7 +2,8 @@
 
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
-import { button } from "../ui/parts.js";
+import { OWN_INQUIRIES } from "../ui/operations.js";
+import { badge, button } from "../ui/parts.js";
 import { APPEAL_KEY, useStanding } from "../ui/standing.js";
 import { suspensionNotice } from "../ui/suspension.js";
 import { t } from "../ui/words.js";
@@ -21,6 +22,7 @@ export const Appealing = component("dengon-appealing", (/** @type {Props} */ pro
   const { client, appellants, places, hadFocus } = props;
   const { userId } = client.state;
   const standing = useStanding(client, self);
+  const appeal = self.live(client, OWN_INQUIRIES);
   const toggle = () => {
     if (!appellants.delete(userId)) appellants.add(userId);
     self.update();
@@ -29,11 +31,14 @@ export const Appealing = component("dengon-appealing", (/** @type {Props} */ pro
   return () => {
     const { suspension, moderationInbox } = standing();
     const inboxId = appellants.has(userId) && moderationInbox?.id;
-    const way = moderationInbox && button(t(inboxId ? "Back" : "Appeal"), toggle);
+    const made = moderationInbox && appeal({ inboxId: moderationInbox.id, key: APPEAL_KEY }).state.data?.nodes[0];
+    const unread = made?.unreadCount ?? 0;
+    const way = moderationInbox && button(inboxId ? t("Back") : [t("Appeal"), badge(unread)], toggle);
     return [
       suspension
         ? suspensionNotice(suspension, way)
-        : inboxId && h("p.offer", { role: "status" }, h("span", null, t("Your suspension has ended.")), way),
+        : (inboxId || unread > 0) &&
+          h("p.offer", { role: "status" }, h("span", null, t("Your suspension has ended.")), way),
       // It stays, so that the host's badge goes on being told.
       h("div.asked", { hidden: Boolean(inboxId) }, props.content),
       inboxId &&

@@ -7,15 +7,15 @@ import { isUnfinished } from "../ui/drafts.js";
 import { hasScreenKeyboard } from "../ui/input.js";
 import { OWN_INQUIRIES } from "../ui/operations.js";
 import { badge, button, icon, list, loaded, said } from "../ui/parts.js";
-import { Unsent } from "../ui/pending.js";
 import { summary } from "../ui/prose.js";
 import { Thread } from "../ui/thread.js";
+import { Unsent } from "../ui/unsent.js";
 import { t, term, when } from "../ui/words.js";
 
 /** @import { Root } from "../client/graphql.js" */
-/** @import { Job } from "../client/outbox.js" */
 /** @import { OwnInquiriesQuery } from "../ui/operations.js" */
 /** @import { Session } from "../ui/session.js" */
+/** @import { Failed } from "../ui/unsent.js" */
 /** @typedef {Root<OwnInquiriesQuery>["nodes"][number]} Inquiry */
 /** @typedef {{ view: "form" | "list" } | { view: "thread", id: string }} Place */
 
@@ -110,7 +110,7 @@ export const Inquiries = component("dengon-inquiries", (/** @type {Props} */ pro
   };
 
   /** Only for what this widget can show. */
-  const opener = (/** @type {Job} */ { lane, conversationId: id }) => {
+  const opener = (/** @type {Failed} */ { lane, conversationId: id }) => {
     if (lane === formLane(inboxId, key)) return button(t("Open"), () => go({ view: "form" }));
     return (
       id && all.state.data?.nodes.some((one) => one.id === id) && button(t("Open"), () => go({ view: "thread", id }))

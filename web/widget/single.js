@@ -2,8 +2,8 @@
 
 import { component } from "../ui/component.js";
 import { UNREAD } from "../ui/operations.js";
-import { Unsent } from "../ui/pending.js";
 import { Thread } from "../ui/thread.js";
+import { Unsent } from "../ui/unsent.js";
 
 /** @import { Session } from "../ui/session.js" */
 /** @typedef {{ client: Session, id: string, hadFocus: () => boolean, onUnread: (count: number) => void }} Props */

@@ -67,19 +67,13 @@ const redraw = () => {
   drawing = drawing.then(draw).catch(complain);
 };
 
-const send = outbox(
-  unsent,
-  (input) => client.mutate({ mutation: SendDocument, variables: { input } }),
-  (body) => {
-    field.value = `${body} ${field.value}`.trim();
-    field.focus();
-  },
-);
+const send = outbox(unsent, (input) => client.mutate({ mutation: SendDocument, variables: { input } }));
 form.onsubmit = (event) => {
   event.preventDefault();
-  if (!picker.value) return complain(new Error("There is no conversation to write in."));
+  const [chosen] = picker.selectedOptions;
+  if (!chosen) return complain(new Error("There is no conversation to write in."));
   complain();
-  send(picker.value, field.value);
+  send(chosen.value, chosen.text, field.value);
   // At once: by the time of the answer, the field may hold the next message.
   form.reset();
 };

@@ -3,27 +3,29 @@
 import { CombinedGraphQLErrors } from "@apollo/client";
 import type { SendInput } from "../generated/operations";
 
-/** Shows in `list` what is not sent yet, and returns the function that adds to it. `edit` takes back a refused text. */
-export function outbox(list: Element, send: (input: SendInput) => Promise<unknown>, edit: (body: string) => void) {
+/** Shows in `list` what is not sent yet, and returns the function that adds to it. */
+export function outbox(list: Element, send: (input: SendInput) => Promise<unknown>) {
   let sending = Promise.resolve();
 
-  async function deliver(input: SendInput, row: Element): Promise<void> {
+  async function deliver(input: SendInput, row: Element, words: Text): Promise<void> {
     try {
       await send(input);
     } catch (error) {
-      // The same text would be refused again, so offer to change it.
+      // The same text would be refused again. It is changed in its row, since the page's field may now be for someone else.
       const notice = noticeOf(error);
-      if (!(await ask(row, notice ?? (error as Error).message, notice ? "Edit" : "Try again"))) return;
-      if (notice) edit(input.content.body ?? "");
-      else await deliver(input, row);
+      const field = Object.assign(document.createElement("input"), { value: words.data, ariaLabel: "Change the text" });
+      if (!(await ask(row, notice ? [notice, " ", field] : [(error as Error).message]))) return;
+      words.data = field.value;
+      await deliver({ ...input, content: { body: field.value } }, row, words);
     }
   }
 
-  return (conversationId: string, body: string) => {
+  return (conversationId: string, title: string, body: string) => {
     // Made once for each message, so that trying again cannot double it.
     const input = { conversationId, clientMessageId: crypto.randomUUID(), content: { body } };
-    const row = list.appendChild(Object.assign(document.createElement("li"), { textContent: body }));
-    sending = sending.then(() => deliver(input, row)).then(() => row.remove());
+    const [row, words] = [list.appendChild(document.createElement("li")), new Text(body)];
+    row.append(`${title}: `, words);
+    sending = sending.then(() => deliver(input, row, words)).then(() => row.remove());
   };
 }
 
@@ -33,12 +35,12 @@ function noticeOf(error: unknown): string | null {
   return extensions?.reason === "CONTENT_REFUSED" ? String(extensions.notice) : null;
 }
 
-/** Resolves to whether `remedy` was chosen over discarding the message. */
-function ask(row: Element, problem: string, remedy: string): Promise<boolean> {
+/** Resolves to whether to try again, rather than discard the message. */
+function ask(row: Element, problem: (string | Node)[]): Promise<boolean> {
   const question = row.appendChild(Object.assign(document.createElement("p"), { role: "alert" }));
   return new Promise<boolean>((resolve) => {
     const button = (textContent: string, chosen: boolean) =>
       Object.assign(document.createElement("button"), { textContent, onclick: () => resolve(chosen) });
-    question.append(`${problem} `, button(remedy, true), " ", button("Discard", false));
+    question.append(...problem, " ", button("Try again", true), " ", button("Discard", false));
   }).finally(() => question.remove());
 }
