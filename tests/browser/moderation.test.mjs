@@ -81,7 +81,7 @@ test("a removal that has failed says which, and is not hidden by another", async
   await failure.waitFor();
   await page.getByText("Messages before it (1)").click();
   await page.getByRole("button", { name: "Remove message" }).first().click();
-  await inLog(page, /Sonja. removed a reported message/).waitFor();
+  await page.locator(".evidence").getByText("Removed", { exact: true }).waitFor();
   assert.equal(await failure.count(), 1);
   await click(page, "Remove message");
   await failure.waitFor({ state: "detached" });
