@@ -37,15 +37,17 @@ export function act(where, query, input, label) {
 }
 
 /**
- * Drops such changes that have not been confirmed. One that is under way may still be made.
+ * Such changes that have not been confirmed, oldest first.
+ * @template Result, Input
  * @param {{ client: Session, details: Details }} where
- * @param {string} query
+ * @param {Operation<Result, { input: Input }>} query
  */
-export function withdraw({ client, details }, query) {
-  const { outbox } = client.keeping;
-  for (const { id, task } of outbox.of(details.id))
-    if (task.kind === "action" && task.query === query) outbox.discard(id);
-}
+export const unconfirmed = ({ client, details }, query) =>
+  client.keeping.outbox
+    .of(details.id)
+    .flatMap(({ id, task, refusal }) =>
+      task.kind === "action" && task.query === query ? [{ id, refusal, input: /** @type {Input} */ (task.input) }] : [],
+    );
 
 /**
  * The input of the last such change that is still on its way, which a control shows in place of what is stored.
@@ -53,9 +55,4 @@ export function withdraw({ client, details }, query) {
  * @param {{ client: Session, details: Details }} where
  * @param {Operation<Result, { input: Input }>} query
  */
-export function intended({ client, details }, query) {
-  const inputs = client.keeping.outbox
-    .of(details.id)
-    .flatMap(({ task, refusal }) => (task.kind === "action" && task.query === query && !refusal ? [task.input] : []));
-  return /** @type {Input | undefined} */ (inputs.at(-1));
-}
+export const intended = (where, query) => unconfirmed(where, query).findLast(({ refusal }) => !refusal)?.input;

@@ -73,6 +73,22 @@ export class Self {
   }
 
   /**
+   * Draws again only when a change of the store changes `part`.
+   * @param {Followed} store
+   * @param {() => string} part
+   */
+  followPart(store, part) {
+    let seen = part();
+    this.onEnd(
+      store.subscribe(() => {
+        const now = part();
+        if (now !== seen) this.update();
+        seen = now;
+      }),
+    );
+  }
+
+  /**
    * Follows it, and closes it in the end.
    * @template {Followed & { close(): void }} S
    * @param {S} store

@@ -1,16 +1,16 @@
 // A group's name and members, which its owners can change.
 
 import { acquaintances } from "./acquaintances.js";
-import { act, intended, withdraw } from "./actions.js";
+import { act, intended, unconfirmed } from "./actions.js";
 import { component } from "./component.js";
 import { h } from "./dom.js";
 import { Draft } from "./drafts.js";
 import { LABEL_LENGTH, useLimits } from "./limits.js";
 import { ACQUAINTANCES, REMOVE_GROUP_MEMBER, SET_GROUP_MEMBER, UPDATE_GROUP } from "./operations.js";
 import { avatar, button, fault, form, iconButton, loaded, loading, said } from "./parts.js";
-import { refusedChange } from "./refused.js";
+import { isRefusedText } from "./refused.js";
 import { textField } from "./text-field.js";
-import { t } from "./words.js";
+import { explain, t } from "./words.js";
 
 /** @import { Member } from "./roster.js" */
 /** @import { Details, Session } from "./session.js" */
@@ -36,11 +36,11 @@ export const Group = component("dengon-group", (/** @type {Props} */ props, self
     confirm(question) && act(props, REMOVE_GROUP_MEMBER, { conversationId, userId }, label);
 
   const renaming = () => {
-    const refused = refusedChange(props, UPDATE_GROUP);
+    const refused = unconfirmed(props, UPDATE_GROUP).findLast(isRefusedText);
     const title = name.value.title ?? (refused?.input ?? intended(props, UPDATE_GROUP))?.title ?? props.details.title;
     const rename = () => {
       // One that is still on its way could be refused, and would then outlive this one.
-      withdraw(props, UPDATE_GROUP);
+      for (const { id } of unconfirmed(props, UPDATE_GROUP)) client.keeping.outbox.discard(id);
       act(props, UPDATE_GROUP, { conversationId, title: title.trim() }, t("Rename"));
       name.clear();
     };
@@ -52,7 +52,7 @@ export const Group = component("dengon-group", (/** @type {Props} */ props, self
         textField(t("Group name"), title, (title) => name.change({ title }), { limit: LABEL_LENGTH, required: true }),
         h("button", null, t("Rename")),
       ),
-      refused && fault(refused.notice),
+      refused?.refusal && fault(explain(refused.refusal)),
     );
   };
 

@@ -1,14 +1,12 @@
 // Words that the host's rules have refused go back to where they were typed.
 
 import { asTyped, startMending } from "./pending.js";
-import { explain } from "./words.js";
 
-/** @import { Operation } from "../client/graphql.js" */
 /** @import { Job } from "../client/outbox.js" */
 /** @import { Drafts } from "./drafts.js" */
-/** @import { Details, Session } from "./session.js" */
+/** @import { Session } from "./session.js" */
 
-const isRefusedText = (/** @type {Job} */ { refusal }) => refusal?.reason === "CONTENT_REFUSED";
+export const isRefusedText = (/** @type {Pick<Job, "refusal">} */ { refusal }) => refusal?.reason === "CONTENT_REFUSED";
 
 /** What the user takes out of the draft must not stay in storage beside it. */
 const withoutWords = (/** @type {Exclude<Job["task"], { kind: "action" }>} */ task) => ({
@@ -51,19 +49,4 @@ export function useHandBack(client, lane, drafts) {
     });
     outbox.discard(job.id);
   };
-}
-
-/**
- * The input of such a change whose text was refused, for its box to show. The job stays, and says that it was not done.
- * @template Result, Input
- * @param {{ client: Session, details: Details }} where
- * @param {Operation<Result, { input: Input }>} query
- */
-export function refusedChange({ client, details }, query) {
-  const { task, refusal } =
-    client.keeping.outbox
-      .of(details.id)
-      .findLast((job) => isRefusedText(job) && job.task.kind === "action" && job.task.query === query) ?? {};
-  if (task?.kind !== "action" || !refusal) return undefined;
-  return { input: /** @type {Input} */ (task.input), notice: explain(refusal) };
 }

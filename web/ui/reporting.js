@@ -165,13 +165,9 @@ export function useReport(props, self) {
     const { message, person } = draft.value;
     return draft.isBlank ? "" : JSON.stringify([message?.id, person?.id]);
   };
-  const state = self.state({ target: target(), sent: false });
+  const state = self.state({ sent: false });
   // Not on every change of the shelf, which would draw the whole history again at each key.
-  self.onEnd(
-    client.keeping.shelf.subscribe(() => {
-      if (state.target !== target()) state.target = target();
-    }),
-  );
+  self.followPart(client.keeping.shelf, target);
 
   /** @param {Partial<Report>} about */
   const start = (about) => {
@@ -201,6 +197,6 @@ export function useReport(props, self) {
         button(t("Close"), () => onEnd(false)),
       ),
     /** Nothing, while none is being written. */
-    form: () => state.target && Reporting({ key: state.target, client, details: props.details, draft, onEnd }),
+    form: () => !draft.isBlank && Reporting({ key: target(), client, details: props.details, draft, onEnd }),
   };
 }

@@ -51,15 +51,8 @@ export const failedIn = (client, lane) => failures(client).find((one) => one.lan
  * @param {Self} self
  */
 export function followFailures(client, self) {
-  const lanes = () => String(handedBack(client).map(({ lane }) => lane));
-  let drawn = lanes();
   self.follow(client.keeping.outbox);
-  self.onEnd(
-    client.keeping.shelf.subscribe(() => {
-      if (drawn !== lanes()) self.update();
-      drawn = lanes();
-    }),
-  );
+  self.followPart(client.keeping.shelf, () => String(handedBack(client).map(({ lane }) => lane)));
 }
 
 /** @typedef {{ client: Session, shown: string | undefined, opener: (failed: Failed) => Child }} Props */
