@@ -38,8 +38,8 @@ export class Server {
     await this.launch();
   }
 
-  /** Makes its folder and database, and fills in `settings`. */
-  prepare() {
+  /** Makes its folder and database, and fills in `settings`. With `sqlite`, it is on SQLite even if PostgreSQL is there. */
+  prepare({ sqlite = false } = {}) {
     if (!existsSync(BINARY)) throw new Error(`${BINARY} is missing: run \`cargo build --release\`, or set DENGON_BIN`);
     // Nothing is inherited, so the caller's own settings cannot point it at real data.
     this.settings = {
@@ -49,7 +49,7 @@ export class Server {
       DENGON_RATE_LIMIT: "0",
       DENGON_DATA_DIR: this.#createFolder(),
       RUST_LOG: process.env.RUST_LOG ?? "warn",
-      ...(DENGON_TEST_POSTGRES && { DENGON_DATABASE_URL: this.#createDatabase(DENGON_TEST_POSTGRES) }),
+      ...(DENGON_TEST_POSTGRES && !sqlite && { DENGON_DATABASE_URL: this.#createDatabase(DENGON_TEST_POSTGRES) }),
       ...(DENGON_TEST_S3 && bucketSettings(DENGON_TEST_S3, this.#name)),
     };
   }

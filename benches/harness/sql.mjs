@@ -2,8 +2,13 @@
 
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 const PSQL = process.env.POSTGRES_BIN ? join(process.env.POSTGRES_BIN, "psql") : "psql";
+/** A watcher rests so many times as long as its last look took, to leave the machine to what it watches. */
+const REST_PER_LOOK = 20;
+const MAX_REST_MS = 1000;
+const GIVE_UP_MS = 30 * 60_000;
 
 /**
  * Runs the commands on one connection, and returns what they print, in English and without headings.
@@ -27,4 +32,21 @@ export function selectNumbers({ settings: { DENGON_DATABASE_URL, DENGON_DATA_DIR
     ? psql(DENGON_DATABASE_URL, sql)
     : execFileSync("sqlite3", [...options, join(DENGON_DATA_DIR, "dengon.db"), sql], { encoding: "utf8" });
   return row.split("|").map(Number);
+}
+
+/**
+ * Resolves once the query finds no row, to the last time at which it was seen to find one, or else to that of the call.
+ * @param {import("./server.mjs").Server} server
+ * @param {string} sql
+ * @param {AbortSignal} signal
+ */
+export async function watchUntilNone(server, sql, signal) {
+  const start = Date.now();
+  for (let seen = start; seen - start < GIVE_UP_MS; ) {
+    const asked = Date.now();
+    if (selectNumbers(server, `SELECT count(*) FROM (${sql} LIMIT 1) AS found`)[0] === 0) return seen;
+    seen = asked;
+    await sleep(Math.min(MAX_REST_MS, (Date.now() - asked) * REST_PER_LOOK), undefined, { signal });
+  }
+  throw new Error(`after ${GIVE_UP_MS} ms there are still rows in: ${sql}`);
 }
