@@ -7,6 +7,9 @@ x-node: &node
     DENGON_PUBLIC_URL: ${DENGON_PUBLIC_URL:-http://localhost:8080}
     DENGON_JWT_SECRET: ${DENGON_JWT_SECRET:?set it in deploy/.env}
     DENGON_BACKEND_KEY: ${DENGON_BACKEND_KEY:?set it in deploy/.env}
+    DENGON_JWT_SECRET_SECONDARY: ${DENGON_JWT_SECRET_SECONDARY:-}
+    DENGON_BACKEND_KEY_SECONDARY: ${DENGON_BACKEND_KEY_SECONDARY:-}
+    DENGON_RETENTION: ${DENGON_RETENTION:-}
     DENGON_DATABASE_URL: postgres://dengon:${POSTGRES_PASSWORD:?set it in deploy/.env}@postgres/dengon
     DENGON_STORAGE_URL: s3://dengon
     DENGON_LOG_FORMAT: json

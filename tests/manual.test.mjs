@@ -9,6 +9,7 @@ import { buildSchema, parse, validate } from "graphql";
 const PAGES = [
   "README.md",
   "CONTRIBUTING.md",
+  "examples/from-talkjs/README.md",
   "examples/marketplace/README.md",
   ...readdirSync("docs")
     .filter((name) => name.endsWith(".md"))
