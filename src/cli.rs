@@ -9,14 +9,16 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::clock::now;
-use crate::config::{Data, Settings, Signing};
+use crate::commands::import::Run;
+use crate::commands::{backup, copy, export, import};
+use crate::config::{Data, Keeping, Settings, Signing};
 use crate::domain::ids::UserId;
 use crate::http::Tokens;
 use crate::secrets::{self, Secret};
 use crate::server::Server;
 use crate::stdout::print;
 use crate::store::Purpose;
-use crate::{backup, demo, graphql, logging};
+use crate::{demo, graphql, logging};
 
 /// A GraphQL messaging server for DMs, groups and shop inquiries, behind your own login.
 #[derive(Parser)]
@@ -58,6 +60,41 @@ enum Command {
     Backup {
         /// A new or empty folder
         dir: PathBuf,
+        #[command(flatten)]
+        data: Data,
+    },
+    /// Take in people and history from a file of JSON lines, also while the server runs
+    ///
+    /// The whole file is checked before anything is stored. Running it again adds only what is new.
+    Import {
+        /// The folder that holds dengon.jsonl and its files, or the .jsonl file itself
+        dir: PathBuf,
+        /// Check everything, and store nothing
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        keeping: Keeping,
+        #[command(flatten)]
+        data: Data,
+    },
+    /// Write people and history as JSON lines, with the files, also while the server runs
+    Export {
+        /// A new or empty folder
+        dir: PathBuf,
+        /// Only this person's data, for an access request
+        #[arg(long, value_name = "ID")]
+        user: Option<String>,
+        #[command(flatten)]
+        data: Data,
+    },
+    /// Copy everything into an empty database of either kind, with the servers stopped
+    Copy {
+        /// sqlite://PATH or postgres://USER:PASSWORD@HOST/NAME
+        #[arg(long, value_name = "URL")]
+        to_database: String,
+        /// file:///FOLDER or s3://BUCKET/PREFIX [default: the files stay where they are]
+        #[arg(long, value_name = "URL")]
+        to_storage: Option<String>,
         #[command(flatten)]
         data: Data,
     },
@@ -122,8 +159,11 @@ async fn run(command: Command) -> anyhow::Result<()> {
         Command::Token { user_id, name, ttl, data, signing } => {
             let user = UserId::parse("USER_ID", &user_id).map_err(|error| anyhow!(error.message))?;
             let secret = secrets::resolve(Secret::Jwt, signing.jwt_secret.as_deref(), &data.data_dir)?;
-            let token =
-                Tokens::new(&secret, signing.jwt_user_claim, None)?.sign(&user, name.as_deref(), now().plus(ttl));
+            let token = Tokens::new(&secret, None, signing.jwt_user_claim, None)?.sign(
+                &user,
+                name.as_deref(),
+                now()..now().plus(ttl),
+            );
             print(&format!("{}\n", token.map_err(|error| anyhow!(error.message))?))
         }
         Command::Migrate(data) => {
@@ -131,6 +171,13 @@ async fn run(command: Command) -> anyhow::Result<()> {
             print("The database is up to date.\n")
         }
         Command::Backup { dir, data } => backup::run(&data, &dir).await,
+        Command::Import { dir, dry_run, keeping, data } => {
+            Box::pin(import::run(&data, &keeping, &dir, if dry_run { Run::Dry } else { Run::Real })).await
+        }
+        Command::Export { dir, user, data } => Box::pin(export::run(&data, &dir, user.as_deref())).await,
+        Command::Copy { to_database, to_storage, data } => {
+            Box::pin(copy::run(&data, &to_database, to_storage.as_deref())).await
+        }
         Command::Schema => print(&graphql::sdl()),
     }
 }

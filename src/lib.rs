@@ -1,8 +1,8 @@
 //! dengon is a server, not a library: its interface is GraphQL and the command line, and nothing here is promised.
 
-mod backup;
 mod cli;
 mod clock;
+mod commands;
 mod config;
 mod delivery;
 mod demo;
@@ -15,6 +15,7 @@ mod live;
 mod logging;
 mod media;
 mod metrics;
+mod progress;
 mod secrets;
 mod server;
 mod service;

@@ -34,6 +34,16 @@ pub fn resolve(secret: Secret, given: Option<&str>, data_dir: &Path) -> anyhow::
         None => kept(secret, data_dir)
             .with_context(|| format!("{}: cannot use {}", secret.name(), path(data_dir).display()))?,
     };
+    checked(secret, secret.name(), value)
+}
+
+/// One that is accepted beside the main one while that is being changed.
+pub fn secondary(secret: Secret, given: Option<&str>) -> anyhow::Result<Option<String>> {
+    let name = format!("{}_SECONDARY", secret.name());
+    given.filter(|value| !value.is_empty()).map(|value| checked(secret, &name, value.into())).transpose()
+}
+
+fn checked(secret: Secret, name: &str, value: String) -> anyhow::Result<String> {
     let value = match secret {
         // A header cannot carry the line end that a secret read from a file often has.
         Secret::BackendKey => value.trim().to_owned(),
@@ -41,16 +51,11 @@ pub fn resolve(secret: Secret, given: Option<&str>, data_dir: &Path) -> anyhow::
     };
     if value.trim() != value {
         // It stays, since the app may be signing with the same bytes.
-        let name = secret.name();
         tracing::warn!(
             "{name} begins or ends with white space, such as a line end: tokens must be signed with that too"
         );
     }
-    ensure!(
-        value.len() >= MIN_BYTES,
-        "{} must be at least {MIN_BYTES} bytes long, without any line end",
-        secret.name()
-    );
+    ensure!(value.len() >= MIN_BYTES, "{name} must be at least {MIN_BYTES} bytes long, without any line end");
     Ok(value)
 }
 

@@ -40,7 +40,11 @@ impl Server {
         let jwt_secret = secrets::resolve(Secret::Jwt, signing.jwt_secret.as_deref(), data_dir)?;
         let backend_key = secrets::resolve(Secret::BackendKey, settings.backend_key.as_deref(), data_dir)?;
         let secrets = (signing.jwt_secret.is_none() || settings.backend_key.is_none()).then(|| secrets::path(data_dir));
-        let tokens = Tokens::new(&jwt_secret, signing.jwt_user_claim.clone(), provider.clone())?;
+        let secondary_secret = secrets::secondary(Secret::Jwt, settings.jwt_secret_secondary.as_deref())?;
+        let secondary_key = secrets::secondary(Secret::BackendKey, settings.backend_key_secondary.as_deref())?;
+        let backend_keys = Vec::from_iter([backend_key].into_iter().chain(secondary_key));
+        let tokens =
+            Tokens::new(&jwt_secret, secondary_secret.as_deref(), signing.jwt_user_claim.clone(), provider.clone())?;
 
         let files = Files::new(settings.data.open_objects()?, data_dir.clone());
         let store = settings.data.open_store(Purpose::Serve).await?;
@@ -54,7 +58,7 @@ impl Server {
         if let Some(provider) = provider {
             tasks.spawn(provider.keep_fresh());
         }
-        let app = App::new(service.clone(), tokens, &backend_key, origins);
+        let app = App::new(service.clone(), tokens, &backend_keys, origins);
         tasks.spawn(stop_on_signal(app.clone())?);
         Ok(Self { address: listener.local_addr()?, service, app, listener, tasks, secrets })
     }

@@ -8,3 +8,9 @@ pub fn print(text: &str) -> anyhow::Result<()> {
         _ => Ok(()),
     }
 }
+
+/// To standard error, but not as a line of the log.
+pub fn warn(text: &str) {
+    use std::io::Write;
+    std::io::stderr().write_all(text.as_bytes()).ok();
+}

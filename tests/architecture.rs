@@ -15,6 +15,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("graphql", &["domain", "service", "live"]),
     ("http", &["domain", "graphql", "service", "live"]),
     ("config", &["domain", "store", "delivery", "service", "http"]),
+    ("commands", &["domain", "store", "service", "config", "secrets", "stdout"]),
     ("demo", &["domain", "service", "config", "server", "stdout"]),
 ];
 
@@ -71,7 +72,7 @@ fn imports_run_one_way() {
         for (path, code) in sources(layer) {
             for rest in code.split("crate::").skip(1) {
                 let used = rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
-                let shared = used == "fuzz" || (["clock", "metrics"].contains(&used) && *layer != "domain");
+                let shared = used == "fuzz" || (["clock", "metrics", "progress"].contains(&used) && *layer != "domain");
                 assert!(used == *layer || shared || allowed.contains(&used), "src/{path} uses crate::{used}");
             }
             for (library, users) in CONFINED {
@@ -217,7 +218,9 @@ fn records_come_before_the_policy_and_the_policy_before_decisions() {
         );
     }
     assert!(decisions.contains("domain::message::send"), "the lists are not being read");
-    let rank = |module: &str| (decisions.contains(module), module.starts_with("domain::policy"));
+    let is_decision =
+        |module: &str| decisions.iter().any(|listed| format!("{module}::").starts_with(&format!("{listed}::")));
+    let rank = |module: &str| (is_decision(module), module.starts_with("domain::policy"));
     for (module, used) in imports().iter().filter(|(module, _)| module.starts_with("domain::")) {
         for used in used {
             assert!(

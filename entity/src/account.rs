@@ -19,6 +19,7 @@ pub struct Model {
     pub erased: bool,
     pub erased_at: Option<i64>,
     pub suspension: Option<String>,
+    pub sessions_from: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

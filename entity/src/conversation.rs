@@ -25,6 +25,8 @@ pub struct Model {
     pub subject: Option<String>,
     pub managed: bool,
     pub frozen: bool,
+    pub first_sequence: i32,
+    pub kept_since: i64,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

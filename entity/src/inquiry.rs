@@ -22,6 +22,8 @@ pub struct Model {
     pub waited_since: Option<i64>,
     pub report_category: Option<String>,
     pub reported_id: Option<String>,
+    pub expired_entries: i32,
+    pub expired_team_notes: i32,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

@@ -10,6 +10,7 @@ mod m0002_corrections;
 mod m0003_jobs;
 mod m0004_rosters;
 mod m0005_marketplace;
+mod m0006_custody;
 mod tables;
 
 pub struct Migrator;
@@ -22,6 +23,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0003_jobs::Migration),
             Box::new(m0004_rosters::Migration),
             Box::new(m0005_marketplace::Migration),
+            Box::new(m0006_custody::Migration),
         ]
     }
 }
@@ -32,4 +34,9 @@ pub async fn applied(tx: &DatabaseTransaction) -> Result<Vec<String>, DbErr> {
         return Ok(Vec::new());
     }
     Ok(seaql_migrations::Entity::find().all(tx).await?.into_iter().map(|row| row.version).collect())
+}
+
+/// Whether the format that is there has this column.
+pub async fn has_column(tx: &DatabaseTransaction, table: &str, column: &str) -> Result<bool, DbErr> {
+    SchemaManager::new(tx).has_column(table, column).await
 }

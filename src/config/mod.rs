@@ -1,5 +1,6 @@
 //! Settings. Each is a flag and an environment variable, and a wrong one stops the start under its own name.
 
+mod keeping;
 mod push;
 mod send_check;
 
@@ -12,10 +13,12 @@ use clap::builder::NonEmptyStringValueParser;
 use url::Url;
 
 use crate::domain::conversation::ConversationKind;
-use crate::domain::message::attachment::FileRules;
+
 use crate::http::{Origins, Provider};
 use crate::service::Rules;
 use crate::store::{Location, Objects, Purpose, Store};
+
+pub use self::keeping::Keeping;
 
 /// Within the data directory.
 pub const FILES_FOLDER: &str = "files";
@@ -63,13 +66,8 @@ pub struct Settings {
     #[arg(long, env = "DENGON_RATE_LIMIT", default_value_t = 20, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     rate_limit: u32,
 
-    /// The largest file that may be uploaded
-    #[arg(long, env = "DENGON_MAX_ATTACHMENT_BYTES", default_value_t = 26_214_400, value_name = "BYTES",
-          value_parser = clap::value_parser!(u64).range(1..=i32::MAX as u64))]
-    max_attachment_bytes: u64,
-    /// The types that may be uploaded, such as image/*,application/pdf [default: all but executables]
-    #[arg(long, env = "DENGON_ATTACHMENT_TYPES", value_name = "TYPES")]
-    attachment_types: Option<String>,
+    #[command(flatten)]
+    keeping: Keeping,
     #[command(flatten)]
     pub data: Data,
 
@@ -78,6 +76,12 @@ pub struct Settings {
     /// Your backend's credential; 32 bytes or more [default: generated once]
     #[arg(long, env = "DENGON_BACKEND_KEY", hide_env_values = true, value_name = "KEY")]
     pub backend_key: Option<String>,
+    /// Accepted beside the JWT secret while you change that; it never signs
+    #[arg(long, env = "DENGON_JWT_SECRET_SECONDARY", hide_env_values = true, value_name = "SECRET")]
+    pub jwt_secret_secondary: Option<String>,
+    /// Accepted beside the backend key while you change that
+    #[arg(long, env = "DENGON_BACKEND_KEY_SECONDARY", hide_env_values = true, value_name = "KEY")]
+    pub backend_key_secondary: Option<String>,
     /// An identity provider's keys (RS, PS, ES256, ES384, EdDSA); needs the issuer and the audience too
     #[arg(long, env = "DENGON_JWKS_URL", value_name = "URL")]
     jwks_url: Option<String>,
@@ -130,6 +134,15 @@ impl Data {
             .map_or(Ok(Location::sqlite_in(&self.data_dir)), |url| url.parse().context("DENGON_DATABASE_URL is wrong"))
     }
 
+    /// For a command that reads, so that a wrong setting does not make a new database.
+    pub async fn open_existing_store(&self, purpose: Purpose) -> anyhow::Result<Store> {
+        let location = self.location()?;
+        if !location.may_exist() {
+            location.existing_file()?;
+        }
+        self.open_store(purpose).await
+    }
+
     pub async fn open_store(&self, purpose: Purpose) -> anyhow::Result<Store> {
         let setting = match given(&self.database_url) {
             Some(_) => "DENGON_DATABASE_URL",
@@ -148,18 +161,11 @@ impl Settings {
                 .with_context(|| format!("DENGON_USERS_MAY_OPEN: \"{kind}\" is not direct, group or inquiry"))
         };
         let users_may_open = list(&self.users_may_open).map(kind).collect::<anyhow::Result<_>>()?;
-        let pattern = |pattern: &str| {
-            let parsed = pattern.parse::<mime::Mime>().ok().filter(|parsed| !parsed.subtype().as_str().is_empty());
-            parsed
-                .map(|parsed| parsed.essence_str().to_owned())
-                .with_context(|| format!("DENGON_ATTACHMENT_TYPES: \"{pattern}\" is not a type, such as image/*"))
-        };
-        let types =
-            list(given(&self.attachment_types).unwrap_or_default()).map(pattern).collect::<anyhow::Result<_>>()?;
         Ok(Rules {
             users_may_open,
             writes_per_second: self.rate_limit,
-            files: FileRules { max_bytes: self.max_attachment_bytes, types },
+            files: self.keeping.files()?,
+            retention: self.keeping.retention()?,
             public_url: given(&self.public_url).unwrap_or_default().trim_end_matches('/').into(),
         })
     }

@@ -26,6 +26,10 @@ pub async fn attempt(store: &Store, webhook: &Webhook, delivery: &Delivery, base
         return Ok(());
     }
     let (access, message) = look_up(store, &webhook.caller(), &delivery.topic).await?;
+    let has_expired = access.is_some() && delivery.topic.sequence.is_some() && message.is_none();
+    if has_expired {
+        return Ok(());
+    }
     let Some(body) = webhook.body(&delivery.topic, access.as_ref(), message.as_ref(), base_url) else { return Ok(()) };
     let secret = decode_secret(&webhook.secret).ok_or_else(|| Failure::retry("its secret cannot be read"))?;
     let request = signed(CLIENT.post(&webhook.url)?, &secret, &format!("msg_{:x}", delivery.id), &body);

@@ -28,7 +28,7 @@ pub async fn run(mut settings: Settings) -> anyhow::Result<()> {
     sample::fill(&server.service).await.map_err(|error| anyhow!("the sample data was refused: {}", error.message))?;
     let mut links = String::from("\nSign in as one of the sample people, each in a tab of their own:\n");
     for (id, name, part) in sample::PEOPLE {
-        let token = server.app.tokens.sign(&UserId(id.into()), None, now().plus(LINKS_LAST));
+        let token = server.app.tokens.sign(&UserId(id.into()), None, now()..now().plus(LINKS_LAST));
         let token = token.map_err(|error| anyhow!(error.message))?;
         let origin = format!("http://{}", server.address);
         links += &format!("\n  {name}, {part}\n  {id}, app:      {origin}/#token={token}\n");

@@ -23,6 +23,7 @@ pub enum Event {
     ConversationLost { user: UserId, conversation: ConversationId },
     InboxesLost { users: Vec<UserId>, inboxes: Arc<[InboxId]> },
     Deactivated { user: UserId },
+    SessionsRevoked { user: UserId, before: Timestamp },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use strum::{EnumDiscriminants, EnumString, IntoStaticStr, VariantArray};
 
 use super::error::Result;
-use super::ids::UserId;
+use super::ids::{ConversationId, UserId};
 
 /// Each has at most one row, so scheduling it again only moves its time. It may run more than once, and on two nodes at
 /// once, so it must look at the current state before it acts.
@@ -22,6 +22,10 @@ pub enum Job {
     PruneOutbox,
     /// Tells a user's streams that their suspension has run out, which it does without this.
     SuspensionEnd(UserId),
+    /// Deletes the messages and the log that a deleted conversation has left.
+    Deletion(ConversationId),
+    /// Deletes what is past the retention period. Only a node that has one takes it up.
+    Expiry,
 }
 
 impl Job {
@@ -32,7 +36,8 @@ impl Job {
     pub fn key(&self) -> String {
         match self {
             Self::Erasure(user) | Self::SuspensionEnd(user) => user.to_string(),
-            Self::Broadcasts | Self::Sweep | Self::PruneOutbox => String::new(),
+            Self::Deletion(conversation) => conversation.to_string(),
+            Self::Broadcasts | Self::Sweep | Self::PruneOutbox | Self::Expiry => String::new(),
         }
     }
 
@@ -40,6 +45,8 @@ impl Job {
         Ok(match kind {
             JobKind::Broadcasts => Self::Broadcasts,
             JobKind::Erasure => Self::Erasure(UserId::parse("key", key)?),
+            JobKind::Deletion => Self::Deletion(ConversationId::parse("key", key)?),
+            JobKind::Expiry => Self::Expiry,
             JobKind::Sweep => Self::Sweep,
             JobKind::PruneOutbox => Self::PruneOutbox,
             JobKind::SuspensionEnd => Self::SuspensionEnd(UserId::parse("key", key)?),

@@ -28,6 +28,7 @@ pub enum List {
     Broadcasts,
     Log,
     Search,
+    FoundConversations,
 }
 
 /// Where a conversation stands in a list that is sorted by time. The id tells apart those of one instant.
@@ -132,10 +133,11 @@ impl Span {
         self
     }
 
-    /// Since there are no gaps, the page is known before anything is read.
-    pub fn window(self, count: i32) -> Result<Window> {
-        let lowest = self.after.unwrap_or(0).clamp(0, count) + 1;
-        let highest = self.before.map_or(count, |before| before.saturating_sub(1).clamp(0, count));
+    /// Since there are no gaps, the page is known before anything is read. Of `count` in all, the first `expired` are gone.
+    pub fn window(self, expired: i32, count: i32) -> Result<Window> {
+        let expired = expired.min(count);
+        let lowest = self.after.unwrap_or(0).clamp(expired, count) + 1;
+        let highest = self.before.map_or(count, |before| before.saturating_sub(1).clamp(expired, count));
         let (mut from, mut to) = (lowest, highest);
         if let Some(first) = self.first {
             to = to.min(from.saturating_add(size("first", first)? - 1));
@@ -145,7 +147,7 @@ impl Span {
         }
         Ok(Window {
             numbers: from..=to,
-            has_previous: from > if self.last.is_some() { lowest } else { 1 },
+            has_previous: from > if self.last.is_some() { lowest } else { expired + 1 },
             has_next: to < if self.first.is_some() { highest } else { count },
         })
     }

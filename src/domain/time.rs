@@ -13,6 +13,7 @@ pub struct Timestamp(pub i64);
 impl Timestamp {
     /// A due time that has passed on every node, whichever clock is behind.
     pub const AT_ONCE: Self = Self(0);
+    pub const NEVER: Self = Self(i64::MAX);
 
     /// RFC 3339, with a `T` or a space. `None` too for an instant that could not be written that way in UTC.
     pub fn parse(text: &str) -> Option<Self> {
@@ -23,6 +24,10 @@ impl Timestamp {
 
     pub fn from_seconds(seconds: f64) -> Self {
         Self((seconds * 1e6) as i64)
+    }
+
+    pub const fn of_whole_seconds(seconds: i64) -> Self {
+        Self(seconds.saturating_mul(1_000_000))
     }
 
     pub fn seconds(self) -> i64 {

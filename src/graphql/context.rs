@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use super::loaders::{Loaders, Source};
 use super::running::event_flow::EventFlow;
 use super::running::meter::Meter;
+use crate::clock::now;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::Inbox;
@@ -18,11 +19,14 @@ use crate::domain::inbox::InboxRole;
 use crate::domain::people::identity::{Caller, Identity, Subject};
 use crate::domain::people::user::User;
 use crate::domain::policy::{Access, InboxAccess};
+use crate::domain::time::Timestamp;
 use crate::service::Service;
 
 pub struct Session {
     loaders: Arc<Loaders>,
     caller: Result<Caller>,
+    /// When the caller was found to be signed in.
+    pub admitted_at: Timestamp,
     /// What the guards of root fields have judged, for their resolvers to reuse.
     judged: Mutex<Judged>,
     meter: Option<Arc<Meter>>,
@@ -56,7 +60,7 @@ impl Session {
         meter: Option<Arc<Meter>>,
         event_flow: Option<Arc<EventFlow>>,
     ) -> Self {
-        Self { loaders, caller, judged: Mutex::default(), meter, event_flow }
+        Self { loaders, caller, admitted_at: now(), judged: Mutex::default(), meter, event_flow }
     }
 
     /// Every subscription passes its events through this.

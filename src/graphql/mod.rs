@@ -44,6 +44,7 @@ struct Query(
     message::search::SearchQuery,
     safety::reports::ModerationQuery,
     safety::content_rules::ContentRuleQuery,
+    custody::finding::FindingQuery,
 );
 
 #[derive(MergedObject, Default)]
@@ -70,6 +71,8 @@ struct Mutation(
     safety::reports::ModerationMutation,
     safety::sanctions::SanctionMutation,
     safety::content_rules::ContentRuleMutation,
+    custody::deletion::DeletionMutation,
+    custody::sessions::SessionMutation,
 );
 
 #[derive(MergedSubscription, Default)]

@@ -60,7 +60,7 @@ impl App {
         let missing = || Error::unauthenticated("Send a user's token or the backend key as `Authorization: Bearer …`.");
         let token = match presented {
             Presented::Authorization(header) => match bearer(header).ok_or_else(missing)? {
-                key if key_digest(key) == self.backend_key => return Ok(Credential::Backend),
+                key if self.backend_keys.contains(&key_digest(key)) => return Ok(Credential::Backend),
                 token => token,
             },
             Presented::Cookie(token) => token,
@@ -99,19 +99,19 @@ impl App {
         self.admit(&self.verify(&self.presented(request)).await).await
     }
 
-    /// Resolves when a stream's token expires or its user is deactivated. Call it before [`Self::admit`], so that
-    /// a deactivation is seen by one or the other.
+    /// Resolves when a stream's token expires or is revoked, or its user is deactivated. Call it before [`Self::admit`], so
+    /// that such a change is seen by one or the other.
     pub(super) fn revoked(&self, credential: &Result<Credential>) -> impl Future<Output = ()> + Send + use<> {
         let watch = match credential {
-            Ok(Credential::User(token)) => Some((self.service.watch_session(&token.profile.id), token.expires_at)),
+            Ok(Credential::User(token)) => Some((self.service.watch_session(&token.profile.id), token.clone())),
             _ => None,
         };
         async move {
-            let Some((session, expires_at)) = watch else { return std::future::pending().await };
-            while expires_at > now() {
+            let Some((mut session, token)) = watch else { return std::future::pending().await };
+            while token.expires_at > now() {
                 // In steps, since a timer does not follow the wall clock across a suspend or a correction.
-                let step = expires_at.since(now()).min(Duration::from_secs(60));
-                if tokio::time::timeout(step, session.deactivated()).await.is_ok() {
+                let step = token.expires_at.since(now()).min(Duration::from_secs(60));
+                if tokio::time::timeout(step, session.shut_out(token.profile.issued_at)).await.is_ok() {
                     break;
                 }
             }

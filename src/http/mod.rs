@@ -42,7 +42,7 @@ pub struct App {
     service: Arc<Service>,
     executor: Executor,
     pub tokens: Tokens,
-    backend_key: Digest,
+    backend_keys: Vec<Digest>,
     origins: Origins,
     /// Cancelled when the server starts to stop.
     pub stopping: CancellationToken,
@@ -52,12 +52,12 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(service: Arc<Service>, tokens: Tokens, backend_key: &str, origins: Origins) -> Arc<Self> {
+    pub fn new(service: Arc<Service>, tokens: Tokens, backend_keys: &[String], origins: Origins) -> Arc<Self> {
         Arc::new(Self {
             executor: Executor::new(service.clone()),
             service,
             tokens,
-            backend_key: credentials::key_digest(backend_key),
+            backend_keys: backend_keys.iter().map(|key| credentials::key_digest(key)).collect(),
             origins,
             stopping: CancellationToken::new(),
             connections: TaskTracker::new(),

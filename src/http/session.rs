@@ -28,12 +28,13 @@ pub async fn open(State(app): State<Arc<App>>, request: Parts) -> Result<impl In
     let credential = app.verify(&app.presented(&request)).await;
     let caller = app.admit(&credential).await?;
     let user = caller.require_user()?;
-    let expires_at = match credential? {
-        Credential::User(token) => token.expires_at,
-        Credential::Backend => now(),
+    // As old as the token, so that a revocation that crosses this request covers the cookie too.
+    let (issued_at, expires_at) = match credential? {
+        Credential::User(token) => (token.profile.issued_at, token.expires_at),
+        Credential::Backend => (now(), now()),
     };
     // A token of our own, since an identity provider's can be too large for a cookie.
-    Ok(set(&app, app.tokens.sign(user, None, expires_at)?, expires_at.seconds() - now().seconds()))
+    Ok(set(&app, app.tokens.sign(user, None, issued_at..expires_at)?, expires_at.seconds() - now().seconds()))
 }
 
 pub async fn close(State(app): State<Arc<App>>) -> impl IntoResponse {

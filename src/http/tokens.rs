@@ -1,5 +1,6 @@
 //! Users' JWTs.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -29,29 +30,35 @@ pub struct Token {
 
 pub struct Tokens {
     signing: EncodingKey,
-    checking: DecodingKey,
+    /// The main secret, then the secondary one if there is one.
+    checking: Vec<DecodingKey>,
     user_claim: String,
     provider: Option<Arc<Provider>>,
-    /// Tokens under the server's own secret, which never changes while it runs. Their expiry is judged at each use.
+    /// Tokens under the server's own secrets, which never change while it runs. Their expiry is judged at each use.
     verified: Cache<String, Arc<Token>>,
 }
 
 impl Tokens {
-    pub fn new(secret: &str, user_claim: String, provider: Option<Arc<Provider>>) -> anyhow::Result<Self> {
-        let secret = secret.as_bytes();
+    pub fn new(
+        secret: &str,
+        secondary: Option<&str>,
+        user_claim: String,
+        provider: Option<Arc<Provider>>,
+    ) -> anyhow::Result<Self> {
+        let accepted = [secret].into_iter().chain(secondary).map(|secret| DecodingKey::from_secret(secret.as_bytes()));
         Ok(Self {
-            signing: EncodingKey::from_secret(secret)?,
-            checking: DecodingKey::from_secret(secret)?,
+            signing: EncodingKey::from_secret(secret.as_bytes())?,
+            checking: accepted.collect::<Result<_, _>>()?,
             user_claim,
             provider,
             verified: Cache::new(CACHED_TOKENS),
         })
     }
 
-    pub fn sign(&self, user: &UserId, name: Option<&str>, expires_at: Timestamp) -> Result<String> {
+    pub fn sign(&self, user: &UserId, name: Option<&str>, lasts: Range<Timestamp>) -> Result<String> {
         let mut claims = Claims::new();
         claims.extend(["sub", &self.user_claim].map(|claim| (claim.to_owned(), user.to_string().into())));
-        claims.extend([("iat".into(), now().seconds().into()), ("exp".into(), expires_at.seconds().into())]);
+        claims.extend([("iat".into(), lasts.start.seconds().into()), ("exp".into(), lasts.end.seconds().into())]);
         claims.extend(name.map(|name| ("name".into(), name.into())));
         jsonwebtoken::encode(&Header::default(), &claims, &self.signing).map_err(|error| {
             tracing::error!(%error, "a token could not be signed");
@@ -67,8 +74,11 @@ impl Tokens {
             .map_err(|_| invalid("it is neither a JWT of a known sort nor DENGON_BACKEND_KEY"))?;
         let claims = match (header.alg, &self.provider) {
             (Algorithm::HS256, _) => {
-                let verified = jsonwebtoken::decode(token, &self.checking, &signature_only(header.alg));
-                verified.map_err(|_| invalid("its signature does not match DENGON_JWT_SECRET"))?.claims
+                let verified = self
+                    .checking
+                    .iter()
+                    .find_map(|key| jsonwebtoken::decode(token, key, &signature_only(header.alg)).ok());
+                verified.ok_or_else(|| invalid("its signature does not match DENGON_JWT_SECRET"))?.claims
             }
             (_, Some(provider)) => Box::pin(provider.verify(token, &header)).await?,
             (_, None) => return Err(invalid("it is not HS256, and DENGON_JWKS_URL is not set")),

@@ -88,8 +88,7 @@ async fn catch_up(store: &Store, hub: &Hub) -> Result<Progress> {
         LoggedCommits::Commits(commits) if commits.is_empty() => return Ok(Progress::CaughtUp),
         LoggedCommits::Commits(commits) => commits,
         LoggedCommits::LostThrough(n) => {
-            let users = store.users(&hub.connected()).await?;
-            hub.skip_to(n, users.into_iter().filter(|user| !user.active).map(|user| user.id));
+            hub.skip_to(n, store.users(&hub.connected()).await?);
             return Ok(Progress::MoreToDo);
         }
     };

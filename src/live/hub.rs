@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
-use tokio::sync::Notify;
-use tokio_util::sync::CancellationToken;
+use tokio::sync::{Notify, watch};
 
 use super::mailbox::{Charge, Interest, Mailbox, Notice};
 use crate::clock::now;
 use crate::domain::conversation::typing::Typing;
 use crate::domain::event::{ConversationEvent, Event};
 use crate::domain::ids::{ConversationId, UserId};
+use crate::domain::people::user::User;
+use crate::domain::time::Timestamp;
 use crate::metrics::METRICS;
 use crate::store::Commit;
 
@@ -39,7 +40,8 @@ struct State {
 #[derive(Default)]
 struct Connected {
     holders: usize,
-    deactivated: CancellationToken,
+    /// The streams of tokens that were issued before this time have to end.
+    shut_out_before: watch::Sender<Timestamp>,
     mailboxes: Vec<Arc<Mailbox>>,
     queued_bytes: Arc<AtomicUsize>,
 }
@@ -84,10 +86,14 @@ impl Hub {
     }
 
     /// Jumps over commits that the log cannot tell of.
-    pub(super) fn skip_to(&self, n: i64, deactivated: impl Iterator<Item = UserId>) {
+    pub(super) fn skip_to(&self, n: i64, connected: Vec<User>) {
         let mut state = self.state.lock();
         state.cursor = n;
-        deactivated.for_each(|user| state.deliver(Event::Deactivated { user }));
+        for user in connected {
+            if let Some(before) = user.shut_out_before() {
+                state.shut_out(&user.id, before);
+            }
+        }
         // No commit's number covers this RESYNC, so no subscriber may take it for an old one.
         state
             .users
@@ -115,7 +121,7 @@ impl Hub {
         let mut state = self.state.lock();
         let connected = state.users.entry(user.clone()).or_default();
         connected.holders += 1;
-        SessionWatch { hub: self.clone(), user: user.clone(), deactivated: connected.deactivated.clone() }
+        SessionWatch { hub: self.clone(), user: user.clone(), shut_out_before: connected.shut_out_before.subscribe() }
     }
 
     pub fn subscribe(self: &Arc<Self>, user: &UserId, interest: Interest) -> Subscription {
@@ -148,12 +154,18 @@ impl State {
                 self.tell([&user], &Notice::ConversationLost(conversation))
             }
             Event::InboxesLost { users, inboxes } => self.tell(&users, &Notice::InboxesLost(inboxes)),
-            Event::Deactivated { user } => {
-                if let Some(connected) = self.users.get_mut(&user) {
-                    connected.mailboxes.clear();
-                    std::mem::take(&mut connected.deactivated).cancel();
-                }
-            }
+            Event::Deactivated { user } => self.shut_out(&user, Timestamp::NEVER),
+            Event::SessionsRevoked { user, before } => self.shut_out(&user, before),
+        }
+    }
+
+    fn shut_out(&mut self, user: &UserId, before: Timestamp) {
+        let Some(connected) = self.users.get_mut(user) else { return };
+        connected.shut_out_before.send_modify(|earlier| *earlier = before.max(*earlier));
+        if before == Timestamp::NEVER {
+            // A new start, for the streams that they open if they are brought back.
+            connected.mailboxes.clear();
+            connected.shut_out_before = watch::Sender::default();
         }
     }
 
@@ -165,16 +177,16 @@ impl State {
     }
 }
 
-/// Held by a connection for as long as it wants to hear of its user's deactivation.
+/// Held by a connection for as long as it wants to hear of its user's deactivation, or of its token's revocation.
 pub struct SessionWatch {
     hub: Arc<Hub>,
     user: UserId,
-    deactivated: CancellationToken,
+    shut_out_before: watch::Receiver<Timestamp>,
 }
 
 impl SessionWatch {
-    pub async fn deactivated(&self) {
-        self.deactivated.cancelled().await;
+    pub async fn shut_out(&mut self, issued_at: Timestamp) {
+        self.shut_out_before.wait_for(|before| issued_at.max(Timestamp(0)) < *before).await.ok();
     }
 }
 

@@ -56,6 +56,10 @@ impl Feed {
                 }
                 // The removal may be among the events that this stands for.
                 (Notice::Resync, Some(only)) => return self.access_now(only.id).await.map(|_| Notice::Resync),
+                // Its message was gone when this node came to load it. The ACCESS_LOST or UPDATED that says why is yet to come.
+                (Notice::Conversation(event, _), _) if event.sequence.is_some() && event.message.is_none() => {
+                    return Some(Notice::Resync);
+                }
                 // A message that was loaded after its event may hold a change made since the subscriber's removal.
                 (Notice::Conversation(event, place), only)
                     if event.message.as_ref().is_some_and(|message| message.revision > event.revision) =>

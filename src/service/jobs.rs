@@ -33,6 +33,8 @@ impl Service {
         match job {
             Job::Broadcasts => self.continue_broadcasts().await,
             Job::Erasure(user) => self.continue_erasure(user).await,
+            Job::Deletion(conversation) => self.continue_deletion(*conversation).await,
+            Job::Expiry => self.expire().await,
             Job::Sweep => self.sweep().await,
             Job::PruneOutbox => self.prune_outbox().await,
             Job::SuspensionEnd(user) => self.end_suspension(user).await,
@@ -40,7 +42,7 @@ impl Service {
     }
 
     async fn schedule_at_start(&self) -> Result<()> {
-        for job in &Job::AT_START {
+        for job in Job::AT_START.iter().chain(self.rules.retention.map(|_| &Job::Expiry)) {
             self.store.schedule_at_once(job).await?;
         }
         self.store.bring_back_erasures(now().plus(ERASURE_WAITS_AT_MOST)).await
@@ -85,6 +87,7 @@ pub async fn run(service: Arc<Service>) {
         sleep(RETRY_AFTER).await;
     }
     let (mut idle, mut running) = (JobKind::VARIANTS.to_vec(), JoinSet::new());
+    idle.retain(|kind| *kind != JobKind::Expiry || service.rules.retention.is_some());
     loop {
         match service.store.lease_job(&idle, now(), now().plus(LEASE)).await {
             Ok(Some(lease)) => {

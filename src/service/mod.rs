@@ -16,6 +16,7 @@ mod shares;
 mod write;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::task::JoinSet;
 use tracing::Instrument;
@@ -38,6 +39,11 @@ use crate::store::Store;
 pub use self::changes::Change;
 
 pub use self::conversation::conversations::Readers;
+pub use self::custody::export::Exporter;
+pub use self::custody::import::Importer;
+pub use self::custody::import_check::{Findings, Holdings, check as check_import};
+pub use self::custody::import_files::Intake;
+pub use self::custody::import_folder::ImportFolder;
 pub use self::inbox::inquiries::Queue;
 pub use self::message::files::Files;
 pub use self::message::search::Hit;
@@ -51,6 +57,7 @@ pub struct Rules {
     /// Per user; 0 for no limit.
     pub writes_per_second: u32,
     pub files: FileRules,
+    pub retention: Option<Duration>,
     /// The prefix of the URLs that are handed out, with no slash at its end. It may be empty.
     pub public_url: String,
 }

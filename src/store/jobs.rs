@@ -59,6 +59,10 @@ impl Store {
         self.housekeeper.upsert(vec![&JobRow::new(job, Timestamp::AT_ONCE)]).await
     }
 
+    pub async fn has_job(&self, kind: JobKind) -> Result<bool> {
+        Ok(self.record::<JobRow>(Entity::find().filter(Column::Kind.eq(&kind))).await?.is_some())
+    }
+
     /// Makes the erasures that are set for after `latest` due at once.
     pub async fn bring_back_erasures(&self, latest: Timestamp) -> Result<()> {
         let stranded = Column::Kind.eq(&JobKind::Erasure).and(Column::RunAt.gt(&latest));

@@ -23,11 +23,15 @@ mod working_set;
 
 pub use change_log::{Audiences, Commit, LoggedCommits};
 pub use conversation::access::LastMessages;
+pub use custody::copying::Copy;
+pub use custody::exporting::Pairs;
+pub use custody::scratch::{Entries, Extent, Known, PlanRow, Scratch};
 pub use database::connect::{Location, Purpose, SQLITE_FILE, Store};
 pub use database::db::Db;
 pub use database::dialect::prepare_sqlite;
 pub use database::ration::rationing_reads;
 pub use database::snapshot::Snapshot;
+pub use database::turns::Turns;
 pub use database::tx::Tx;
 pub use inbox::inquiries::StatusCounts;
 pub use inbox::queue::QueueScope;

@@ -2,9 +2,10 @@
 
 use std::mem::discriminant;
 
-use sea_orm::sea_query::{Expr, OnConflict, Query};
+use sea_orm::sea_query::{self, Expr, InsertStatement, OnConflict, Query};
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, EntityTrait, FromQueryResult, Iterable, PrimaryKeyToColumn, QueryResult, Select,
+    Value,
 };
 
 use super::arrays;
@@ -87,9 +88,9 @@ impl Db {
         self.insert_or(records, None).await
     }
 
-    /// Leaves a row that has the record's key as it is.
-    pub(super) async fn insert_if_missing<R: Record>(&self, record: &R) -> Result<()> {
-        self.insert_or(vec![record], Some(OnConflict::new().do_nothing().to_owned())).await
+    /// Leaves a row that has a record's key as it is.
+    pub(super) async fn insert_if_missing<R: Record>(&self, records: &[R]) -> Result<()> {
+        self.insert_or(records.iter().collect(), Some(OnConflict::new().do_nothing().to_owned())).await
     }
 
     /// Inserts the records, or overwrites the rows that have their keys.
@@ -114,6 +115,19 @@ impl Db {
         Ok(self.change(table, Rows::MayOverlap, Query::delete().from_table(table).and_where(rows).take()).await?)
     }
 
+    /// `nullable` says which of the statement's columns may be null.
+    pub(super) fn add_rows(
+        &self,
+        insert: &mut InsertStatement,
+        nullable: impl Iterator<Item = bool>,
+        mut rows: impl Iterator<Item = impl Iterator<Item = Value>>,
+    ) -> sea_query::error::Result<()> {
+        match self.is_shared() {
+            true => insert.select_from(arrays::rows(nullable, rows)).map(drop),
+            false => rows.try_for_each(|cells| insert.values(cells.map(Expr::val)).map(drop)),
+        }
+    }
+
     pub(super) async fn insert_or<R: Record>(&self, records: Vec<&R>, conflict: Option<OnConflict>) -> Result<()> {
         // A plain insert of a row that another change concerns would fail either way.
         let overlap = if conflict.is_some() { Rows::MayOverlap } else { Rows::Apart };
@@ -126,14 +140,8 @@ impl Db {
                 let mut model = record.to_model();
                 Column::<R>::iter().filter_map(move |column| model.take(column).into_value())
             });
-            if self.is_shared() {
-                let nullable = Column::<R>::iter().map(|column| column.def().is_null());
-                insert.select_from(arrays::rows(nullable, rows)).map_err(log_as_internal)?;
-            } else {
-                for cells in rows {
-                    insert.values(cells.map(Expr::val)).map_err(log_as_internal)?;
-                }
-            }
+            let nullable = Column::<R>::iter().map(|column| column.def().is_null());
+            self.add_rows(&mut insert, nullable, rows).map_err(log_as_internal)?;
             if let Some(conflict) = &conflict {
                 insert.on_conflict(conflict.clone());
             }

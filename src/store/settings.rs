@@ -35,7 +35,7 @@ impl Store {
         if let Some(value) = self.setting(name).await? {
             return Ok(value);
         }
-        self.housekeeper.insert_if_missing(&Setting { name: name.into(), value: proposal }).await?;
+        self.housekeeper.insert_if_missing(&[Setting { name: name.into(), value: proposal }]).await?;
         self.setting(name).await?.ok_or_else(|| log_as_internal("a setting has vanished"))
     }
 }

@@ -20,6 +20,11 @@ async fn upgrade_from_first_format(server: &mut Server, change: &str) {
         ALTER TABLE inbox DROP COLUMN receives_reports; ALTER TABLE upload DROP COLUMN evidence_uses;
         ALTER TABLE inquiry DROP COLUMN report_category; ALTER TABLE inquiry DROP COLUMN reported_id;
         ALTER TABLE log_entry DROP COLUMN team_only_after; ALTER TABLE log_entry DROP COLUMN deleted_at;
+        DROP TABLE dengon_imported; DROP TABLE dengon_unindexed; DROP INDEX conversation_open_to_backend;
+        DROP INDEX conversation_kept_since; DROP INDEX opening_by_message; DROP INDEX broadcast_by_age;
+        ALTER TABLE account DROP COLUMN sessions_from; ALTER TABLE conversation DROP COLUMN first_sequence;
+        ALTER TABLE conversation DROP COLUMN kept_since; ALTER TABLE inquiry DROP COLUMN expired_entries;
+        ALTER TABLE inquiry DROP COLUMN expired_team_notes;
         DELETE FROM seaql_migrations WHERE version <> 'm0001_first';";
     server.sandbox.alter(&format!("{downgrade} {change}")).await;
     server.restart().await;

@@ -34,7 +34,7 @@ impl Arrangement {
         Ok(Self { pair, key, subject, metadata })
     }
 
-    fn unique_key(&self) -> Digest {
+    pub fn unique_key(&self) -> Digest {
         let users = self.pair.iter().map(|id| id.0.as_bytes());
         Digester::new("arranged").with_each("user", users).with("key", &self.key).finish()
     }

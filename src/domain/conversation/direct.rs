@@ -32,6 +32,15 @@ pub fn open(
     people.standing(&Caller::User(user.clone())).require_good()?;
     // With no DM yet, the other cannot have written to this user.
     policy::may_reach(user, other, Acquaintance::Stranger, people)?;
+    Ok(create(id, user, other, now))
+}
+
+pub(in crate::domain) fn create(
+    id: ConversationId,
+    user: &UserId,
+    other: &UserId,
+    now: Timestamp,
+) -> ConversationState {
     let mut state = ConversationState::new(Conversation {
         unique_key: Some(unique_key(user, other)),
         peer_id: Some(other.clone()),
@@ -40,5 +49,5 @@ pub fn open(
     for person in [user, other] {
         state.participants.put(Participant::member(&state.conversation, person.clone(), MemberRole::Member, now));
     }
-    Ok(state)
+    state
 }

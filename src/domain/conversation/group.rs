@@ -38,9 +38,13 @@ impl NewGroup {
     }
 
     pub fn unique_key(&self, creator: &Caller) -> Digest {
-        let creator = creator.user_id().map(|id| id.0.as_bytes());
-        Digester::new("group").with_each("creator", creator).with("key", &self.key).finish()
+        unique_key(creator, &self.key)
     }
+}
+
+pub fn unique_key(creator: &Caller, key: &str) -> Digest {
+    let creator = creator.user_id().map(|id| id.0.as_bytes());
+    Digester::new("group").with_each("creator", creator).with("key", key).finish()
 }
 
 #[derive(Clone, Debug)]
@@ -198,7 +202,11 @@ pub fn reconcile(state: &mut ConversationState, people: &People, effects: &mut E
 
 /// The longest-standing active member inherits a user's group that has no active owner. One who has just
 /// `stepped_down` is the last in line. Returns the heir, if one was needed.
-fn keep_an_owner(state: &mut ConversationState, people: &People, stepped_down: Option<&UserId>) -> Option<UserId> {
+pub(in crate::domain) fn keep_an_owner(
+    state: &mut ConversationState,
+    people: &People,
+    stepped_down: Option<&UserId>,
+) -> Option<UserId> {
     if state.conversation.kind != ConversationKind::Group || state.conversation.creator == Caller::Backend {
         return None;
     }

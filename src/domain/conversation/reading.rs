@@ -63,7 +63,7 @@ pub fn receipts(access: &Access, readers: &[Participant], inboxes: &[Arc<Staffed
 
 pub(in crate::domain) fn move_position(state: &mut ConversationState, user: &UserId, sequence: i32, now: Timestamp) {
     let later: Vec<_> = state.uncounted.iter().filter(|(at, _)| *at > sequence).map(|(_, why)| *why).collect();
-    let following = state.conversation.last_sequence - sequence;
+    let following = state.conversation.messages_after(sequence);
     let participant = state.participant_or_insert(user, now);
     participant.unread_count =
         following - later.into_iter().filter(|why| !participant.counts_as_unread(Some(*why))).count() as i32;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use strum::{EnumString, IntoStaticStr};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Reason, Result};
@@ -35,17 +35,24 @@ pub struct Conversation {
     /// Its key and metadata are the backend's, and not a user's.
     pub managed: bool,
     pub frozen: bool,
+    /// The messages before it have expired.
+    pub first_sequence: i32,
     pub last_sequence: i32,
     pub revision: i32,
+    /// Of those that have not expired.
     pub deleted_count: i32,
     /// How many of its undeleted messages are broadcasts.
     pub broadcast_count: i32,
     pub pin: Option<Pin>,
     pub created_at: Timestamp,
     pub last_activity_at: Timestamp,
+    /// No message, log entry or evidence in it is older. Retention finds its work by this, and no send changes it.
+    pub kept_since: Timestamp,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, VariantNames, IntoStaticStr, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", ascii_case_insensitive)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum ConversationKind {
@@ -82,6 +89,7 @@ impl Conversation {
             peer_id: None,
             subject: None,
             frozen: false,
+            first_sequence: 1,
             last_sequence: 0,
             revision: 0,
             deleted_count: 0,
@@ -89,6 +97,7 @@ impl Conversation {
             pin: None,
             created_at: now,
             last_activity_at: now,
+            kept_since: now,
         }
     }
 
@@ -100,15 +109,24 @@ impl Conversation {
 
     /// Staff who have not read or written here have no row, and all that counts is unread for them.
     pub fn unread_for_new_staff(&self) -> i32 {
-        self.last_sequence - self.deleted_count - self.broadcast_count
+        self.messages_after(0) - self.deleted_count - self.broadcast_count
+    }
+
+    /// How many it still holds after this sequence.
+    pub fn messages_after(&self, sequence: i32) -> i32 {
+        self.last_sequence - sequence.max(self.first_sequence - 1)
     }
 
     pub fn has_uncounted(&self) -> bool {
-        self.unread_for_new_staff() < self.last_sequence
+        self.deleted_count + self.broadcast_count > 0
     }
 
     pub fn list_position(&self) -> ListPosition {
         (self.last_activity_at, self.id)
+    }
+
+    pub fn creation_position(&self) -> ListPosition {
+        (self.created_at, self.id)
     }
 
     /// Its time in its members' lists. Only a group has one before it has a message.

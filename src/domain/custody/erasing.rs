@@ -23,6 +23,7 @@ impl Erasure {
             self.clear_subject(state, effects);
             group::step_down(state, &self.user_id, effects);
         }
+        self.sequence = self.sequence.max(state.conversation.first_sequence - 1);
         let audience =
             state.participants.len() + state.inboxes.iter().map(|staffed| staffed.staff.len()).sum::<usize>();
         for message in messages {

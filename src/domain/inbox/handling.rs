@@ -67,7 +67,7 @@ pub fn reconcile(state: &mut ConversationState, people: &People, effects: &mut E
     }
 }
 
-fn may_be_assigned(state: &ConversationState, people: &People, user: &UserId) -> bool {
+pub(in crate::domain) fn may_be_assigned(state: &ConversationState, people: &People, user: &UserId) -> bool {
     people.is_active(user) && state.positions_of(user).next().is_some()
 }
 

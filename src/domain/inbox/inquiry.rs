@@ -1,7 +1,7 @@
 //! What an inquiry has beyond a conversation, and how its status follows its messages.
 
 use serde::{Deserialize, Serialize};
-use strum::{EnumString, IntoStaticStr};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
@@ -27,6 +27,9 @@ pub struct Inquiry {
     pub requester_sequence: i32,
     pub assignee_id: Option<UserId>,
     pub log_length: i32,
+    /// How many at the start of the log, and of the team-only notes, have expired.
+    pub expired_entries: i32,
+    pub expired_team_notes: i32,
     /// When the requester first wrote.
     pub opened_at: Option<Timestamp>,
     /// When a person first answered that in an inbox's name.
@@ -40,7 +43,19 @@ pub struct Inquiry {
 }
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr, Serialize, Deserialize,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    EnumString,
+    VariantNames,
+    IntoStaticStr,
+    Serialize,
+    Deserialize,
 )]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]

@@ -20,6 +20,8 @@ pub struct LogOutline {
     shared: i32,
     /// For each team-only note in order, the shared entry that it follows.
     team_only: Vec<i32>,
+    /// How many of both sorts have expired.
+    expired: i32,
 }
 
 /// What to load for a page, by position.
@@ -33,7 +35,15 @@ impl LogOutline {
     /// `team_only` is empty for whoever may not see those, and may have been read after the count of `shared` entries.
     pub fn new(shared: i32, mut team_only: Vec<i32>) -> Self {
         team_only.retain(|after| *after <= shared);
-        Self { shared, team_only }
+        Self { shared, team_only, expired: 0 }
+    }
+
+    /// Without so many at the start of each sort.
+    pub fn less_expired(self, shared: i32, team_only: i32) -> Self {
+        let team_only = self.notes_up_to(team_only);
+        // An imported entry can be older than a note that stands before it.
+        let shared = self.team_only.get(team_only as usize).map_or(shared, |after| shared.min(*after));
+        Self { expired: shared + team_only, ..self }
     }
 
     /// Counted from 1 over both sorts.
@@ -64,7 +74,7 @@ impl LogOutline {
     pub fn window(&self, LogRequest { after, before, first, last }: LogRequest) -> Result<LogWindow> {
         let (after, before) = (after.map(|place| self.rank(place)), before.map(|place| self.bound_before(place)));
         let total = self.shared + self.team_only.len() as i32;
-        let window = Span { after, before, first, last }.or_default().window(total)?;
+        let window = Span { after, before, first, last }.or_default().window(self.expired, total)?;
         let notes_within =
             |rank| self.team_only.iter().zip(1..).filter(|(after, number)| *after + number <= rank).count() as i32;
         let (from, to) = (*window.numbers.start(), *window.numbers.end());

@@ -19,7 +19,7 @@ pub(in crate::domain) fn record(
 }
 
 /// The entry that all staff would see next.
-pub(super) fn next_entry(
+pub(in crate::domain) fn next_entry(
     state: &ConversationState,
     kind: LogEntryKind,
     actor: &Actor,
@@ -46,7 +46,7 @@ pub(super) fn next_entry(
 }
 
 /// A team-only note leaves the inquiry as it is.
-pub(super) fn append(state: &mut ConversationState, entry: LogEntry, effects: &mut Effects) {
+pub(in crate::domain) fn append(state: &mut ConversationState, entry: LogEntry, effects: &mut Effects) {
     if let Some(inquiry) = state.inquiry.as_mut().filter(|_| entry.team_only_after.is_none()) {
         inquiry.log_length = entry.position;
     }

@@ -80,6 +80,8 @@ impl InquiryDetails {
             requester_sequence: 0,
             assignee_id: None,
             log_length: 0,
+            expired_entries: 0,
+            expired_team_notes: 0,
             opened_at: None,
             first_reply_at: None,
             waited_since: None,

@@ -65,6 +65,9 @@ pub struct Extras {
     pub silent: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub removed_by_moderator: bool,
+    /// An imported message's place in the search index. Its time alone may not tell it from others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub search_rank: Option<i64>,
 }
 
 impl Extras {
@@ -108,6 +111,27 @@ impl Message {
 
     pub fn is_deleted(&self) -> bool {
         self.extras.deleted_at.is_some()
+    }
+
+    /// What stays in its place when it is deleted.
+    pub fn tombstone(&self, at: Timestamp) -> Self {
+        Self {
+            // Even a digest would let someone check a guess at the words.
+            fingerprint: Digest([0; 16]),
+            body: String::new(),
+            extras: Extras {
+                deleted_at: Some(at),
+                broadcast_id: self.extras.broadcast_id,
+                by_bot: self.extras.by_bot,
+                search_rank: self.extras.search_rank,
+                ..Extras::default()
+            },
+            quoted_sequence: None,
+            quote: None,
+            uncounted: Some(UnreadExemption::Deleted),
+            metadata: None,
+            ..self.clone()
+        }
     }
 
     /// What a reply to it keeps of it. `None` once it is deleted.

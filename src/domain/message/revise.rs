@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Extras, Message, UnreadExemption, content};
+use super::{Message, content};
 use crate::domain::conversation::state::ConversationState;
-use crate::domain::digest::Digest;
+
 use crate::domain::error::Result;
 use crate::domain::event::ChangeReason;
 use crate::domain::inbox::log::LogEntryKind;
@@ -133,11 +133,7 @@ pub(in crate::domain) fn make_tombstone(
     actor: &Actor,
     effects: &mut Effects,
 ) -> Message {
-    for participant in state.participants.values_mut() {
-        let unread =
-            participant.last_read_sequence < message.sequence && participant.counts_as_unread(message.uncounted);
-        participant.unread_count -= i32::from(unread);
-    }
+    state.participants.uncount(message);
     state.conversation.deleted_count += 1;
     state.conversation.broadcast_count -= i32::from(message.extras.broadcast_id.is_some());
     if state.conversation.pin.take_if(|pin| pin.sequence == message.sequence).is_some() {
@@ -147,20 +143,5 @@ pub(in crate::domain) fn make_tombstone(
     effects.withdrawn_quotes.push(message.id());
     effects.retracted.insert(message.id());
     logging::record(state, LogEntryKind::MessageDeleted, actor, effects);
-    Message {
-        // Even a digest would let someone check a guess at the words.
-        fingerprint: Digest([0; 16]),
-        body: String::new(),
-        extras: Extras {
-            deleted_at: Some(effects.tick()),
-            broadcast_id: message.extras.broadcast_id,
-            by_bot: message.extras.by_bot,
-            ..Extras::default()
-        },
-        quoted_sequence: None,
-        quote: None,
-        uncounted: Some(UnreadExemption::Deleted),
-        metadata: None,
-        ..message.clone()
-    }
+    message.tombstone(effects.tick())
 }

@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::fold::{fold, fold_as_first_format};
+use super::{Extras, Message};
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
 use crate::domain::policy::Access;
@@ -101,8 +102,19 @@ fn required_by(folded: &str) -> Vec<Token> {
 }
 
 /// A message's place in the index, which is in order of time. The low bits tell apart those of one microsecond.
-pub fn rank(id: MessageId, created_at: Timestamp) -> i64 {
-    created_at.0.saturating_mul(1024) | i64::from(crc32fast::hash(&id.conversation_id.0.to_be_bytes()) % 1024)
+fn rank(id: MessageId, created_at: Timestamp, extras: &Extras) -> i64 {
+    let low_bits = i64::from(crc32fast::hash(&id.conversation_id.0.to_be_bytes()) % 1024);
+    extras.search_rank.unwrap_or(created_at.0.saturating_mul(1024) | low_bits)
+}
+
+pub fn rank_of(message: &Message) -> i64 {
+    rank(message.id(), message.created_at, &message.extras)
+}
+
+/// For an imported message, of which many may have one time. `tie` counts those before it in its file, and `run` is a random
+/// number that keeps the file apart from others. Both move it by less than a millisecond.
+pub fn imported_rank(created_at: Timestamp, tie: i64, run: u32) -> i64 {
+    created_at.0.saturating_mul(1024) + 1 + i64::from(run % 500_000) + tie
 }
 
 /// What the index holds of one message.
@@ -116,7 +128,13 @@ pub struct Entry {
 
 impl Entry {
     /// `scopes` are its inbox, its requester or a DM's two people.
-    pub fn new(id: MessageId, created_at: Timestamp, body: &str, scopes: impl Iterator<Item = SearchScope>) -> Self {
+    pub fn new(
+        id: MessageId,
+        created_at: Timestamp,
+        body: &str,
+        extras: &Extras,
+        scopes: impl Iterator<Item = SearchScope>,
+    ) -> Self {
         let mut tokens: Vec<Token> =
             fold(body).split_whitespace().flat_map(|word| runs(word, 1).chain(runs(word, 2))).collect();
         if !tokens.is_empty() {
@@ -124,6 +142,21 @@ impl Entry {
         }
         tokens.sort_unstable();
         tokens.dedup();
-        Self { id, rank: rank(id, created_at), tokens }
+        Self { id, rank: rank(id, created_at, extras), tokens }
+    }
+}
+
+/// Imported messages that have no entries yet.
+#[derive(Clone, Debug)]
+pub struct Unindexed {
+    pub conversation_id: ConversationId,
+    pub first_sequence: i32,
+    pub last_sequence: i32,
+}
+
+impl Unindexed {
+    pub fn ids(&self) -> impl Iterator<Item = MessageId> {
+        (self.first_sequence..=self.last_sequence)
+            .map(|sequence| MessageId { conversation_id: self.conversation_id, sequence })
     }
 }

@@ -11,7 +11,7 @@ use crate::domain::error::{Error, Result};
 use crate::domain::event::ChangeReason;
 use crate::domain::inbox::log::LogEntryKind;
 use crate::domain::inbox::logging;
-use crate::domain::message::{self, Extras, Message};
+use crate::domain::message::{self, Extras, Message, UnreadExemption};
 use crate::domain::notify::notifying;
 use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller, Identity, Subject};
@@ -153,16 +153,9 @@ pub(in crate::domain) fn append(
     effects: &mut Effects,
 ) {
     let now = message.created_at;
-    effects.count_file_uses(&message.extras.files, 1);
-    state.conversation.last_sequence = message.sequence;
-    state.conversation.revision = message.revision;
-    state.conversation.last_activity_at = now;
-    for participant in state.participants.values_mut() {
-        participant.unread_count += i32::from(participant.counts_as_unread(message.uncounted));
-        participant.listed_at = participant.role.map(|_| now);
-    }
+    count_in(state, message, effects);
     let broadcast = message.extras.broadcast_id.is_some();
-    state.conversation.broadcast_count += i32::from(broadcast);
+
     if let Some(user) = message.sender.user_id().filter(|_| !broadcast) {
         reading::move_position(state, user, message.sequence, now);
         state.participant_or_insert(user, now).has_sent = true;
@@ -191,4 +184,18 @@ pub(in crate::domain) fn append(
     state.notify(&mut event, &notifying::for_message(state, people, message));
     (event.sequence, event.message) = (Some(message.sequence), Some(message.clone()));
     effects.announce(event);
+}
+
+/// Moves the conversation's numbers, its place in lists and everyone's unread count on to this message.
+pub(in crate::domain) fn count_in(state: &mut ConversationState, message: &Message, effects: &mut Effects) {
+    effects.count_file_uses(&message.extras.files, 1);
+    let conversation = &mut state.conversation;
+    (conversation.last_sequence, conversation.revision) = (message.sequence, message.revision);
+    conversation.last_activity_at = message.created_at;
+    conversation.deleted_count += i32::from(message.uncounted == Some(UnreadExemption::Deleted));
+    conversation.broadcast_count += i32::from(message.uncounted == Some(UnreadExemption::Broadcast));
+    for participant in state.participants.values_mut() {
+        participant.unread_count += i32::from(participant.counts_as_unread(message.uncounted));
+        participant.listed_at = participant.role.map(|_| message.created_at);
+    }
 }

@@ -15,6 +15,12 @@ pub struct Sticker {
     pub alt_text: String,
 }
 
+impl Sticker {
+    pub fn check(&self) -> Result<()> {
+        text::web_url("imageUrl", &self.image_url).and(text::label("altText", &self.alt_text))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct StickerSet {
     pub id: StickerSetId,
@@ -27,11 +33,7 @@ impl StickerSet {
     pub fn check(&self) -> Result<()> {
         text::label("name", &self.name)?;
         limits::at_most("stickers", self.stickers.len(), limits::STICKERS_PER_SET)?;
-        self.stickers.iter().try_for_each(|sticker| {
-            text::web_url("imageUrl", &sticker.image_url)
-                .and(text::label("altText", &sticker.alt_text))
-                .about(&sticker.id)
-        })
+        self.stickers.iter().try_for_each(|sticker| sticker.check().about(&sticker.id))
     }
 
     /// `holders` are the stored sets that hold any of this one's ids.

@@ -1,6 +1,6 @@
 //! Users, and the two sources of their profiles: tokens and the backend.
 
-use strum::{EnumString, IntoStaticStr};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::identity::{Actor, Caller, Identity, Sender, SenderRole, Subject};
 use crate::domain::error::{Error, Result};
@@ -30,9 +30,11 @@ pub struct User {
     pub erased_at: Option<Timestamp>,
     /// It may have run out: ask [`Self::suspension_at`].
     pub suspension: Option<Suspension>,
+    /// Tokens that were issued before it have been revoked.
+    pub sessions_from: Option<Timestamp>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames, IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum DirectMessagePolicy {
     Everyone,
@@ -46,7 +48,8 @@ pub struct Profile {
     pub id: UserId,
     name: Option<String>,
     avatar_url: Option<String>,
-    issued_at: Timestamp,
+    /// The epoch, for a token that does not say.
+    pub issued_at: Timestamp,
 }
 
 impl Profile {
@@ -62,7 +65,10 @@ impl Profile {
         let mut user = stored.cloned().unwrap_or_else(|| User::new(self.id.clone()));
         let name = self.name.as_ref().filter(|_| !user.name_from_backend);
         let avatar_url = self.avatar_url.as_ref().filter(|_| !user.avatar_from_backend);
-        if user.active && self.issued_at >= user.profile_issued_at && (name.is_some() || avatar_url.is_some()) {
+        if user.require_session(self.issued_at).is_ok()
+            && self.issued_at >= user.profile_issued_at
+            && (name.is_some() || avatar_url.is_some())
+        {
             user.name = name.cloned().unwrap_or(user.name);
             user.avatar_url = avatar_url.cloned().or(user.avatar_url);
             user.profile_issued_at = self.issued_at;
@@ -98,6 +104,7 @@ impl User {
             erased: false,
             erased_at: None,
             suspension: None,
+            sessions_from: None,
         }
     }
 
@@ -169,6 +176,26 @@ impl User {
 
     pub fn require_active(&self) -> Result<()> {
         if self.active { Ok(()) } else { Err(Error::unauthenticated("This account is not active.")) }
+    }
+
+    pub fn require_session(&self, issued_at: Timestamp) -> Result<()> {
+        self.require_active()?;
+        if self.sessions_from.is_some_and(|from| issued_at < from) {
+            return Err(Error::unauthenticated("This session has been ended. Get a new token, which must have `iat`."));
+        }
+        Ok(())
+    }
+
+    /// Returns the time from which tokens count again: the next whole second, since `iat` counts those.
+    pub fn revoke_sessions(&mut self, now: Timestamp) -> Timestamp {
+        let from = Timestamp::of_whole_seconds(now.seconds() + 1);
+        self.sessions_from = self.sessions_from.max(Some(from));
+        from
+    }
+
+    /// Tokens that were issued before this do not count.
+    pub fn shut_out_before(&self) -> Option<Timestamp> {
+        if self.active { self.sessions_from } else { Some(Timestamp::NEVER) }
     }
 
     /// Whether the caller may see more than the name and picture.

@@ -53,8 +53,10 @@ impl RemovalRequest {
         }
         access.require_working_staff(set.people.standing(caller))?;
         let (piece, actor) = (piece.ok_or_else(|| Error::not_found("message"))?, access.actor(&set.people)?);
-        if let Some(message) = set.message(piece.message_id) {
-            let state = set.conversations.get_mut(message.conversation_id)?;
+        // The message may have expired, or its conversation been deleted.
+        if let Some(message) = set.message(piece.message_id)
+            && let Ok(state) = set.conversations.get_mut(message.conversation_id)
+        {
             revise::take_down(state, &message, Deleter::Moderator, last_undeleted, &mut set.effects);
         }
         set.effects.evidence.push(Evidence { removed: true, ..piece });

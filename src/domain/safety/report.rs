@@ -1,6 +1,6 @@
 //! What a report has beyond an inquiry: its category and its evidence.
 
-use strum::{EnumString, IntoStaticStr};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use crate::domain::ids::{ConversationId, MessageId, UserId};
 use crate::domain::message::Message;
@@ -8,7 +8,7 @@ use crate::domain::message::attachment::{AttachmentId, Carrier, File};
 use crate::domain::people::identity::{Actor, Identity};
 use crate::domain::time::Timestamp;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, VariantNames, IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum AbuseCategory {
     Spam,

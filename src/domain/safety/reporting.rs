@@ -23,6 +23,17 @@ pub enum Reported {
     User(UserId),
 }
 
+impl Reported {
+    /// One person has one report of each thing. No `key` leads to this digest.
+    pub fn unique_key(&self, reporter: &UserId) -> Digest {
+        let report = Digester::new("report").with("reporter", &*reporter.0);
+        match self {
+            Self::Message(id) => report.with("message", id.to_string()).finish(),
+            Self::User(id) => report.with("user", &*id.0).finish(),
+        }
+    }
+}
+
 /// One request to report.
 #[derive(Clone, Debug)]
 pub struct ReportRequest {
@@ -61,16 +72,8 @@ impl ReportRequest {
         Caller::User(self.reporter.clone())
     }
 
-    fn digester(&self, purpose: &str) -> Digester {
-        Digester::new(purpose).with("reporter", &*self.reporter.0)
-    }
-
-    /// One person has one report of each thing. No `key` leads to this digest.
     fn unique_key(&self) -> Digest {
-        match &self.reported {
-            Reported::Message(id) => self.digester("report").with("message", id.to_string()).finish(),
-            Reported::User(id) => self.digester("report").with("user", &*id.0).finish(),
-        }
+        self.reported.unique_key(&self.reporter)
     }
 
     fn request_key(&self) -> Digest {
@@ -93,7 +96,8 @@ impl ReportRequest {
             client_message_id: self.comment.client_message_id.clone(),
         };
         // The claim is for the count of their reports.
-        let scope = Scope::of(&self.caller()).claiming(self.digester("reports").finish());
+        let scope =
+            Scope::of(&self.caller()).claiming(Digester::new("reports").with("reporter", &*self.reporter.0).finish());
         let scope = scope.creating(Some(self.unique_key())).open_inquiry_retry(retry);
         match &self.reported {
             Reported::Message(id) => scope.conversation(id.conversation_id).messages([*id]),

@@ -15,7 +15,7 @@ fn a_window_is_what_filtering_and_slicing_the_whole_list_gives() {
             |n: &i32| span.after.is_none_or(|after| *n > after) && span.before.is_none_or(|before| *n < before);
         let mut expected: Vec<i32> = (1..=count).filter(within).take(span.first.unwrap_or(count) as usize).collect();
         expected.drain(..expected.len().saturating_sub(span.last.unwrap_or(count) as usize));
-        assert_eq!(span.window(count).unwrap().numbers.collect::<Vec<_>>(), expected, "{span:?} of {count}");
+        assert_eq!(span.window(0, count).unwrap().numbers.collect::<Vec<_>>(), expected, "{span:?} of {count}");
     });
 }
 
@@ -24,7 +24,7 @@ fn extreme_bounds_do_not_overflow() {
     for_each_seed(2_000, |rng| {
         let mut extreme = || pick(rng, &[None, Some(i32::MIN), Some(-1), Some(0), Some(100), Some(i32::MAX)]);
         let span = Span { after: extreme(), before: extreme(), first: extreme(), last: extreme() };
-        if let Ok(window) = span.or_history_default().window(1_000) {
+        if let Ok(window) = span.or_history_default().window(0, 1_000) {
             assert!(window.numbers.count() <= 100);
         }
     });
@@ -77,7 +77,7 @@ fn fuzz_the_cursors_and_ids() {
                     let sequence = List::Messages.key::<i32>("after", Some(&cursor)).ok().flatten();
                     for (after, before) in [(sequence, None), (None, sequence)] {
                         let window =
-                            Span { after, before, ..Span::default() }.or_history_default().window(100).unwrap();
+                            Span { after, before, ..Span::default() }.or_history_default().window(0, 100).unwrap();
                         assert!(
                             window.numbers.is_empty() || (*window.numbers.start() >= 1 && *window.numbers.end() <= 100)
                         );

@@ -43,7 +43,7 @@ fn a_message_has_the_tokens_of_every_query_that_it_matches() {
         let Ok(terms) = Terms::parse(&String::from_iter(&body[start..random.usize(start + 1..=8)])) else { continue };
         let body = String::from_iter(body);
         if terms.are_in(&body) {
-            let entry = Entry::new(id, Timestamp(0), &body, std::iter::empty());
+            let entry = Entry::new(id, Timestamp(0), &body, &Default::default(), std::iter::empty());
             assert!(terms.tokens.iter().all(|token| entry.tokens.contains(token)), "{terms:?} in {body:?}");
             matched += 1;
         }

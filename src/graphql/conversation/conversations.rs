@@ -92,6 +92,12 @@ impl Conversation {
         self.row().frozen
     }
 
+    /// The messages before it have passed the retention period and are gone: drop your copies. It is 1 while
+    /// none has, and `lastSequence` plus 1 when all have.
+    async fn first_sequence(&self) -> i32 {
+        self.row().first_sequence
+    }
+
     /// Messages are numbered 1, 2, 3 and so on, without gaps. 0 while there is none.
     async fn last_sequence(&self) -> i32 {
         self.row().last_sequence

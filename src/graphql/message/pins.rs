@@ -18,7 +18,8 @@ pub struct Pin<'a>(pub &'a conversation::Pin, pub &'a Access);
 #[Object]
 impl Pin<'_> {
     async fn message(&self, ctx: &Context<'_>) -> Result<Message> {
-        Message::load(ctx, self.1, self.0.sequence).await?.ok_or_else(Error::internal)
+        // It may have expired, or its conversation been deleted, since the pin was read.
+        Message::load(ctx, self.1, self.0.sequence).await?.ok_or_else(|| Error::not_found("message"))
     }
 
     async fn pinned_by(&self, ctx: &Context<'_>) -> Result<Identity<'static>> {

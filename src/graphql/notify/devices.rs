@@ -6,7 +6,7 @@ use crate::clock::now;
 use crate::domain::error::Result;
 use crate::domain::notify::device::{self, Device};
 use crate::domain::outcome::Removal;
-use crate::graphql::context::service_and_caller;
+use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::PushProvider;
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::payload::payloads;
@@ -52,7 +52,7 @@ impl DeviceMutation {
             sandbox: input.sandbox.unwrap_or(false),
             registered_at: now(),
         };
-        Ok(RegisterDevicePayload { created: service.register_device(device).await?.is_new })
+        Ok(RegisterDevicePayload { created: service.register_device(device, session(ctx)?.admitted_at).await?.is_new })
     }
 
     /// Stops pushes to one of the viewer's devices, as on signing out.

@@ -8,7 +8,7 @@ use crate::domain::custody::erasing;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
 use crate::domain::inbox::inquiry::OpenInquiryRequest;
-use crate::domain::job::{Job, NextStep};
+use crate::domain::job::{Job, JobKind, NextStep};
 use crate::domain::message::attachment::Upload;
 use crate::domain::outcome::Progress;
 use crate::domain::people::identity::Caller;
@@ -21,7 +21,7 @@ use crate::service::write::writer::Write;
 const CONVERSATIONS_PER_STEP: u64 = 20;
 const MESSAGES_PER_STEP: i32 = 300;
 const ENTRIES_PER_STEP: u64 = 300;
-/// How soon to look again whether the search index is rebuilt and the sweep has deleted their files.
+/// How soon to look again whether deleted conversations are gone, the search index is rebuilt and their files are swept.
 const RECHECK: Duration = Duration::from_secs(2);
 
 impl Service {
@@ -60,8 +60,11 @@ impl Service {
         if !self.store.evidence_sent_by(user, 1).await?.is_empty() {
             return self.erase_from_evidence(user).await.map(|()| NextStep::Now);
         }
-        // Both are left to others, so that waiting for them holds up nobody else's erasure.
-        if self.catch_index_up().await? == Progress::MoreToDo || !self.store.uncarried_uploads(user).await?.is_empty() {
+        // These are left to others, so that waiting for them holds up nobody else's erasure.
+        if self.store.has_job(JobKind::Deletion).await?
+            || self.catch_index_up().await? == Progress::MoreToDo
+            || !self.store.uncarried_uploads(user).await?.is_empty()
+        {
             return Ok(NextStep::After(RECHECK));
         }
         self.erase_from_logs(user).await
@@ -74,8 +77,12 @@ impl Service {
         let Write { set, tx, .. } = &mut write;
         let (mut budget, mut open_requests) = (MESSAGES_PER_STEP, Vec::new());
         for mut erasure in erasures {
-            let (id, from) = (erasure.conversation_id, erasure.sequence);
-            let state = set.conversations.get_mut(id)?;
+            let id = erasure.conversation_id;
+            let Ok(state) = set.conversations.get_mut(id) else {
+                tx.finish_erasure(&erasure).await?;
+                continue;
+            };
+            let from = erasure.sequence.max(state.conversation.first_sequence - 1);
             let messages = tx.history(id, from + 1..=from.saturating_add(budget)).await?;
             budget -= messages.len() as i32;
             if let Some(inquiry) = &state.inquiry {

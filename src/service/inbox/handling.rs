@@ -3,7 +3,7 @@
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::inbox::handling;
-use crate::domain::inbox::inquiry::Inquiry;
+
 use crate::domain::inbox::log::{LogEntry, LogEntryId};
 use crate::domain::inbox::log_page::{LogOutline, LogRequest};
 use crate::domain::inbox::notes::{self, Logged, Note};
@@ -19,22 +19,22 @@ use crate::service::write::writer::Write;
 
 impl Service {
     pub async fn inquiry_log(&self, access: &Access, request: LogRequest) -> Result<Page<LogEntry>> {
-        let Inquiry { conversation_id, log_length, .. } = *access.require_staff()?;
-        let team_only = if access.sees(Visibility::Team) {
-            self.store.team_only_places(conversation_id).await?
-        } else {
-            Vec::new()
-        };
-        let window = LogOutline::new(log_length, team_only).window(request)?;
-        Ok(window.page(self.store.log(conversation_id, &window).await?))
+        let inquiry = access.require_staff()?;
+        let team_only =
+            if access.sees(Visibility::Team) { self.store.team_only_places(inquiry).await? } else { Vec::new() };
+        let outline = LogOutline::new(inquiry.log_length, team_only);
+        let window = outline.less_expired(inquiry.expired_entries, inquiry.expired_team_notes).window(request)?;
+        Ok(window.page(self.store.log(inquiry.conversation_id, &window).await?))
     }
 
     pub async fn add_note(&self, caller: &Caller, id: ConversationId, note: Note) -> Result<Saved<LogEntry>> {
         let mut write = self.writer.begin(Scope::of(caller).conversation(id)).await?;
         let Write { set, tx, .. } = &mut write;
         let mut logged = Logged { earlier: tx.note_requested(note.request_key).await?, team_only_notes: 0 };
-        if note.visibility == Visibility::Team {
-            logged.team_only_notes = tx.team_only_places(id).await?.len() as i32;
+        if note.visibility == Visibility::Team
+            && let Some(inquiry) = &set.conversations.get(id)?.inquiry
+        {
+            logged.team_only_notes = tx.team_only_places(inquiry).await?.len() as i32;
         }
         let entry = note.add(set.conversations.get_mut(id)?, &set.people, caller, logged, &mut set.effects)?;
         write.commit().await.map(|()| entry)

@@ -28,7 +28,7 @@ const STORED_AT_ONCE: usize = 4;
 
 pub struct Files {
     pub(super) objects: Objects,
-    spool_folder: PathBuf,
+    pub(in crate::service) spool_folder: PathBuf,
     image_turns: Semaphore,
     storing_turns: Semaphore,
 }
@@ -45,7 +45,11 @@ impl Files {
 
     /// Describes the file, erases its location and makes its thumbnail. An image is held in memory for that, so only a
     /// few are examined at once, and each is back in its spool file before the next one's turn.
-    async fn examine(&self, name: String, spooled: Spooled) -> Result<(File, tokio::fs::File, Option<Rendered>)> {
+    pub(in crate::service) async fn examine(
+        &self,
+        name: String,
+        spooled: Spooled,
+    ) -> Result<(File, tokio::fs::File, Option<Rendered>)> {
         let Spooled { file: source, size, hash, kind } = spooled;
         let key = FileKey(uuid::Uuid::new_v4().simple().to_string().into());
         let mut file =
@@ -78,7 +82,12 @@ impl Files {
         .await
     }
 
-    async fn put(&self, key: &FileKey, source: tokio::fs::File, thumbnail: Option<Rendered>) -> Result<()> {
+    pub(in crate::service) async fn put(
+        &self,
+        key: &FileKey,
+        source: tokio::fs::File,
+        thumbnail: Option<Rendered>,
+    ) -> Result<()> {
         let _turn = self.storing_turns.acquire().await;
         if let Some(thumbnail) = thumbnail {
             self.objects.put(key, Part::Thumbnail, thumbnail.bytes.as_slice()).await?;

@@ -17,6 +17,8 @@ const REST: Duration = Duration::from_millis(500);
 const COMMITS_PER_STEP: u64 = 200;
 /// On SQLite, sends wait while a step is being saved.
 const MESSAGES_PER_STEP: usize = 500;
+/// Runs of messages, each within one conversation.
+const IMPORTED_PER_STEP: u64 = 128;
 
 impl Service {
     /// Runs until it is dropped. It is no job, since leasing one twice a second would be a write on an idle server.
@@ -48,20 +50,31 @@ impl Service {
                 break;
             }
         }
+        let cut_short = ids.len() >= MESSAGES_PER_STEP || commits.len() as u64 == COMMITS_PER_STEP;
+        // Imported messages get what room the others leave, so that a new message never waits for them all.
+        let mut imported = self.store.unindexed(IMPORTED_PER_STEP).await?;
+        imported.retain(|messages| {
+            let has_room = ids.len() < MESSAGES_PER_STEP;
+            ids.extend(messages.ids().filter(|_| has_room));
+            has_room
+        });
         let mut entries = self.store.entries(&ids).await?;
         if let Some(last) = to.rebuilt_to {
             let older = self.store.entries_after(last, MESSAGES_PER_STEP as u64).await?;
             to.rebuilt_to = older.last().map(|entry| entry.id);
             entries.extend(older);
         }
-        if to == from {
+        if to == from && imported.is_empty() {
             return Ok(Progress::CaughtUp);
         }
         let tx = self.store.begin_housekeeping().await?;
-        tx.advance_search(&from, &to, entries).await?;
+        tx.advance_search(&from, &to, entries, &imported).await?;
         tx.commit().await?;
-        let cut_short = ids.len() >= MESSAGES_PER_STEP || commits.len() as u64 == COMMITS_PER_STEP;
-        Ok(if cut_short || to.rebuilt_to.is_some() { Progress::MoreToDo } else { Progress::CaughtUp })
+        Ok(if cut_short || !imported.is_empty() || to.rebuilt_to.is_some() {
+            Progress::MoreToDo
+        } else {
+            Progress::CaughtUp
+        })
     }
 
     /// Indexes everything that has been committed so far. It does not wait for a rebuilding, which may take very long.

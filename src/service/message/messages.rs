@@ -42,7 +42,7 @@ impl Service {
 
     pub async fn history(&self, access: &Access, span: Span) -> Result<Page<SeenMessage>> {
         let conversation = access.conversation();
-        let window = span.or_history_default().window(conversation.last_sequence)?;
+        let window = span.or_history_default().window(conversation.first_sequence - 1, conversation.last_sequence)?;
         let messages = self.store.history_to_show(conversation.id, window.numbers.clone()).await?;
         self.recheck_access(access, &messages).await?;
         Ok(window.page(messages).map(|message| access.see(message)))

@@ -56,7 +56,7 @@ impl Service {
             let accesses = self.accesses(&Vec::from_iter(messages.iter().map(pair).collect::<HashSet<_>>())).await?;
             hits.extend(messages.into_iter().filter_map(|message| {
                 let access = accesses.get(&pair(&message)).filter(|access| scope.covers(access))?.clone();
-                Some(Hit { rank: search::rank(message.id(), message.created_at), message: access.see(message), access })
+                Some(Hit { rank: search::rank_of(&message), message: access.see(message), access })
             }));
             hits.sort_by_key(|hit| Reverse(hit.rank));
             match candidates.last() {

@@ -27,7 +27,7 @@ pub struct Spooled {
 }
 
 pub fn disk_failure(error: std::io::Error) -> Error {
-    tracing::warn!(%error, "an upload could not be spooled");
+    tracing::warn!(%error, "a file could not be written to the disk");
     Error::unavailable()
 }
 
@@ -35,7 +35,7 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> std::io::Result<
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::internal())?.map_err(disk_failure)
 }
 
-fn require_kind(rules: &FileRules, kind: Kind) -> Result<()> {
+pub fn require_kind(rules: &FileRules, kind: Kind) -> Result<()> {
     let require = |content_type| rules.require_type(FileType { content_type, executable: kind.is_executable() });
     require(kind.former_type()).or_else(|_| require(kind.content_type()))
 }

@@ -15,7 +15,7 @@ use crate::service::Service;
 
 /// For uploads that were never sent. A commit that discards a file has the sweep run at once.
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
-/// Nothing tells of a backup's end, and an erasure may be waiting for these files.
+/// Nothing tells of the end of a backup or an export, and an erasure may be waiting for these files.
 const BACKUP_RECHECK: Duration = Duration::from_secs(2);
 const SWEPT_PER_STEP: u64 = 100;
 const SWEPT_AT_ONCE: usize = 10;
@@ -27,7 +27,7 @@ impl Service {
             return Ok(NextStep::After(SWEEP_EVERY));
         }
         let due = self.claim_uploads(due.into_iter().map(|upload| upload.key).collect()).await?;
-        if self.store.is_being_backed_up()? {
+        if self.store.are_files_held().await? {
             return Ok(NextStep::After(BACKUP_RECHECK));
         }
         let delete = async |key: FileKey| (self.files.objects.delete(&key).await, key);

@@ -7,15 +7,18 @@ use crate::domain::limits;
 use crate::domain::notify::device::{self, Device};
 use crate::domain::outcome::{Removal, Saved};
 use crate::domain::people::identity::Caller;
+use crate::domain::time::Timestamp;
 use crate::domain::write::scope::Scope;
 use crate::service::Service;
 
 impl Service {
     /// It counts as new if it was not this user's before.
-    pub async fn register_device(&self, device: Device) -> Result<Saved<()>> {
+    pub async fn register_device(&self, device: Device, admitted_at: Timestamp) -> Result<Saved<()>> {
         self.pushers.admit(&device).await?;
         let scope = Scope::of(&Caller::User(device.user_id.clone())).changing_users([&device.user_id]);
         let write = self.writer.begin(scope.claiming(device.key)).await?;
+        // Otherwise a stolen session could keep its pushes, by a request that was under way when it was revoked.
+        write.set.people.get(&device.user_id)?.require_session(admitted_at)?;
         let mut others = write.tx.devices_of(from_ref(&device.user_id)).await?;
         let is_new = others.extract_if(.., |other| other.key == device.key).count() == 0;
         write.tx.delete_devices(others.get(limits::DEVICES - 1..).unwrap_or_default()).await?;

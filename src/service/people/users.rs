@@ -28,26 +28,27 @@ impl Service {
 
     /// Admits the holder of a valid token, and creates or updates their user. `stored` is that user as just read.
     pub async fn sign_in(&self, profile: &Profile, stored: Option<&User>) -> Result<()> {
-        let Some(updated) = profile.update(stored) else { return stored.map_or(Ok(()), User::require_active) };
+        let admit = |user: &User| user.require_session(profile.issued_at);
+        let Some(updated) = profile.update(stored) else { return stored.map_or(Ok(()), admit) };
         let saved = self.save_profile(profile.clone());
         // Only the token's time is new, which nothing shows. Any older token of theirs queues behind it.
         if stored.is_some_and(|stored| stored.looks_like(&updated)) {
-            return updated.require_active();
+            return admit(&updated);
         }
         match (saved.await, stored) {
             // A newer name can wait, so that people can still read while the disk is full.
-            (Err(error), Some(user)) if error.code == Code::Unavailable => user.require_active(),
+            (Err(error), Some(user)) if error.code == Code::Unavailable => admit(user),
             (saved, _) => saved,
         }
     }
 
-    /// Refuses a user who turns out not to be active.
+    /// Refuses a user who turns out not to be active, or whose token has been revoked.
     fn save_profile(&self, profile: Profile) -> impl Future<Output = Result<()>> + use<> {
         self.batcher.run(Scope::default().changing_users([&profile.id]), move |set| {
             if let Some(user) = profile.update(set.people.find(&profile.id)) {
                 set.people.put(user);
             }
-            set.people.get(&profile.id)?.require_active()
+            set.people.get(&profile.id)?.require_session(profile.issued_at)
         })
     }
 

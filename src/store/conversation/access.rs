@@ -89,7 +89,7 @@ impl Db {
         }
         let read = |cells: &mut Cells| {
             let (conversation, own) = (Conversation::from_cells(cells)?, Some(Participant::from_cells(cells)?));
-            let last_message = (with_last_messages && conversation.last_sequence > 0)
+            let last_message = (with_last_messages && conversation.messages_after(0) > 0)
                 .then(|| read_shown(conversation.id, cells))
                 .transpose()?;
             Ok(AccessFacts {

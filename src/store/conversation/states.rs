@@ -11,7 +11,8 @@ use crate::store::record::record;
 
 record!(Conversation in conversation {
     id, kind, unique_key, key, title, avatar_url, metadata, peer_id, last_sequence, revision, deleted_count,
-    broadcast_count, pin, created_at, last_activity_at, subject, managed, frozen; creator = creator_id
+    broadcast_count, pin, created_at, last_activity_at, subject, managed, frozen,
+    first_sequence, kept_since; creator = creator_id
 });
 record!(Participant in participant {
     conversation_id, user_id, role, departed, joined_at, listed_at, last_read_sequence, read_at, unread_count,
@@ -27,14 +28,13 @@ impl Tx {
         notified: &[&Notification],
     ) -> Result<()> {
         let (mut conversations, mut inquiries, mut participants) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut have_read, mut have_left, mut keys_changed) = (Vec::new(), Vec::new(), false);
+        let (mut have_read, mut have_left, mut indexed_changed) = (Vec::new(), Vec::new(), false);
         for &(before, after) in changes {
             // Every field is named, so that a new one does not compile until it is saved or passed over here.
             let ConversationState { conversation, inquiry, participants: all, inboxes: _, uncounted: _ } = after;
             let was = before.map(|before| &before.conversation);
             conversations.extend((was != Some(conversation)).then_some(conversation));
-            keys_changed |=
-                was.is_some_and(|was| (was.unique_key, &was.key) != (conversation.unique_key, &conversation.key));
+            indexed_changed |= was.is_some_and(|was| seldom_changed(was) != seldom_changed(conversation));
             let was = before.and_then(|before| before.inquiry.as_ref());
             inquiries.extend(inquiry.iter().filter(|now| was != Some(now)).map(|now| (was, now)));
             for now in all.values() {
@@ -44,18 +44,23 @@ impl Tx {
                 }
                 participants.push(now);
                 if now.departed {
-                    have_left.push(now);
+                    have_left.extend(was.map(|_| now));
                 } else if now.read_at != was.and_then(|was| was.read_at) {
                     have_read.push(now);
                 }
             }
         }
-        // Every send rewrites this row, and these columns are indexed. The first three never change.
-        let unchanged = [Column::Kind, Column::CreatorId, Column::PeerId, Column::UniqueKey, Column::Key];
-        self.upsert_except(conversations, if keys_changed { &unchanged[..3] } else { &unchanged }).await?;
+        // Every send rewrites this row, and these columns are indexed. The first four never change.
+        use Column::{CreatedAt, CreatorId, KeptSince, Key, Kind, PeerId, UniqueKey};
+        let unchanged = [Kind, CreatorId, PeerId, CreatedAt, UniqueKey, Key, KeptSince];
+        self.upsert_except(conversations, if indexed_changed { &unchanged[..4] } else { &unchanged }).await?;
         self.save_inquiries(&inquiries).await?;
         self.upsert(participants).await?;
         self.mark_notifications_reached(&have_read, notified).await?;
         self.forget_notifications_of(&have_left).await
     }
+}
+
+fn seldom_changed(conversation: &Conversation) -> impl PartialEq {
+    (conversation.unique_key, &conversation.key, conversation.kept_since)
 }

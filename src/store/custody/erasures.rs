@@ -1,10 +1,11 @@
 //! What each erasure has yet to do.
 
 use dengon_entity::erasure::{Column, Entity};
-use dengon_entity::participant;
-use sea_orm::sea_query::{ExprTrait, Query};
-use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
+use sea_orm::sea_query::{Expr, ExprTrait, Query};
+use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+
+use super::finding::{Participants, conversations_with};
 use crate::domain::custody::erasure::Erasure;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
@@ -27,18 +28,12 @@ impl Tx {
     /// Lists the conversations that may hold something of the user's. Whoever writes, reacts or is mentioned in a
     /// conversation has a participant's row there, and keeps it.
     pub async fn list_erasures(&self, user: &UserId) -> Result<()> {
-        // In two parts, since each has an index of its own.
-        for part in [participant::Column::ListedAt.is_null(), participant::Column::ListedAt.is_not_null()] {
-            let theirs = participant::Entity::find()
-                .select_only()
-                .columns([participant::Column::ConversationId, participant::Column::UserId])
-                .expr(literal(0))
-                .filter(participant::Column::UserId.eq(user))
-                .filter(part);
-            let mut insert = Query::insert();
-            insert.into_table(Entity).columns([Column::ConversationId, Column::UserId, Column::Sequence]);
-            self.execute(insert.select_from(theirs.into_query()).map_err(log_as_internal)?).await?;
-        }
+        let mut theirs = Query::select();
+        theirs.expr(Expr::col(Column::ConversationId)).expr(Expr::val(user)).expr(literal(0));
+        theirs.from_subquery(conversations_with(user, Participants::All), "theirs");
+        let mut insert = Query::insert();
+        insert.into_table(Entity).columns([Column::ConversationId, Column::UserId, Column::Sequence]);
+        self.execute(insert.select_from(theirs).map_err(log_as_internal)?).await?;
         Ok(())
     }
 

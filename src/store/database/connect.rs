@@ -1,12 +1,13 @@
 //! Opening the database.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{anyhow, bail};
 use sea_orm::IsolationLevel;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
@@ -15,6 +16,7 @@ use tokio::sync::OnceCell;
 
 use super::db::Db;
 use super::pool::{self, Pool};
+use super::turns::{self, Turns};
 use super::{dialect, migrate, postgres_url};
 
 pub const SQLITE_FILE: &str = "dengon.db";
@@ -52,6 +54,11 @@ impl Location {
         Some(anyhow!("cannot write in {}: {error}{advice}", folder.display()))
     }
 
+    /// False only for a SQLite file that is not there.
+    pub fn may_exist(&self) -> bool {
+        !matches!(self, Self::Sqlite(options) if !options.get_filename().exists())
+    }
+
     pub fn existing_file(&self) -> anyhow::Result<PathBuf> {
         match self {
             Self::Sqlite(options) if options.get_filename().exists() => Ok(options.get_filename().into()),
@@ -83,6 +90,10 @@ pub enum Purpose {
     Serve,
     /// Work that may go on beside a running server.
     Maintain,
+    /// As that, but it migrates nothing.
+    Inspect,
+    /// It migrates nothing, and no server may run on SQLite meanwhile.
+    Copy,
 }
 
 /// The database. It reads through its [`Db`], and writes through [`Store::begin`].
@@ -118,14 +129,22 @@ impl Store {
     async fn connect(location: &Location, purpose: Purpose) -> anyhow::Result<Self> {
         let store = match location {
             Location::Sqlite(options) => {
-                let sole_server =
-                    (purpose == Purpose::Serve).then(|| lock_beside(options.get_filename())).transpose()?;
+                let sole_server = match purpose {
+                    Purpose::Serve | Purpose::Copy => Some(turns::lock_for_serving(options.get_filename()).await?),
+                    Purpose::Maintain | Purpose::Inspect => None,
+                };
                 let options = dialect::sqlite_options((**options).clone()).disable_statement_logging();
                 // Switching a new file to WAL fails at once if another process is doing the same.
                 let turn = File::create(options.get_filename().with_added_extension("opening"))?;
                 turn.lock()?;
-                let writer =
-                    pool::options::<Sqlite>(1).connect_with(dialect::sqlite_writer_options(options.clone())).await?;
+                let writer = match purpose {
+                    Purpose::Serve => {
+                        pool::after_imports(Arc::new(Turns::beside(options.get_filename())?))
+                            .connect_with(dialect::sqlite_writer_options(options.clone()))
+                            .await?
+                    }
+                    _ => pool::options::<Sqlite>(1).connect_with(dialect::sqlite_bulk_options(options.clone())).await?,
+                };
                 let file = Some(options.get_filename().into());
                 let reader = pool::options::<Sqlite>(SQLITE_READERS).connect_lazy_with(options.read_only(true));
                 let writer = Pool::local(writer);
@@ -158,8 +177,15 @@ impl Store {
                 }
             }
         };
-        migrate::run(store.writer.pool.get()).await?;
+        if matches!(purpose, Purpose::Serve | Purpose::Maintain) {
+            migrate::run(store.writer.pool.get()).await?;
+        }
         Ok(store)
+    }
+
+    /// `None` on PostgreSQL, whose locks are fair.
+    pub fn turns(&self) -> anyhow::Result<Option<Turns>> {
+        self.file.as_deref().map(Turns::beside).transpose()
     }
 
     /// On SQLite this folds the write-ahead log into the database file.
@@ -169,19 +195,5 @@ impl Store {
                 tracing::warn!(%error, "the database did not close cleanly");
             }
         }
-    }
-}
-
-/// Live events on SQLite come from this process alone, so no other may write. A kill frees the lock.
-fn lock_beside(database: &Path) -> anyhow::Result<File> {
-    let path = database.with_added_extension("lock");
-    let file = File::create(&path).with_context(|| format!("cannot create {}", path.display()))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => bail!(
-            "another dengon is already serving {}; stop it, or use PostgreSQL for several nodes",
-            database.display()
-        ),
-        Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
     }
 }

@@ -18,7 +18,7 @@ use super::{ration, statement};
 
 /// SeaORM runs its queries on this, which adds a deadline and a line in the log to each.
 pub struct Db {
-    pub(super) pool: Arc<Pool>,
+    pub(in crate::store) pool: Arc<Pool>,
     transaction: Option<DatabaseTransaction>,
     changed_rows: AtomicBool,
     /// Only in a write on PostgreSQL.
@@ -30,7 +30,7 @@ impl Db {
         Self { pool, transaction: None, changed_rows: AtomicBool::new(false), deferred: None }
     }
 
-    pub(super) async fn begin(&self, level: Option<IsolationLevel>) -> Result<Self, DbErr> {
+    pub(in crate::store) async fn begin(&self, level: Option<IsolationLevel>) -> Result<Self, DbErr> {
         let transaction = Some(self.pool.bounded(self.pool.get().begin_with_config(level, None)).await?);
         Ok(Self { transaction, ..Self::over(self.pool.clone()) })
     }
@@ -40,7 +40,7 @@ impl Db {
     }
 
     /// Returns once the transaction is on disk.
-    pub(super) async fn commit(self) -> Result<(), DbErr> {
+    pub(in crate::store) async fn commit(self) -> Result<(), DbErr> {
         let Some(transaction) = self.transaction else { return Ok(()) };
         self.pool.bounded(transaction.commit()).await
     }

@@ -48,6 +48,21 @@ pub fn sqlite_writer_options(options: SqliteConnectOptions) -> SqliteConnectOpti
         .statement_cache_capacity(WRITER_STATEMENTS)
 }
 
+/// For an import or a copy. Their statements are large and seldom alike, and a server waits for their checkpoints.
+pub fn sqlite_bulk_options(options: SqliteConnectOptions) -> SqliteConnectOptions {
+    sqlite_writer_options(options).pragma("wal_autocheckpoint", "2000").statement_cache_capacity(24)
+}
+
+/// What a long read on PostgreSQL begins with, whatever limits the server sets by default.
+pub const READ_ONLY_FOR_LONG: &str = "SELECT set_config('transaction_read_only', 'on', true), \
+    set_config('idle_in_transaction_session_timeout', '0', true), set_config('jit', 'off', true)";
+
+/// Held by each export until its transaction ends. The sweep deletes no file unless it can take it alone.
+pub const HOLD_FILES: &str =
+    "SELECT pg_advisory_xact_lock_shared(hashtext('dengon files'), 'upload'::regclass::oid::int)::text";
+pub const ARE_FILES_HELD: &str =
+    "SELECT NOT pg_try_advisory_xact_lock(hashtext('dengon files'), 'upload'::regclass::oid::int)";
+
 /// A write must see what was committed while it waited for its locks, which it would not under a stricter level.
 pub async fn needed_isolation(connection: &mut PgConnection) -> sqlx::Result<Option<IsolationLevel>> {
     let usual: String = sqlx::raw_sql("SHOW default_transaction_isolation").fetch_one(connection).await?.try_get(0)?;

@@ -12,4 +12,5 @@ pub mod ration;
 pub mod signals;
 pub mod snapshot;
 pub mod statement;
+pub mod turns;
 pub mod tx;

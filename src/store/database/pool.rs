@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use parking_lot::RwLock;
 use sea_orm::{ConnAcquireErr, DatabaseConnection, DbBackend, DbErr};
-use sqlx::Postgres;
 use sqlx::pool::PoolOptions;
 use sqlx::postgres::PgConnectOptions;
+use sqlx::{Postgres, Sqlite};
 use tokio::time::{Instant, timeout};
+
+use super::turns::Turns;
 
 /// Longer than a frozen node can keep its locks.
 const DEADLINE: Duration = Duration::from_secs(8);
@@ -29,6 +31,17 @@ pub fn options<D: sqlx::Database>(connections: u32) -> PoolOptions<D> {
             if state.idle_for > Duration::from_secs(1) {
                 sqlx::Connection::ping(connection).await?;
             }
+            Ok(true)
+        })
+    })
+}
+
+/// A server's one connection for writing to SQLite, which it does not use while an import has its turn.
+pub fn after_imports(turns: Arc<Turns>) -> PoolOptions<Sqlite> {
+    options(1).before_acquire(move |_, _| {
+        let turns = turns.clone();
+        Box::pin(async move {
+            turns.wait_for_import().await;
             Ok(true)
         })
     })

@@ -122,9 +122,16 @@ impl Tx {
         self.delete(broadcast_recipient::Entity, listed.and(broadcast_recipient::Column::UserId.lte(through))).await
     }
 
+    pub async fn add_opt_outs(&self, pairs: Vec<(InboxId, UserId)>) -> Result<()> {
+        self.insert_if_missing(&Vec::from_iter(
+            pairs.into_iter().map(|(inbox_id, user_id)| OptOut { inbox_id, user_id }),
+        ))
+        .await
+    }
+
     pub async fn set_opt_out(&self, inbox: &InboxId, user: &UserId, opted_out: Switch) -> Result<()> {
         if opted_out == Switch::On {
-            return self.insert_if_missing(&OptOut { inbox_id: inbox.clone(), user_id: user.clone() }).await;
+            return self.add_opt_outs(vec![(inbox.clone(), user.clone())]).await;
         }
         broadcast_opt_out::Entity::delete_by_id((inbox.to_sql(), user.to_sql())).exec(&self.db).await?;
         Ok(())

@@ -26,6 +26,7 @@ record!(OpenInquiryRequest in opening { request_key, fingerprint, conversation_i
 record!(Inquiry in inquiry {
     conversation_id, inbox_id, requester_id, subject, status, status_changed_at, active_at, escalated_to,
     requester_sequence, assignee_id, log_length, opened_at, first_reply_at, waited_since, report_category, reported_id,
+    expired_entries, expired_team_notes,
 });
 
 pub type StatusCounts = BTreeMap<InquiryStatus, i32>;
@@ -60,11 +61,16 @@ impl Db {
 impl Tx {
     /// Saves inquiries, each given as it was and as it is, and moves the counts with them.
     pub(in crate::store) async fn save_inquiries(&self, changes: &[(Option<&Inquiry>, &Inquiry)]) -> Result<()> {
+        let before = changes.iter().filter_map(|(before, _)| Some(((*before)?, -1)));
+        self.count_inquiries(Vec::from_iter(before.chain(changes.iter().map(|(_, after)| (*after, 1))))).await?;
+        self.upsert(changes.iter().map(|(_, after)| *after).collect()).await
+    }
+
+    /// Adds each inquiry to the counts of its queues, so many times.
+    pub(in crate::store) async fn count_inquiries(&self, changes: Vec<(&Inquiry, i32)>) -> Result<()> {
         let mut deltas: BTreeMap<(&InboxId, InquiryStatus), i32> = BTreeMap::new();
-        for (before, after) in changes {
-            for (inquiry, delta) in before.map(|before| (before, -1)).into_iter().chain([(*after, 1)]) {
-                inquiry.queues().for_each(|inbox| *deltas.entry((inbox, inquiry.status)).or_default() += delta);
-            }
+        for (inquiry, delta) in changes {
+            inquiry.queues().for_each(|inbox| *deltas.entry((inbox, inquiry.status)).or_default() += delta);
         }
         let counts: Vec<StatusCount> = deltas
             .into_iter()
@@ -75,8 +81,7 @@ impl Tx {
         let add = OnConflict::columns([inbox_tally::Column::InboxId, inbox_tally::Column::Status])
             .value(total, col(total).add(Expr::col(("excluded", total))))
             .to_owned();
-        self.insert_or(counts.iter().collect(), Some(add)).await?;
-        self.upsert(changes.iter().map(|(_, after)| *after).collect()).await
+        self.insert_or(counts.iter().collect(), Some(add)).await
     }
 
     pub async fn insert_open_requests(&self, requests: Vec<&OpenInquiryRequest>) -> Result<()> {

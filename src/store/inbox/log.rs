@@ -2,18 +2,20 @@
 
 use dengon_entity::inquiry;
 use dengon_entity::log_entry::{Column, Entity};
-use sea_orm::sea_query::ExprTrait;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::sea_query::{Expr, ExprTrait};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
+use crate::domain::inbox::inquiry::Inquiry;
 use crate::domain::inbox::log::{LogEntry, LogEntryId};
 use crate::domain::inbox::log_page::LogWindow;
 use crate::domain::time::Timestamp;
 use crate::store::database::db::Db;
 use crate::store::database::tx::Tx;
 use crate::store::record::record;
+use crate::store::select::{col, literal};
 
 record!(LogEntry in log_entry {
     conversation_id, position, kind, actor, actor_id, after_sequence, body, status, assignee_id, request_key, solved_in,
@@ -32,11 +34,19 @@ impl Db {
         Ok(entries)
     }
 
-    /// For each of an inquiry's team-only notes in order, the shared entry that it follows.
-    pub async fn team_only_places(&self, id: ConversationId) -> Result<Vec<i32>> {
-        let notes = Entity::find().filter(Column::ConversationId.eq(&id).and(Column::Position.lt(0)));
-        let places = notes.select_only().column(Column::TeamOnlyAfter).order_by_desc(Column::Position);
-        Ok(places.into_tuple().all(self).await?)
+    /// For each of an inquiry's team-only notes in order, the shared entry that it follows. One that has expired gets the
+    /// place of the note before it.
+    pub async fn team_only_places(&self, inquiry: &Inquiry) -> Result<Vec<i32>> {
+        let notes =
+            Entity::find().filter(Column::ConversationId.eq(&inquiry.conversation_id).and(Column::Position.lt(0)));
+        let notes =
+            notes.select_only().columns([Column::Position, Column::TeamOnlyAfter]).order_by_desc(Column::Position);
+        let mut places = vec![0; inquiry.expired_team_notes as usize];
+        for (position, after) in notes.into_tuple::<(i32, i32)>().all(self).await? {
+            places.resize((-position - 1) as usize, places.last().copied().unwrap_or(0));
+            places.push(after);
+        }
+        Ok(places)
     }
 
     pub async fn log_entry(&self, id: LogEntryId) -> Result<Option<LogEntry>> {
@@ -65,7 +75,13 @@ impl Db {
     }
 
     pub async fn solved_since(&self, inbox: &InboxId, start: Timestamp) -> Result<Vec<(Timestamp, ConversationId)>> {
-        let solved = Entity::find().filter(Column::SolvedIn.eq(inbox)).filter(Column::CreatedAt.gte(&start));
+        // The log of a deleted inquiry stays a little longer than the inquiry.
+        let inquiry = inquiry::Entity::find().select_only().expr(literal(1));
+        let inquiry = inquiry.filter(col(inquiry::Column::ConversationId).eq(col(Column::ConversationId)));
+        let solved = Entity::find()
+            .filter(Column::SolvedIn.eq(inbox))
+            .filter(Column::CreatedAt.gte(&start))
+            .filter(Expr::exists(inquiry.into_query()));
         Ok(solved.select_only().columns([Column::CreatedAt, Column::ConversationId]).into_tuple().all(self).await?)
     }
 }

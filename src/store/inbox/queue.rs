@@ -86,6 +86,8 @@ impl Db {
             of_recent(participant::Entity, participant::Column::ConversationId, col(participant::Column::UnreadCount));
         own.and_where(participant::Column::UserId.eq(user));
         let all = col(conversation::Column::LastSequence)
+            .sub(col(conversation::Column::FirstSequence))
+            .add(literal(1))
             .sub(col(conversation::Column::DeletedCount).add(col(conversation::Column::BroadcastCount)));
         let unread =
             Func::coalesce([Expr::from(own), of_recent(conversation::Entity, conversation::Column::Id, all).into()]);

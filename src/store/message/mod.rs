@@ -3,6 +3,7 @@
 pub mod messages;
 pub mod objects;
 pub mod search;
+pub mod search_index;
 pub mod shown;
 pub mod stickers;
 pub mod uploads;

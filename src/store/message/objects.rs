@@ -14,10 +14,12 @@ use object_store::path::Path;
 use object_store::prefix::PrefixStore;
 use object_store::{ClientConfigKey, GetOptions, MultipartUpload, ObjectStore, ObjectStoreExt, RetryConfig};
 use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio_util::io::StreamReader;
 use url::Url;
 
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::FileKey;
+use crate::domain::message::attachment::File;
 
 /// The smallest part that S3 takes, and all that one upload holds in memory.
 const CHUNK_BYTES: u64 = 5 * 1024 * 1024;
@@ -130,6 +132,29 @@ impl Objects {
             deadline.after(0, rest.try_next()).await.map(|chunk| chunk.map(|chunk| (chunk, rest)))
         });
         Ok(chunks.map_err(|error| std::io::Error::other(error.message)))
+    }
+
+    /// Fails unless all of the part's bytes were there.
+    pub async fn read_whole<T>(
+        &self,
+        key: &FileKey,
+        part: Part,
+        size: u64,
+        take: impl AsyncFnOnce(&mut (dyn AsyncRead + Unpin + Send)) -> Result<T>,
+    ) -> Result<T> {
+        let mut read = 0;
+        let bytes = self.get(key, part, 0..size).await?.inspect_ok(|chunk| read += chunk.len() as u64);
+        let taken = take(&mut StreamReader::new(Box::pin(bytes))).await?;
+        if read == size { Ok(taken) } else { Err(Error::unavailable()) }
+    }
+
+    /// With its thumbnail.
+    pub async fn copy_to(&self, other: &Self, file: &File) -> Result<()> {
+        let thumbnail = file.thumbnail.as_ref().map(|thumbnail| (Part::Thumbnail, thumbnail.size));
+        for (part, size) in thumbnail.into_iter().chain([(Part::File, file.size)]) {
+            self.read_whole(&file.key, part, size, async |bytes| other.put(&file.key, part, bytes).await).await?;
+        }
+        Ok(())
     }
 
     /// Succeeds if there is nothing to delete.

@@ -1,5 +1,7 @@
 //! Sticker sets, and each conversation's choice among them.
 
+use std::collections::HashMap;
+
 use dengon_entity::{sticker, sticker_choice, sticker_set};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QueryTrait};
 
@@ -56,8 +58,7 @@ impl Db {
         let theirs = only.map(|_| self.among(sticker_set::Column::Id, stickers.iter().map(|row| &row.set_id)));
         let sets = sticker_set::Entity::find().apply_if(theirs, QueryFilter::filter);
         let sets: Vec<SetRow> = self.records(sets.order_by_asc(sticker_set::Column::Id)).await?;
-        let chosen = self.among(sticker_choice::Column::ConversationId, conversations);
-        let choices: Vec<Choice> = self.records(sticker_choice::Entity::find().filter(chosen)).await?;
+        let choices = self.sticker_choices(conversations).await?;
 
         let sticker = |row: &StickerRow| Sticker {
             id: row.id.clone(),
@@ -68,10 +69,16 @@ impl Db {
             let stickers = stickers.iter().filter(|row| row.set_id == id).map(sticker).collect();
             StickerSet { id, name, enabled_by_default, stickers }
         };
-        Ok(Catalogue {
-            sets: sets.into_iter().map(set).collect(),
-            choices: choices.into_iter().map(|row| ((row.conversation_id, row.set_id), row.enabled)).collect(),
-        })
+        Ok(Catalogue { sets: sets.into_iter().map(set).collect(), choices })
+    }
+
+    pub async fn sticker_choices(
+        &self,
+        conversations: &[ConversationId],
+    ) -> Result<HashMap<(ConversationId, StickerSetId), bool>> {
+        let chosen = self.among(sticker_choice::Column::ConversationId, conversations);
+        let choices: Vec<Choice> = self.records(sticker_choice::Entity::find().filter(chosen)).await?;
+        Ok(choices.into_iter().map(|row| ((row.conversation_id, row.set_id), row.enabled)).collect())
     }
 }
 
@@ -97,6 +104,15 @@ impl Tx {
         set_id: StickerSetId,
         enabled: Switch,
     ) -> Result<()> {
-        self.upsert(vec![&Choice { conversation_id, set_id, enabled: enabled == Switch::On }]).await
+        self.save_sticker_choices(vec![(conversation_id, set_id, enabled == Switch::On)]).await
+    }
+
+    pub async fn save_sticker_choices(&self, choices: Vec<(ConversationId, StickerSetId, bool)>) -> Result<()> {
+        let rows = Vec::from_iter(choices.into_iter().map(|(conversation_id, set_id, enabled)| Choice {
+            conversation_id,
+            set_id,
+            enabled,
+        }));
+        self.upsert(rows.iter().collect()).await
     }
 }

@@ -33,7 +33,7 @@ impl Block {
 record!(Block in block { blocker_id, blocked_id });
 record!(User in account {
     id, name, avatar_url, active, bot, metadata, direct_policy, name_from_backend, avatar_from_backend,
-    profile_issued_at, erased, erased_at, suspension,
+    profile_issued_at, erased, erased_at, suspension, sessions_from,
 });
 
 /// Each is counted over at most [`limits::COUNTED`] rows.
@@ -134,9 +134,16 @@ impl Tx {
         self.upsert(users).await
     }
 
+    pub async fn add_blocks(&self, pairs: Vec<(UserId, UserId)>) -> Result<()> {
+        self.insert_if_missing(&Vec::from_iter(
+            pairs.into_iter().map(|(blocker_id, blocked_id)| Block { blocker_id, blocked_id }),
+        ))
+        .await
+    }
+
     pub async fn set_blocked(&self, blocker: &UserId, other: &UserId, blocked: Switch) -> Result<()> {
         if blocked == Switch::On {
-            return self.insert_if_missing(&Block { blocker_id: blocker.clone(), blocked_id: other.clone() }).await;
+            return self.add_blocks(vec![(blocker.clone(), other.clone())]).await;
         }
         let row = block::Column::BlockerId.eq(blocker).and(block::Column::BlockedId.eq(other));
         self.delete(block::Entity, row).await

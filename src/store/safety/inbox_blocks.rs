@@ -57,9 +57,16 @@ impl Db {
 }
 
 impl Tx {
+    pub async fn add_inbox_blocks(&self, pairs: Vec<(InboxId, UserId)>) -> Result<()> {
+        self.insert_if_missing(&Vec::from_iter(
+            pairs.into_iter().map(|(inbox_id, user_id)| InboxBlock { inbox_id, user_id }),
+        ))
+        .await
+    }
+
     pub async fn set_inbox_block(&self, inbox: &InboxId, user: &UserId, blocked: Switch) -> Result<()> {
         match blocked {
-            Switch::On => self.insert_if_missing(&InboxBlock { inbox_id: inbox.clone(), user_id: user.clone() }).await,
+            Switch::On => self.add_inbox_blocks(vec![(inbox.clone(), user.clone())]).await,
             Switch::Off => self.delete(Entity, Column::InboxId.eq(inbox).and(Column::UserId.eq(user))).await,
         }
     }

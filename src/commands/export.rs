@@ -1,0 +1,29 @@
+//! `dengon export`: everything, or one person's data, as of one moment.
+
+use std::path::Path;
+use std::slice::from_ref;
+
+use anyhow::ensure;
+
+use super::folder;
+use crate::config::Data;
+use crate::domain::ids::UserId;
+use crate::service::Exporter;
+use crate::stdout::print;
+use crate::store::Purpose;
+
+pub async fn run(data: &Data, target: &Path, user: Option<&str>) -> anyhow::Result<()> {
+    let user = user.map(|id| UserId::parse("--user", id)).transpose()?;
+    let found = data.open_existing_store(Purpose::Inspect).await?;
+    ensure!(found.format().await? > 0, "the database has no tables of dengon's; check DENGON_DATABASE_URL");
+    let store = if found.has_current_format().await? { found } else { data.open_store(Purpose::Maintain).await? };
+    if let Some(user) = &user {
+        ensure!(!store.existing_users(from_ref(user)).await?.is_empty(), "there is no user {:?}", user.0);
+    }
+    folder::claim(target)?;
+    let (objects, moment) = (data.open_objects()?, store.moment().await?);
+    let summary = Exporter::new(&moment.db, &objects, user, target)?.run().await?;
+    drop(moment);
+    store.close().await;
+    print(&format!("Exported to {}:\n{summary}", target.display()))
+}
