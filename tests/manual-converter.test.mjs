@@ -108,7 +108,7 @@ test("a TalkJS export arrives with its people, order, replies, files and reading
 
   const messages = async ({ id }) => {
     const query = `query ($id: ID!) { messages(conversationId: $id, first: 10) { nodes { body metadata createdAt editedAt
-      sender { name avatarUrl } replyTo { quote { excerpt } } attachments { name url } } } }`;
+      sender { name } actingAs { avatarUrl } replyTo { quote { excerpt } } attachments { name url } } } }`;
     return (await ann.graphql(query, { id })).messages.nodes;
   };
   const [hike, boots] = [await messages(annsList[0]), await messages(annsList[2])];
@@ -124,7 +124,7 @@ test("a TalkJS export arrives with its people, order, replies, files and reading
     ],
   );
   const [question, answer, , { attachments }] = boots;
-  assert.deepEqual([question.metadata, question.sender.avatarUrl], [{ mood: "keen" }, "https://example.com/ann.png"]);
+  assert.deepEqual([question.metadata, question.actingAs.avatarUrl], [{ mood: "keen" }, "https://example.com/ann.png"]);
   assert.deepEqual([answer.createdAt, answer.editedAt].map(Date.parse), [START + 2000, START + 9000]);
   assert.equal(answer.replyTo.quote.excerpt, "Still for sale?");
   assert.equal(attachments[0].name, "my receipt.txt");

@@ -33,9 +33,12 @@ test("the format's example imports without a warning, and reads as it says", asy
     replyTo: { quote: { excerpt: "Lunch?" } },
     attachments: [{ name: "menu.txt" }],
   });
-  const log = "query ($id: ID!) { inquiryLog(conversationId: $id) { nodes { body } } }";
+  const log = "query ($id: ID!) { inquiryLog(conversationId: $id) { nodes { kind body } } }";
   const { inquiryLog } = await server.user("aiko").graphql(log, { id: inquiry.id });
-  assert.deepEqual(inquiryLog.nodes, [{ body: "Rang the courier." }]);
+  assert.deepEqual(inquiryLog.nodes, [
+    { kind: "NOTE", body: "Rang the courier." },
+    { kind: "STATUS_CHANGED", body: null },
+  ]);
 });
 
 test("the page names every field of the format", () => {
