@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { createECDH, randomUUID } from "node:crypto";
 import { test } from "node:test";
+import { daysAgo, importLines, restartWithRetention } from "../promises/history.mjs";
 import { address, becomes, cast, click, inLog, mutate, profile, server, useStage, visit } from "./stage.mjs";
 import { lines } from "./steps.mjs";
 
@@ -103,6 +104,19 @@ test("a push is shown, and closed on losing access to its conversation", async (
   await mutate(bob, "removeGroupMember", { conversationId: group, userId: alice });
   await becomes(shown(page), ["To her"]);
   await click(page, "Sign out");
+  await becomes(shown(page), []);
+});
+
+test("a push is closed when its message has expired", async (t) => {
+  const { alice, bob, direct } = await cast();
+  await importLines(server, [
+    { type: "conversation", ref: "dm", kind: "DIRECT", memberIds: [alice, bob] },
+    { type: "message", conversation: "dm", ref: 1, createdAt: daysAgo(40), senderId: bob, body: "Hi" },
+  ]);
+  const page = await switchOn((await subscriber(t)).context, alice);
+  await deliver(page, { title: "Bob", body: "Hi", userId: alice, conversationId: direct, sequence: 1 });
+  await becomes(shown(page), ["Hi"]);
+  await restartWithRetention(server, "30d");
   await becomes(shown(page), []);
 });
 

@@ -1,14 +1,15 @@
 // The second promise: what a release stored opens, whole, in this version.
 
 import assert from "node:assert/strict";
-import { createHmac } from "node:crypto";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { createHash, createHmac } from "node:crypto";
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { mutation } from "../../benches/harness/client.mjs";
 import { send } from "../../benches/harness/load.mjs";
 import { eventually, reachesEveryKind } from "./endpoints.mjs";
+import { command } from "./history.mjs";
 import { KIND, postgres, releases, withServer } from "./stage.mjs";
 import { as, download } from "./story.mjs";
 
@@ -33,40 +34,65 @@ async function assertManaged(server) {
   assert.deepEqual(await find("alice", "order-1"), { created: false, conversation: { managed: false } });
 }
 
-for (const folder of releases().map((release) => join(release, KIND))) {
+/** Puts what a release stored where a prepared server will look for it. */
+function restore({ settings }, folder) {
+  const { DENGON_DATA_DIR: data, DENGON_DATABASE_URL: url } = settings;
+  const database = gunzipSync(readFileSync(join(folder, "database.gz")));
+  if (url) postgres("psql", ["--no-psqlrc", "--quiet", "--set", "ON_ERROR_STOP=1", url], database);
+  else writeFileSync(join(data, "dengon.db"), database);
+  cpSync(join(folder, "files"), join(data, "files"), { recursive: true });
+}
+
+async function assertCarriesOn(server, calls, folder) {
+  const { retries, reads, files, secret, inquiry } = JSON.parse(readFileSync(join(folder, "expected.json"), "utf8"));
+  for (const { user, query, variables, result } of retries) {
+    const replayed = Object.fromEntries(
+      Object.entries(result).map(([name, payload]) => [name, { ...payload, replayed: true }]),
+    );
+    assert.deepEqual(await as(server, user).graphql(query, variables), replayed);
+  }
+  for (const { user, query, result } of reads) assert.deepEqual(await as(server, user).graphql(query), result);
+  for (const [url, bytes] of Object.entries(files)) assert.equal(await download(server, url), bytes);
+  await assertManaged(server);
+  const { conversations } = await server.user("alice").graphql("{ conversations { nodes { firstSequence } } }");
+  assert.deepEqual(conversations.nodes, Array(3).fill({ firstSequence: 1 }));
+
+  const { headers, bytes } = await eventually("the queued call", () =>
+    calls.find(({ body }) => body.data?.message?.body === "Still queued"),
+  );
+  const mac = createHmac("sha256", Buffer.from(secret.replace("whsec_", ""), "base64"));
+  const signature = mac.update(`${headers["webhook-id"]}.${headers["webhook-timestamp"]}.${bytes}`).digest("base64");
+  assert.equal(headers["webhook-signature"], `v1,${signature}`);
+  await send(server.user("alice"), inquiry, "After the upgrade");
+  await eventually("the kept webhook and devices to hear of a new message", () =>
+    reachesEveryKind(calls.filter(({ body }) => JSON.stringify(body).includes("After the upgrade"))),
+  );
+}
+
+const digest = (file) => createHash("sha256").update(readFileSync(file)).digest("hex");
+
+for (const release of releases()) {
+  const [folder, sqlite] = [join(release, KIND), join(release, "sqlite")];
+
   test(`${folder} reads back whole, and carries on`, () =>
     withServer(async (server, { calls }) => {
-      const { DENGON_DATA_DIR: data, DENGON_DATABASE_URL: url } = server.settings;
-      const database = gunzipSync(readFileSync(join(folder, "database.gz")));
-      if (url) postgres("psql", ["--no-psqlrc", "--quiet", "--set", "ON_ERROR_STOP=1", url], database);
-      else writeFileSync(join(data, "dengon.db"), database);
-      cpSync(join(folder, "files"), join(data, "files"), { recursive: true });
+      restore(server, folder);
       await server.launch();
+      await assertCarriesOn(server, calls, folder);
+    }));
 
-      const { retries, reads, files, secret, inquiry } = JSON.parse(
-        readFileSync(join(folder, "expected.json"), "utf8"),
-      );
-      for (const { user, query, variables, result } of retries) {
-        const replayed = Object.fromEntries(
-          Object.entries(result).map(([name, payload]) => [name, { ...payload, replayed: true }]),
-        );
-        assert.deepEqual(await as(server, user).graphql(query, variables), replayed);
-      }
-      for (const { user, query, result } of reads) assert.deepEqual(await as(server, user).graphql(query), result);
-      for (const [url, bytes] of Object.entries(files)) assert.equal(await download(server, url), bytes);
-      await assertManaged(server);
-
-      const { headers, bytes } = await eventually("the queued call", () =>
-        calls.find(({ body }) => body.data?.message?.body === "Still queued"),
-      );
-      const mac = createHmac("sha256", Buffer.from(secret.replace("whsec_", ""), "base64"));
-      const signature = mac
-        .update(`${headers["webhook-id"]}.${headers["webhook-timestamp"]}.${bytes}`)
-        .digest("base64");
-      assert.equal(headers["webhook-signature"], `v1,${signature}`);
-      await send(server.user("alice"), inquiry, "After the upgrade");
-      await eventually("the kept webhook and devices to hear of a new message", () =>
-        reachesEveryKind(calls.filter(({ body }) => JSON.stringify(body).includes("After the upgrade"))),
-      );
+  test(`so does a copy of ${sqlite} into ${KIND}, which leaves its source as it was`, () =>
+    withServer(async (server, { calls }) => {
+      const { settings } = server;
+      const source = { settings: { ...settings, DENGON_DATABASE_URL: undefined } };
+      const file = join(settings.DENGON_DATA_DIR, "dengon.db");
+      restore(source, sqlite);
+      const before = digest(file);
+      settings.DENGON_DATABASE_URL ??= `sqlite://${join(settings.DENGON_DATA_DIR, "copy.db")}`;
+      await command(source, "copy", "--to-database", settings.DENGON_DATABASE_URL);
+      await server.launch();
+      await assertCarriesOn(server, calls, sqlite);
+      assert.equal(digest(file), before);
+      assert.ok(!existsSync(`${file}-wal`) || readFileSync(`${file}-wal`).length === 0, "changes wait in its log");
     }));
 }

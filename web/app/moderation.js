@@ -56,6 +56,12 @@ export const Moderation = component("dengon-moderation", (/** @type {Props} */ p
     );
   };
 
+  /** The evidence is as old as the reporter's comment, which is the first message. */
+  const whyNoEvidence = () =>
+    props.details.firstSequence > 1
+      ? t("Any evidence was deleted under the retention period.")
+      : t("This report is about a person, so it holds no messages.");
+
   /** @param {AbuseReport} report */
   const content = ({ user, reporterCount, evidence }) => {
     const [earlier, reported] = [evidence.slice(0, -1), evidence.at(-1)];
@@ -81,7 +87,7 @@ export const Moderation = component("dengon-moderation", (/** @type {Props} */ p
         ),
       reported
         ? h("div.accused", null, h("h3", null, t("Reported message")), copy(reported))
-        : h("p.hint", null, t("This report is about a person, so it holds no messages.")),
+        : h("p.hint", null, whyNoEvidence()),
     ];
   };
 

@@ -5,7 +5,7 @@ import { mutation, operation } from "../client/graphql.js";
 const FRAGMENTS = {
   Preview: `Message { id sequence body createdAt deletedAt removedByModerator broadcastId actingAs { type name }
     sender { name } sticker { altText } attachments { name } }`,
-  Row: `Conversation { id title subject avatarUrl unreadCount lastActivityAt lastMessage { ...Preview }
+  Row: `Conversation { id title subject avatarUrl firstSequence unreadCount lastActivityAt lastMessage { ...Preview }
     inquiry { status statusChangedAt escalated inbox { id name } requester { id name } assignee { name }
       abuseReport { category } } }`,
   QueueRow: "Conversation { ...Row inquiry { lastPersonalMessage { ...Preview } } }",

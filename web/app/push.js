@@ -2,7 +2,7 @@
 
 import { asFailure } from "../client/failure.js";
 import { ACCESS } from "../client/operations.js";
-import { coalesced } from "../client/timing.js";
+import { coalesced, easing } from "../client/timing.js";
 import { PUSH_KEY, REGISTER_DEVICE, UNREGISTER_DEVICE } from "./operations.js";
 
 /** @import { Session } from "../ui/session.js" */
@@ -52,7 +52,7 @@ export async function switchPushOff(client) {
 
 /**
  * Keeps the subscription registered, since a push service may replace it and the server may have dropped it. Closes the
- * notifications of what the user may no longer read.
+ * notifications of what the user may no longer read, or has expired.
  * @param {Session} client
  * @param {AbortSignal} signal
  */
@@ -72,14 +72,18 @@ export function tendPush(client, signal) {
       });
     }
     for (const notification of await shown().catch(() => [])) {
-      const { conversationId } = notification.data;
-      const refusal = await client.request(ACCESS, { conversationId }).then(() => null, asFailure);
-      if (refusal?.code === "NOT_FOUND") notification.close();
+      const { conversationId, sequence } = notification.data;
+      const isGone = await client.request(ACCESS, { conversationId }).then(
+        ({ conversation }) => sequence && conversation && sequence < conversation.firstSequence,
+        (thrown) => asFailure(thrown).code === "NOT_FOUND",
+      );
+      if (isGone) notification.close();
     }
   });
+  const tendSoon = easing(tend);
   client.follow({
     refresh: tend,
-    hear: ({ reason }) => reason === "ACCESS_LOST" && tend(),
+    hear: ({ reason }) => (reason === "ACCESS_LOST" ? tend() : reason === "UPDATED" && tendSoon()),
     forget: async () => {
       if (!client.userHasLeft) return;
       for (const notification of await shown().catch(() => [])) notification.close();

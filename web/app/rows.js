@@ -2,7 +2,7 @@
 
 import { h } from "../ui/dom.js";
 import { avatar, badge, icon, said } from "../ui/parts.js";
-import { summary } from "../ui/prose.js";
+import { summary, whyEmpty } from "../ui/prose.js";
 import { failedIn } from "../ui/unsent.js";
 import { duration, t, term, when } from "../ui/words.js";
 import { link, route } from "./route.js";
@@ -37,7 +37,7 @@ export function row(client, conversation, instead = {}) {
   const current = route().conversation === id && (!sequence || route().sequence === sequence);
   const shop = inquiry && inquiry.requester.id !== client.state.userId && inquiry.inbox.id !== instead.inboxId;
   const failed = failedIn(client, id);
-  const preview = instead.preview ?? (message ? summary(message) : t("Nothing has been written yet."));
+  const preview = instead.preview ?? (message ? summary(message) : whyEmpty(conversation.firstSequence));
   return h(
     "a.row",
     {

@@ -32,7 +32,8 @@ function preview(message, query) {
 export const Search = component("dengon-search", (/** @type {Props} */ props, self) => {
   const { client } = props;
   const [choices, choose] = useChoices(client, self, "search", { typed: "", query: "", inboxId: "" });
-  const hits = self.live(client, SEARCH, { when: ({ message }) => Boolean(message) });
+  // An expiry comes as UPDATED.
+  const hits = self.live(client, SEARCH, { when: ({ reason, message }) => Boolean(message) || reason === "UPDATED" });
   followFailures(client, self);
   const oninput = (/** @type {{ target: HTMLInputElement }} */ { target }) => choose({ typed: target.value });
   const find = () => excess(choices.typed, LABEL_LENGTH) > 0 || choose({ query: choices.typed.trim() });

@@ -5,7 +5,7 @@ import { asFailure } from "./failure.js";
 import { Keeping } from "./keeping.js";
 import { SharedConnection } from "./shared-connection.js";
 import { Store } from "./store.js";
-import { backoff, sleep } from "./timing.js";
+import { backoff, easing, sleep } from "./timing.js";
 import { Transport } from "./transport.js";
 import { Watch } from "./watch.js";
 
@@ -96,14 +96,15 @@ export class Client extends Store {
     for (const follower of this.followers) follower.refresh();
   }
 
-  /** @param {Change} change */
-  tell(change) {
-    if (change.reason !== "RESYNC") {
-      for (const follower of [...this.followers]) follower.hear(change);
-      return;
-    }
+  #resync = easing(() => {
     this.#check();
     this.keeping?.checkAccess();
+  });
+
+  /** @param {Change} change */
+  tell(change) {
+    if (change.reason === "RESYNC") this.#resync();
+    else for (const follower of [...this.followers]) follower.hear(change);
   }
 
   /**

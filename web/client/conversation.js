@@ -6,7 +6,7 @@ import { CATCH_UP, CHANGES, DETAILS, HISTORY, MARK_READ, SEND_TYPING, TYPING } f
 import { Reading } from "./reading.js";
 import { KeptSending, Sending } from "./sending.js";
 import { Store } from "./store.js";
-import { coalesced } from "./timing.js";
+import { coalesced, easing } from "./timing.js";
 import { Typists } from "./typists.js";
 
 /** @import { Change, Client } from "./client.js" */
@@ -69,6 +69,8 @@ export class Conversation extends Store {
     this.#catchUp();
   }
 
+  #resync = easing(() => this.refresh());
+
   /**
    * Null if it failed, or the conversation has been closed meanwhile.
    * @template Result, Variables
@@ -103,18 +105,26 @@ export class Conversation extends Store {
     const [{ inquiry }, before, { userId }] = [details, this.state.details, this.#client.state];
     const staff = inquiry?.requester.id !== userId;
     this.reading.position = Math.max(this.reading.position, details.lastReadSequence);
+    this.#history.expireBefore(details.firstSequence);
+    this.#client.keeping?.expire(this.#id, details.firstSequence);
     this.#subscribe(TYPING, ({ typing }) => this.#typists.add(typing));
     // A team's own stream leaves out the shops' inquiries that are not escalated to it.
     if (inquiry && !inquiry.inbox.viewerRole && staff) {
       this.#subscribe(CHANGES, ({ conversationChanged: change }) =>
-        change.reason === "RESYNC" ? this.refresh() : this.#client.tell(change),
+        change.reason === "RESYNC" ? this.#resync() : this.#client.tell(change),
       );
     }
     const assigned = inquiry?.assignee?.id === userId && before?.inquiry?.assignee?.id !== userId;
     if (assigned || (staff && inquiry?.escalated && !before?.inquiry?.escalated)) this.reading.markAgain();
     if (before) this.#shownIsStale ||= before.sendRefusal !== details.sendRefusal || before.frozen !== details.frozen;
     if (this.#shownIsStale) this.#reloadShown();
-    this.#publish({ details });
+    this.#publish({ details: { ...details, firstSequence: this.#history.first } });
+    this.#refill();
+  }
+
+  /** All that was shown has expired, and what follows it has not been loaded. */
+  async #refill() {
+    if (this.#history.newest < this.#history.first) await this.loadNewer();
   }
 
   /** What the viewer may edit or delete changes with a freeze, a block or a suspension, and no revision marks that. */
@@ -174,6 +184,7 @@ export class Conversation extends Store {
     if (where === "elsewhere" && "after" in span && span.after > 0 && page.nodes.length === 0) return this.goTo();
     this.#history.addPage(page, where);
     this.#publish();
+    await this.#refill();
   }
 
   async loadOlder() {
@@ -185,8 +196,9 @@ export class Conversation extends Store {
   }
 
   /** @type {Public.Conversation["goTo"]} */
-  async goTo(sequence) {
+  async goTo(wanted) {
     this.#moves++;
+    const sequence = wanted && Math.max(wanted, this.#history.first);
     if (this.#history.shows(sequence ?? Number.POSITIVE_INFINITY)) return;
     const span = sequence ? { first: CONTEXT + PAGE, after: Math.max(0, sequence - 1 - CONTEXT) } : { last: PAGE };
     await this.#loadPage("elsewhere", span);
@@ -197,14 +209,14 @@ export class Conversation extends Store {
     const history = this.#history;
     let { details, status } = { ...this.state, ...change };
     if (status === "lost") return;
-    if (details?.pin && history.deleted.has(details.pin.message.id)) details = { ...details, pin: null };
+    if (details?.pin && history.isGone(details.pin.message)) details = { ...details, pin: null };
     const loaded = history.revision !== null;
     if (details && loaded) status = "ready";
     this.set({
       details,
       status,
       messages: history.list(),
-      hasOlder: loaded && history.oldest > 1,
+      hasOlder: loaded && history.oldest > history.first,
       hasNewer: loaded && Number.isFinite(history.newest),
       pending: this.#sending.pending(history.sent),
     });

@@ -11,6 +11,8 @@ import { backoff, sleep } from "./timing.js";
 
 const JWT = /^[\w-]+\.[\w-]+\.[\w-]+$/;
 const ANSWER_WITHIN_MS = 20_000;
+/** A revocation also refuses the tokens that are made in the rest of its second. */
+const REVOKED_FOR_MS = 1_000;
 /** Nothing else tells a deactivation from an expiry. If these words changed, drafts would be kept rather than lost. */
 const DEACTIVATED = "This account is not active.";
 
@@ -44,14 +46,20 @@ export class Credential {
   }
 
   /**
-   * Runs `call`, and once more with a fresh token if it is refused. A second refusal ends the sign-in.
+   * Runs `call`, and once more with a fresh token if it is refused. A function then has one more chance, after a pause.
+   * The last refusal ends the sign-in.
    * @template T
    * @param {(authorization: string) => Promise<T>} call
    * @returns {Promise<T>}
    */
   async authorized(call) {
     let refusal = "";
-    for (let attempt = 0; attempt < 2 && !this.ended; attempt++) {
+    for (let attempt = 0; attempt < 3 && !this.ended; attempt++) {
+      if (attempt === 2) {
+        if (typeof this.#options.token !== "function" || refusal === DEACTIVATED) break;
+        await sleep(REVOKED_FOR_MS);
+        if (this.ended) break;
+      }
       this.#held ??= this.#fetch();
       const held = this.#held;
       const forget = () => this.#held === held && this.forget();

@@ -20,9 +20,9 @@ const SHARED = {
     attachments { id name contentType size width height url thumbnailUrl } sticker { id imageUrl altText }
     replyTo { messageId quote { sequence excerpt actingAs { ...Identity } } } reactions { emoji count viewerHasReacted }
     removedByModerator card { title text imageUrl buttons { label url } } }`,
-  Details: `Conversation { id kind title subject frozen avatarUrl lastSequence lastReadSequence unreadCount notificationLevel
-    sendRefusal sendableIdentities { ...Identity } readReceipts { reader { ...Identity } lastReadSequence readAt }
-    pin { message { id sequence body } }
+  Details: `Conversation { id kind title subject frozen avatarUrl firstSequence lastSequence lastReadSequence unreadCount
+    notificationLevel sendRefusal sendableIdentities { ...Identity }
+    readReceipts { reader { ...Identity } lastReadSequence readAt } pin { message { id sequence body } }
     inquiry { status selectableStatuses subject escalated requester { id name } assignee { id name }
       requesterBlocked abuseReport { category } inbox { id name viewerRole supervisor { id name viewerRole } } } }`,
   Entry: `LogEntry { id kind afterSequence createdAt actor { userId name } body teamOnly deletedAt status

@@ -12,6 +12,8 @@ export class History {
   sent = new Set();
   /** Every change up to this one is reflected. Null before the first page. @type {number | null} */
   revision = null;
+  /** Those before it have expired. It never falls, so a late answer cannot bring one back. */
+  first = 1;
   /** The sequences that are shown, which have no gap. */
   oldest = Number.POSITIVE_INFINITY;
   /** Infinite once the end has been reached, so that what arrives is shown. */
@@ -28,6 +30,13 @@ export class History {
     this.merge(nodes);
   }
 
+  /** @param {number} first */
+  expireBefore(first) {
+    if (first <= this.first) return;
+    this.first = first;
+    this.merge([]);
+  }
+
   /** @param {Message[]} messages */
   merge(messages) {
     for (const message of messages) {
@@ -35,12 +44,18 @@ export class History {
       if (message.deletedAt) this.deleted.add(message.id);
       if (message.revision >= (this.#messages.get(message.id)?.revision ?? 0)) this.#messages.set(message.id, message);
     }
-    // A reply gets no event of its own when what it quotes is deleted.
     for (const message of this.#messages.values()) {
       const reply = message.replyTo;
-      if (reply?.quote && this.deleted.has(reply.messageId))
+      if (message.sequence < this.first) this.#messages.delete(message.id);
+      // A reply gets no event of its own when what it quotes goes.
+      else if (reply?.quote && this.isGone({ id: reply.messageId, sequence: reply.quote.sequence }))
         this.#messages.set(message.id, { ...message, replyTo: { ...reply, quote: null } });
     }
+  }
+
+  /** @param {{ id: string, sequence: number }} message */
+  isGone({ id, sequence }) {
+    return sequence < this.first || this.deleted.has(id);
   }
 
   /** @param {number} sequence */

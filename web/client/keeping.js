@@ -1,4 +1,4 @@
-// All that the option `keep` adds to a sign-in. It lets go of what belongs where the user no longer has access.
+// All that the option `keep` adds to a sign-in. It lets go of what belongs to a lost conversation or an expired message.
 
 import { asFailure } from "./failure.js";
 import { ACCESS } from "./operations.js";
@@ -9,8 +9,16 @@ import { coalesced } from "./timing.js";
 import { Uploads } from "./uploads.js";
 
 /** @import { Change, Client } from "./client.js" */
+/** @import { Item } from "./shelf.js" */
 
-/** @typedef {{ dropped: number }} State It counts the unsent messages that went with lost access. */
+/**
+ * @typedef {object} State
+ * @property {number} dropped How many unsent messages went with lost access.
+ * @property {number} expired How many edits went with their messages.
+ */
+
+/** @param {Item} item */
+const editedSequence = ({ editing, draft }) => (editing ?? draft?.editing)?.sequence;
 
 /** @extends {Store<State>} */
 export class Keeping extends Store {
@@ -21,7 +29,7 @@ export class Keeping extends Store {
    * @param {string} userId
    */
   constructor(client, userId) {
-    super({ dropped: 0 });
+    super({ dropped: 0, expired: 0 });
     this.#client = client;
     this.shelf = Shelf.of(client.transport.base, userId);
     this.uploads = Uploads.of(this.shelf);
@@ -32,14 +40,32 @@ export class Keeping extends Store {
   checkAccess = coalesced(async () => {
     const ids = [...this.shelf.state.items.values()].flatMap(({ conversationId }) => conversationId ?? []);
     for (const conversationId of new Set(ids)) {
-      const refusal = await this.#client.request(ACCESS, { conversationId }).then(() => null, asFailure);
-      if (refusal?.code === "NOT_FOUND") this.#client.tell({ reason: "ACCESS_LOST", conversationId });
-      else if (refusal) return;
+      try {
+        const { conversation } = await this.#client.request(ACCESS, { conversationId });
+        if (conversation) this.expire(conversationId, conversation.firstSequence);
+      } catch (thrown) {
+        if (asFailure(thrown).code !== "NOT_FOUND") return;
+        this.#client.tell({ reason: "ACCESS_LOST", conversationId });
+      }
     }
   });
 
+  /**
+   * @param {string} conversationId
+   * @param {number} firstSequence
+   */
+  expire(conversationId, firstSequence) {
+    const isExpired = (/** @type {Item} */ item) =>
+      item.conversationId === conversationId && (editedSequence(item) ?? firstSequence) < firstSequence;
+    if (![...this.shelf.state.items.values()].some(isExpired)) return;
+    this.shelf.removeAll(isExpired);
+    this.set({ expired: this.state.expired + 1 });
+  }
+
   /** @param {Change} change */
   hear({ reason, conversationId, inboxId }) {
+    const isEdit = (/** @type {Item} */ item) => item.conversationId === conversationId && editedSequence(item);
+    if (reason === "UPDATED" && [...this.shelf.state.items.values()].some(isEdit)) this.checkAccess();
     if (reason !== "ACCESS_LOST") return;
     const unsent = this.outbox.of(conversationId ?? "").filter(({ task }) => task.kind !== "action");
     this.shelf.removeAll((item) =>

@@ -4,7 +4,7 @@ import { mutation, operation } from "./graphql.js";
 
 export const VIEWER = "query Viewer { viewer { id } }";
 
-export const ACCESS = "query Access($conversationId: ID!) { conversation(id: $conversationId) { id } }";
+export const ACCESS = "query Access($conversationId: ID!) { conversation(id: $conversationId) { id firstSequence } }";
 
 export const DETAILS = operation("query Details($id: ID!) { conversation(id: $id) { ...Details } }");
 

@@ -22,7 +22,7 @@ import { backoff } from "./timing.js";
  * @property {string} [title] Of the conversation, for a notice elsewhere.
  * @property {Task} task
  * @property {KeptFile[]} files
- * @property {object} [draft] What a screen needs besides the task to make a draft of it again.
+ * @property {Item["draft"]} [draft] What a screen needs besides the task to make a draft of it again.
  * @property {number} order
  * @property {number} askedAt When the user last asked for it.
  * @property {{ code: string, reason?: string, notice?: string, field?: string }} [refusal] It waits for the user.

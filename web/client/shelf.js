@@ -13,6 +13,8 @@ import { Store } from "./store.js";
  * @typedef {object} Item
  * @property {string} [conversationId] It goes with access to this conversation.
  * @property {string} [inboxId] It goes with a place on this inbox's staff.
+ * @property {{ id: string, sequence: number } | null} [editing] It began as a copy of this message, and so expires with it.
+ * @property {Pick<Item, "editing">} [draft] A job's, which may say the same.
  * @property {KeptFile[]} [files]
  * @property {number} [savedAt]
  */

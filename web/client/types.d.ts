@@ -92,7 +92,7 @@ export interface Conversation extends Store<ConversationState> {
   discard(clientMessageId: string): void;
   loadOlder(): Promise<void>;
   loadNewer(): Promise<void>;
-  /** Makes `messages` hold that sequence or, without one, the newest. */
+  /** Makes `messages` hold that sequence or, without one, the newest. For one that has expired, the oldest. */
   goTo(sequence?: number): Promise<void>;
   /** Call it on each keystroke. */
   typing(actingAs?: IdentityInput): void;
@@ -165,7 +165,7 @@ export interface Message {
   mentions: Identity[];
   attachments: Attachment[];
   sticker: { id: string; imageUrl: string; altText: string } | null;
-  /** Without a quote, it answers a deleted message. */
+  /** Without a quote, it answers a deleted or expired message. */
   replyTo: { messageId: string; quote: { sequence: number; excerpt: string; actingAs: Identity } | null } | null;
   reactions: { emoji: string; count: number; viewerHasReacted: boolean }[];
   createdAt: string;
@@ -188,6 +188,8 @@ export interface Details {
   subject: string | null;
   frozen: boolean;
   avatarUrl: string | null;
+  /** The messages before it have passed the retention period. `lastReadSequence` may be among them. */
+  firstSequence: number;
   lastReadSequence: number;
   unreadCount: number;
   notificationLevel: string;

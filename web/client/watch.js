@@ -78,8 +78,11 @@ export class Watch extends Store {
     /** @param {string} [after] */
     const page = async (after) => pick(await this.#client.request(this.#query, { ...this.#variables, after })) ?? null;
     let data = await page();
-    for (let loaded = 1; loaded < this.#pages && asPage(data).pageInfo?.hasNextPage; loaded++) {
-      const next = await page(asPage(data).pageInfo?.endCursor);
+    for (let loaded = 1; loaded < this.#pages; loaded++) {
+      const { hasNextPage, endCursor } = asPage(data).pageInfo ?? {};
+      // With no cursor it would start again, without end.
+      if (!hasNextPage || !endCursor) break;
+      const next = await page(endCursor);
       data = next && { ...next, nodes: [data, next].flatMap((one) => asPage(one).nodes ?? []) };
     }
     return data;

@@ -51,8 +51,17 @@ export const Frame = component("dengon-frame", (/** @type {Props} */ props, self
     else state.outage = "";
     if (client.keeping && !following) {
       following = true;
-      const dropped = () => show(t("What you had not sent was removed, since you no longer have access there."));
-      self.onEnd(client.keeping.subscribe(dropped));
+      const { keeping } = client;
+      let { dropped } = keeping.state;
+      const onRemoval = () => {
+        show(
+          keeping.state.dropped > dropped
+            ? t("What you had not sent was removed, since you no longer have access there.")
+            : t("The message that you were editing was deleted under the retention period."),
+        );
+        dropped = keeping.state.dropped;
+      };
+      self.onEnd(keeping.subscribe(onRemoval));
     }
     self.update();
   };

@@ -77,6 +77,11 @@ export const JAPANESE = {
   History: "履歴",
   "Show earlier": "以前のメッセージを表示",
   "Nothing has been written yet.": "まだメッセージはありません。",
+  "Earlier messages were deleted under the retention period.":
+    "以前のメッセージは、保存期間を過ぎたため削除されました。",
+  "Its messages have expired.": "メッセージの保存期間が過ぎました。",
+  "The message that you were editing was deleted under the retention period.":
+    "編集中のメッセージは、保存期間を過ぎたため削除されました。",
   "Go to the latest": "最新へ移動",
   Status: "ステータス",
   Nobody: "なし",
@@ -320,6 +325,7 @@ export const JAPANESE = {
   Reporters: "通報した人数",
   "Reported message": "通報されたメッセージ",
   "Messages before it ({0})": "直前のメッセージ（{0}件）",
+  "Any evidence was deleted under the retention period.": "保存期間を過ぎたため、証拠は残っていません。",
   "This report is about a person, so it holds no messages.": "ユーザーに対する通報のため、メッセージは含まれません。",
   "It has no text or files.": "本文と添付ファイルはありません。",
   "Remove message": "メッセージを削除",

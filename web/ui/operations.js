@@ -8,8 +8,8 @@ export const LIMITS =
 export const STICKERS = `query Stickers($conversationId: ID!) {
   stickerSets(conversationId: $conversationId) { stickers { id imageUrl altText } } }`;
 
-export const ONE_MESSAGE = `query OneMessage($conversationId: ID!, $afterSequence: Int!) {
-  messages(conversationId: $conversationId, afterSequence: $afterSequence, first: 1) { nodes {
+export const ONE_MESSAGE = `query OneMessage($conversationId: ID!, $afterSequence: Int!, $beforeSequence: Int!) {
+  messages(conversationId: $conversationId, afterSequence: $afterSequence, beforeSequence: $beforeSequence, first: 1) { nodes {
     body deletedAt removedByModerator actingAs { name } sticker { altText } attachments { name } reactions { emoji count reactors { name } } } } }`;
 
 export const MEMBERS =
@@ -36,7 +36,7 @@ export const OWN_INQUIRIES =
   operation(`query OwnInquiries($inboxId: ID!, $key: String, $unreadOnly: Boolean, $after: String) {
   conversations(filter: { inboxId: $inboxId, key: $key, unreadOnly: $unreadOnly }, first: 30, after: $after) {
     pageInfo { ...Paging }
-    nodes { id title unreadCount lastActivityAt inquiry { status subject }
+    nodes { id title firstSequence unreadCount lastActivityAt inquiry { status subject }
       lastMessage { body deletedAt removedByModerator sticker { altText } attachments { name } } } } }`);
 
 export const UNREAD = "query Unread($conversationId: ID!) { conversation(id: $conversationId) { unreadCount } }";

@@ -127,9 +127,9 @@ export function jobViews(client, jobs, onEdit) {
  * @param {Drafts} drafts
  * @param {Job} job
  */
-export function startMending({ edit }, { id, task, files }) {
+export function startMending({ edit }, { id, task, files, draft }) {
   if (task.kind === "action" || !endEdit(edit)) return;
-  edit.change({ mending: id, ...asTyped(task), files });
+  edit.change({ mending: id, ...asTyped(task), files, editing: draft?.editing ?? null });
 }
 
 /** @param {Exclude<Task, { kind: "action" }>} task */

@@ -55,3 +55,10 @@ export function prose(body, mentions = []) {
     body && h("p.text", { dir: "auto" }, pieces),
   ];
 }
+
+/**
+ * What a row says in place of a last message.
+ * @param {number} firstSequence
+ */
+export const whyEmpty = (firstSequence) =>
+  t(firstSequence > 1 ? "Its messages have expired." : "Nothing has been written yet.");

@@ -2,7 +2,7 @@
 
 import { component } from "./component.js";
 import { h } from "./dom.js";
-import { ONE_MESSAGE } from "./operations.js";
+import { useOneMessage } from "./one-message.js";
 import { button, said } from "./parts.js";
 import { listed, t } from "./words.js";
 
@@ -20,7 +20,7 @@ import { listed, t } from "./words.js";
 export const Reactions = component("dengon-reactions", (/** @type {Props} */ props, self) => {
   const state = self.state({ wanted: false });
   // On demand, since every message could otherwise bring five hundred names.
-  const oneMessage = self.live(props.client, ONE_MESSAGE, {
+  const oneMessage = useOneMessage(props.client, self, {
     when: ({ message }) => message?.id === props.message.id,
   });
   const want = (/** @type {Event} */ { type }) => {
@@ -30,9 +30,8 @@ export const Reactions = component("dengon-reactions", (/** @type {Props} */ pro
   const names = () => {
     const { conversationId, message, named } = props;
     if (!named && !state.wanted) return new Map();
-    const { data } = oneMessage({ conversationId, afterSequence: message.sequence - 1 }).state;
     return new Map(
-      data?.nodes[0]?.reactions.map(({ emoji, count, reactors }) => {
+      oneMessage(conversationId, message.sequence)?.reactions.map(({ emoji, count, reactors }) => {
         const others = count > reactors.length ? [t("{0} more", count - reactors.length)] : [];
         return [emoji, listed([...reactors.map(({ name }) => name), ...others])];
       }),

@@ -7,7 +7,8 @@ import { component } from "./component.js";
 import { h } from "./dom.js";
 import { Draft } from "./drafts.js";
 import { useLimits } from "./limits.js";
-import { ONE_MESSAGE, REPORT_ABUSE, SET_BLOCKED } from "./operations.js";
+import { useOneMessage } from "./one-message.js";
+import { REPORT_ABUSE, SET_BLOCKED } from "./operations.js";
 import { button, checkbox, fault, form, said, select } from "./parts.js";
 import { summary } from "./prose.js";
 import { textField } from "./text-field.js";
@@ -58,7 +59,7 @@ const Reporting = component("dengon-reporting", (/** @type {Props} */ props, sel
   const conversationId = props.details.id;
   const state = self.state({ sending: false, failure: "" });
   const [limits, isBlocked] = [useLimits(client, self), useBlocked(client, self)];
-  const oneMessage = self.live(client, ONE_MESSAGE);
+  const oneMessage = useOneMessage(client, self);
   self.follow(client.keeping.shelf);
 
   const send = async () => {
@@ -90,7 +91,8 @@ const Reporting = component("dengon-reporting", (/** @type {Props} */ props, sel
 
   /** @param {Target} message */
   const quote = ({ sequence }) => {
-    const message = oneMessage({ conversationId, afterSequence: sequence - 1 }).state.data?.nodes[0];
+    const message = oneMessage(conversationId, sequence);
+    if (message === null) return h("p.quote", null, t("It is no longer there, so it cannot be reported."));
     return h(
       "p.quote",
       null,

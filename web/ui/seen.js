@@ -33,13 +33,14 @@ export class Seen {
   }
 
   /**
-   * Takes in reading that was done elsewhere, or by writing.
+   * Takes in reading that was done elsewhere, or by writing. What has expired is no longer there to be seen.
    * @param {Details} details
    * @param {Message[]} messages
    */
-  follow({ lastReadSequence }, messages) {
+  follow({ firstSequence, lastReadSequence }, messages) {
     const own = messages.findLast(({ viewerIsSender, broadcastId }) => viewerIsSender && !broadcastId);
-    this.upTo = Math.max(this.upTo, lastReadSequence, own?.sequence ?? 0);
+    this.upTo = Math.max(this.upTo, lastReadSequence, own?.sequence ?? 0, firstSequence - 1);
+    if (this.divider !== null) this.divider = Math.max(this.divider, firstSequence - 1);
   }
 
   /**

@@ -48,6 +48,7 @@ export function preload(client, id, onReady) {
  * @property {number} [sequence] Where it opens, if not at the first unread message.
  * @property {boolean} [focus] Whether the composer takes the focus.
  * @property {Child} [back]
+ * @property {Child} [instead] What to offer once the conversation is lost.
  * @property {(details: Details) => Child} [links]
  * @property {(details: Details) => Child} [panel] Between the heading and the messages.
  */
@@ -71,7 +72,7 @@ export const Thread = component("dengon-thread", (/** @type {Props} */ props, se
     const retry = button(t("Try again"), () => conversation.refresh());
     return [
       h("div.bar.plain", null, props.back),
-      status === "lost" && Lost({ client, id, onBack: reopen }),
+      status === "lost" && Lost({ client, id, instead: props.instead, onBack: reopen }),
       status === "failed" && [
         notice(t("The server cannot be reached. Try again."), retry),
         h("div.waiting", null, jobViews(client, client.keeping.outbox.of(id))),
@@ -83,10 +84,10 @@ export const Thread = component("dengon-thread", (/** @type {Props} */ props, se
 
 const Lost = component(
   "dengon-lost",
-  (/** @type {{ client: Session, id: string, onBack: () => void }} */ props, self) => {
+  (/** @type {{ client: Session, id: string, instead: Child, onBack: () => void }} */ props, self) => {
     const access = self.own(props.client.watch(ACCESS, { conversationId: props.id }));
     access.subscribe(() => access.state.data && props.onBack());
-    return () => notice(t("This conversation is not available to you."));
+    return () => notice(t("This conversation is not available to you."), props.instead);
   },
 );
 

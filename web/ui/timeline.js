@@ -87,13 +87,14 @@ export const Timeline = component("dengon-timeline", (/** @type {Props} */ props
   };
 
   /**
-   * @param {number | undefined} sequence
+   * @param {number | undefined} wanted
    * @param {boolean} [readingAll] Whether the viewer has asked to pass over what is unread.
    */
-  const goTo = async (sequence, readingAll = false) => {
+  const goTo = async (wanted, readingAll = false) => {
     moves++;
-    await conversation.goTo(sequence);
+    await conversation.goTo(wanted);
     moves--;
+    const sequence = wanted && Math.max(wanted, props.details.firstSequence);
     const { messages, hasNewer } = conversation.state;
     if (sequence ? messages.every((message) => message.sequence !== sequence) : hasNewer) return;
     seen.jumped = !readingAll;
@@ -139,7 +140,10 @@ export const Timeline = component("dengon-timeline", (/** @type {Props} */ props
           onscroll,
         },
         hasOlder && more(t("Show earlier"), loadOlder),
-        messages.length + jobs.length === 0 && notice(t("Nothing has been written yet.")),
+        details.firstSequence > 1
+          ? !hasOlder &&
+              h("p.event", { key: "expired" }, t("Earlier messages were deleted under the retention period."))
+          : messages.length + jobs.length === 0 && notice(t("Nothing has been written yet.")),
         transcript(props, entries(), seen.divider),
         hasNewer && more(t("Show later"), loadNewer),
         jobViews(client, jobs, props.onMend),

@@ -32,16 +32,17 @@ export function transcript({ client, conversation, details, actions, menuOn }, e
     [date, writer] = [day(createdAt), ""];
     rows.push(h("p.day", { key: `day ${id}` }, date));
   };
-  /** @param {number} sequence */
-  const addEntries = (sequence) => {
-    for (const entry of entries.filter(({ afterSequence }) => afterSequence === sequence)) {
+  /** @param {(afterSequence: number) => boolean} belongs */
+  const addEntries = (belongs) => {
+    for (const entry of entries.filter(({ afterSequence }) => belongs(afterSequence))) {
       startDay(entry);
       rows.push(entryView(entry, details.sendRefusal === "SUSPENDED" ? undefined : removal));
       writer = "";
     }
   };
 
-  if (!hasOlder) addEntries(0);
+  // A note outlasts the message that it follows.
+  if (!hasOlder) addEntries((after) => after < (messages[0]?.sequence ?? Number.POSITIVE_INFINITY));
   for (const message of messages) {
     startDay(message);
     if (divider === message.sequence - 1) {
@@ -70,7 +71,7 @@ export function transcript({ client, conversation, details, actions, menuOn }, e
       }),
     );
     writer = writerOf(message);
-    addEntries(message.sequence);
+    addEntries((after) => after === message.sequence);
   }
   return rows;
 }

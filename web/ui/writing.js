@@ -7,7 +7,7 @@ import { h } from "./dom.js";
 import { identityKey, moveText } from "./drafts.js";
 import { teamOnlyTag } from "./entries.js";
 import { mayEscalate } from "./handling.js";
-import { ONE_MESSAGE } from "./operations.js";
+import { useOneMessage } from "./one-message.js";
 import { checkbox, fault, iconButton, select } from "./parts.js";
 import { endEdit, mending } from "./pending.js";
 import { summary } from "./prose.js";
@@ -51,15 +51,14 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
   const { client, conversation, drafts } = props;
   const conversationId = props.details.id;
   const state = self.state({ stickers: false });
-  const oneMessage = self.live(client, ONE_MESSAGE);
+  const oneMessage = useOneMessage(client, self);
   const handBack = useHandBack(client, conversationId, drafts);
   self.follow(client.keeping.shelf);
   const focus = () => self.element.querySelector("textarea")?.focus();
 
   /** Looked up each time, so that a deletion takes its words from here too. */
   const find = (/** @type {Target} */ { id, sequence }) =>
-    conversation.state.messages.find((message) => message.id === id) ??
-    oneMessage({ conversationId, afterSequence: sequence - 1 }).state.data?.nodes[0];
+    conversation.state.messages.find((message) => message.id === id) ?? oneMessage(conversationId, sequence);
 
   /**
    * @param {Task} task
@@ -125,7 +124,9 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
 
   /** @type {(answered: ReturnType<typeof find>, onCancel?: () => void) => import("./dom.js").Child} */
   const replying = (answered, onCancel) =>
-    context(t("Replying to {0}", answered?.actingAs.name ?? "…"), answered ? summary(answered) : "", onCancel);
+    answered === null
+      ? context(t("Reply to a deleted message"), "", onCancel)
+      : context(t("Replying to {0}", answered?.actingAs.name ?? "…"), answered ? summary(answered) : "", onCancel);
 
   const message = () => {
     const { replyTo, mentionsTeam } = drafts.message.value;

@@ -7,7 +7,7 @@ import { isUnfinished } from "../ui/drafts.js";
 import { hasScreenKeyboard } from "../ui/input.js";
 import { OWN_INQUIRIES } from "../ui/operations.js";
 import { badge, button, icon, list, loaded, said } from "../ui/parts.js";
-import { summary } from "../ui/prose.js";
+import { summary, whyEmpty } from "../ui/prose.js";
 import { Thread } from "../ui/thread.js";
 import { Unsent } from "../ui/unsent.js";
 import { t, term, when } from "../ui/words.js";
@@ -60,8 +60,10 @@ export const Inquiries = component("dengon-inquiries", (/** @type {Props} */ pro
     );
   };
 
+  const startNew = () => button(t("New inquiry"), () => go({ view: "form" }));
+
   /** @param {Inquiry} inquiry */
-  const row = ({ id, inquiry, lastMessage, lastActivityAt, unreadCount }) =>
+  const row = ({ id, inquiry, firstSequence, lastMessage, lastActivityAt, unreadCount }) =>
     button(
       [
         h(
@@ -71,7 +73,12 @@ export const Inquiries = component("dengon-inquiries", (/** @type {Props} */ pro
           h("span.tag", null, term(inquiry?.status ?? "")),
           h("time", { datetime: lastActivityAt }, when(lastActivityAt)),
         ),
-        h("span.pair", null, said(lastMessage ? summary(lastMessage) : "", "span.hint.clip"), badge(unreadCount)),
+        h(
+          "span.pair",
+          null,
+          said(lastMessage ? summary(lastMessage) : whyEmpty(firstSequence), "span.hint.clip"),
+          badge(unreadCount),
+        ),
       ],
       () => go({ view: "thread", id }),
       { class: "inquiry" },
@@ -91,7 +98,8 @@ export const Inquiries = component("dengon-inquiries", (/** @type {Props} */ pro
         class: "round others",
         title: t("Your inquiries"),
       });
-    if (shownId) return Thread({ key: shownId, client, id: shownId, focus, back });
+    // A deleted inquiry leaves its key free, and with a key there is no list to go back to.
+    if (shownId) return Thread({ key: shownId, client, id: shownId, focus, back, instead: startNew() });
     if (place.view === "form") {
       const existingId = key ? inquiries[0]?.id : chosen ? undefined : unreadOnes()[0]?.id;
       /** @type {(id: string, focused: boolean) => void} */
@@ -99,12 +107,7 @@ export const Inquiries = component("dengon-inquiries", (/** @type {Props} */ pro
       return Contact({ client, inboxId, inquiryKey: key, existingId, focus, back, onOpen });
     }
     return [
-      h(
-        "div.bar",
-        null,
-        h("h2.clip.grow", null, t("Your inquiries")),
-        button(t("New inquiry"), () => go({ view: "form" })),
-      ),
+      h("div.bar", null, h("h2.clip.grow", null, t("Your inquiries")), startNew()),
       h("div.inquiries.grow", null, list(all, t("There is nothing here."), row)),
     ];
   };

@@ -13,6 +13,8 @@ import {
 import { outbox } from "./outbox";
 import { renewSession } from "./session";
 
+const PAUSE_MS = 300;
+
 const complain = (error?: Error) => document.querySelector("#problem")?.replaceChildren(error?.message ?? "");
 
 // The socket ends when the cookie's token does, so each reconnect renews it first.
@@ -56,15 +58,24 @@ const draw = async () => {
     ({ id, title, subject }) => new Option(subject ?? title, id, false, id === chosen),
   );
   picker.replaceChildren(...(options ?? []));
+  // What was typed for a conversation that has been deleted must not go to the next.
+  if (chosen && picker.value !== chosen) form.reset();
   const history = picker.value
     ? await client.query({ query: HistoryDocument, variables: { id: picker.value }, fetchPolicy: "network-only" })
     : null;
   log.replaceChildren(...(history?.data?.messages?.nodes.map(item) ?? []));
 };
-// One after another, so that an older answer is never drawn over a newer.
-let drawing = Promise.resolve();
+// One after another, so that an older answer is never drawn over a newer. At most one waits, and each is followed by a
+// pause, since an import brings many events a second.
+let [drawing, waiting] = [Promise.resolve(), false];
 const redraw = () => {
-  drawing = drawing.then(draw).catch(complain);
+  if (waiting) return;
+  waiting = true;
+  drawing = drawing.then(async () => {
+    waiting = false;
+    await draw().catch(complain);
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+  });
 };
 
 const send = outbox(unsent, (input) => client.mutate({ mutation: SendDocument, variables: { input } }));
