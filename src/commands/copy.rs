@@ -6,7 +6,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use crate::config::Data;
 use crate::progress::Stage;
 use crate::stdout::print;
-use crate::store::{Copy, Location, Objects, Purpose, Store};
+use crate::store::{DatabaseCopy, Location, Objects, Purpose, Store};
 
 const FILES_AT_ONCE: usize = 8;
 
@@ -15,13 +15,13 @@ pub async fn run(data: &Data, to_database: &str, to_storage: Option<&str>) -> an
     let objects = to_storage.map(Objects::at).transpose().context("--to-storage is wrong")?;
     let source = data.open_existing_store(Purpose::Copy).await?;
     let target = Store::open(&location, Purpose::Copy).await.context("--to-database: cannot open the database")?;
-    let copy = Copy::begin(&source, &target).await?;
+    let copy = DatabaseCopy::begin(&source, &target).await?;
 
     let cut_short = "the copy is unfinished and cannot be served; run it again once this is mended";
     let mut summary = copy_rows(&copy).await.context(cut_short)?;
     summary += &match objects {
         Some(to) => format!("{:>10} files\n", copy_files(&copy, &data.open_objects()?, &to).await.context(cut_short)?),
-        None => "The files are where they were: keep the same store, or copy again with --to-storage.\n".into(),
+        None => "The files are where they were: give the new server the same store.\n".into(),
     };
     copy.finish().await.context(cut_short)?;
     tokio::join!(source.close(), target.close());
@@ -31,7 +31,7 @@ pub async fn run(data: &Data, to_database: &str, to_storage: Option<&str>) -> an
 }
 
 /// Returns the summary.
-async fn copy_rows(copy: &Copy<'_>) -> anyhow::Result<String> {
+async fn copy_rows(copy: &DatabaseCopy<'_>) -> anyhow::Result<String> {
     let mut counts = Vec::new();
     for table in &copy.tables {
         counts.push((table.name, copy.rows_in(table).await?));
@@ -50,7 +50,7 @@ async fn copy_rows(copy: &Copy<'_>) -> anyhow::Result<String> {
     Ok(lines.map(|(count, what)| format!("{count:>10} {what}\n")).collect())
 }
 
-async fn copy_files(copy: &Copy<'_>, from: &Objects, to: &Objects) -> anyhow::Result<usize> {
+async fn copy_files(copy: &DatabaseCopy<'_>, from: &Objects, to: &Objects) -> anyhow::Result<usize> {
     let stage = Stage::begin("Copying files", copy.file_count().await?);
     let (mut after, mut copied) = (None, 0);
     while let files = copy.files_after(after.as_ref()).await?

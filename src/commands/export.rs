@@ -14,9 +14,13 @@ use crate::store::Purpose;
 
 pub async fn run(data: &Data, target: &Path, user: Option<&str>) -> anyhow::Result<()> {
     let user = user.map(|id| UserId::parse("--user", id)).transpose()?;
-    let found = data.open_existing_store(Purpose::Inspect).await?;
-    ensure!(found.format().await? > 0, "the database has no tables of dengon's; check DENGON_DATABASE_URL");
-    let store = if found.has_current_format().await? { found } else { data.open_store(Purpose::Maintain).await? };
+    let store = data.open_existing_store(Purpose::Inspect).await?;
+    ensure!(store.format().await? > 0, "the database has no tables of dengon's; check DENGON_DATABASE_URL");
+    // Migrating it here would pull the tables from under an older server.
+    ensure!(
+        store.has_current_format().await?,
+        "the database has an older format; upgrade the server, or run `dengon migrate`, first"
+    );
     if let Some(user) = &user {
         ensure!(!store.existing_users(from_ref(user)).await?.is_empty(), "there is no user {:?}", user.0);
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail};
 
-use crate::config::{Data, Keeping, create_data_dir};
+use crate::config::{Data, Keeping};
 use crate::domain::custody::summary::Summary;
 use crate::service::{Files, Findings, Holdings, ImportFolder, Importer, Intake, check_import};
 use crate::stdout::{print, warn};
@@ -19,7 +19,7 @@ pub enum Run {
 
 pub async fn run(data: &Data, keeping: &Keeping, source: &Path, run: Run) -> anyhow::Result<()> {
     let (rules, retention, folder) = (keeping.files()?, keeping.retention()?, ImportFolder::open(source)?);
-    create_data_dir(&data.data_dir)?;
+    let objects = data.open_objects()?;
     // Until the file is known to be sound, the database is neither made nor migrated.
     let store = if data.location()?.may_exist() { Some(data.open_store(Purpose::Inspect).await?) } else { None };
     let holdings = match &store {
@@ -39,7 +39,7 @@ pub async fn run(data: &Data, keeping: &Keeping, source: &Path, run: Run) -> any
     }
 
     let (store, mut summary) = (Arc::new(data.open_store(Purpose::Maintain).await?), Summary::default());
-    let intake = Intake { folder, files: Files::new(data.open_objects()?, data.data_dir.clone()), rules };
+    let intake = Intake { folder, files: Files::new(objects, data.data_dir.clone()), rules };
     let outcome = Importer::new(store.clone(), intake, retention)?.run(scratch, findings.lines, &mut summary).await;
     store.close().await;
     print(&format!("{}:\n{summary}", if outcome.is_ok() { "Imported" } else { "Imported so far" }))?;
@@ -49,6 +49,14 @@ pub async fn run(data: &Data, keeping: &Keeping, source: &Path, run: Run) -> any
 fn report(findings: &Findings, file: &Path) -> anyhow::Result<()> {
     for (field, line) in &findings.ignored {
         warn(&format!("warning: the field {field:?} is unknown, and is ignored (first on line {line})\n"));
+    }
+    if let Some((line, count)) = findings.in_future {
+        warn(&format!(
+            "warning: {count} of the messages are dated in the future (first on line {line}), and whatever is sent after them will be too; check their offsets\n"
+        ));
+    }
+    if findings.lines + findings.fault_count == 0 {
+        warn("warning: the file is empty\n");
     }
     for (line, cause) in &findings.faults {
         // A cause can quote the file.

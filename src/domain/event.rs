@@ -18,12 +18,30 @@ use super::visibility::Visibility;
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     Conversation(ConversationEvent),
-    NotificationsRead { user: UserId },
-    Resync { users: Vec<UserId> },
-    ConversationLost { user: UserId, conversation: ConversationId },
-    InboxesLost { users: Vec<UserId>, inboxes: Arc<[InboxId]> },
-    Deactivated { user: UserId },
-    SessionsRevoked { user: UserId, before: Timestamp },
+    NotificationsRead {
+        user: UserId,
+    },
+    Resync {
+        users: Vec<UserId>,
+    },
+    ConversationLost {
+        user: UserId,
+        conversation: ConversationId,
+        /// Of a deleted inquiry.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        inbox: Option<InboxId>,
+    },
+    InboxesLost {
+        users: Vec<UserId>,
+        inboxes: Arc<[InboxId]>,
+    },
+    Deactivated {
+        user: UserId,
+    },
+    SessionsRevoked {
+        user: UserId,
+        before: Timestamp,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

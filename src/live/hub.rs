@@ -150,8 +150,8 @@ impl State {
             }
             Event::NotificationsRead { user } => self.tell([&user], &Notice::NotificationsRead),
             Event::Resync { users } => self.tell(&users, &Notice::Resync),
-            Event::ConversationLost { user, conversation } => {
-                self.tell([&user], &Notice::ConversationLost(conversation))
+            Event::ConversationLost { user, conversation, inbox } => {
+                self.tell([&user], &Notice::ConversationLost(conversation, inbox))
             }
             Event::InboxesLost { users, inboxes } => self.tell(&users, &Notice::InboxesLost(inboxes)),
             Event::Deactivated { user } => self.shut_out(&user, Timestamp::NEVER),

@@ -28,7 +28,7 @@ pub enum Notice {
     /// With the subscriber's place in the event's audience.
     Conversation(Arc<ConversationEvent>, usize),
     NotificationsRead,
-    ConversationLost(ConversationId),
+    ConversationLost(ConversationId, Option<InboxId>),
     InboxesLost(Arc<[InboxId]>),
     Typing(Arc<Typing>),
 }
@@ -98,7 +98,7 @@ impl Mailbox {
                 event.audience.get(*place).is_some_and(|to| !to.unlisted)
             }
             (Notice::Conversation(event, _), Interest::Conversation(only)) => event.conversation_id == only,
-            (Notice::ConversationLost(id), Interest::Conversation(only) | Interest::Typing(only)) => *id == only,
+            (Notice::ConversationLost(id, _), Interest::Conversation(only) | Interest::Typing(only)) => *id == only,
             (Notice::Conversation(..), Interest::Typing(_)) => false,
             (Notice::NotificationsRead, interest) => matches!(interest, Interest::Account),
             _ => true,
@@ -118,7 +118,7 @@ impl Mailbox {
         let Queue { notices, message_bytes } = &mut *self.queue.lock();
         let user_is_behind = notices.len() >= USUAL_LENGTH && self.users_bytes.load(Ordering::Relaxed) >= USERS_BYTES;
         if notices.len() >= CAPACITY || *message_bytes >= CAPACITY_BYTES || user_is_behind {
-            notices.retain(|(_, notice, _)| matches!(notice, Notice::ConversationLost(_) | Notice::InboxesLost(_)));
+            notices.retain(|(_, notice, _)| matches!(notice, Notice::ConversationLost(..) | Notice::InboxesLost(_)));
             notices.truncate(CAPACITY / 2);
             notices.push_back((n, Notice::Resync, charge.clone()));
             notices.shrink_to(USUAL_LENGTH);

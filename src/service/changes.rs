@@ -54,7 +54,7 @@ fn translate(notice: Notice) -> Vec<Change> {
     match notice {
         Notice::Resync => vec![Change::bare(ChangeReason::Resync)],
         Notice::NotificationsRead => vec![Change::bare(ChangeReason::NotificationsRead)],
-        Notice::ConversationLost(id) => vec![Change::lost(Some(id), None)],
+        Notice::ConversationLost(id, inbox) => vec![Change::lost(Some(id), inbox)],
         Notice::InboxesLost(lost) => lost.iter().map(|id| Change::lost(None, Some(id.clone()))).collect(),
         Notice::Conversation(event, place) => vec![Change {
             reason: event.reason,

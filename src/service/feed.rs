@@ -48,7 +48,7 @@ impl Feed {
     pub async fn next(&self) -> Option<Notice> {
         loop {
             match (self.subscription.next_after(self.since).await, &self.only) {
-                (Notice::ConversationLost(_), Some(_)) => return None,
+                (Notice::ConversationLost(..), Some(_)) => return None,
                 (Notice::InboxesLost(lost), Some(only)) => {
                     if !only.is_requester && only.inbox_id.as_ref().is_some_and(|id| lost.contains(id)) {
                         return None;

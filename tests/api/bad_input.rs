@@ -146,6 +146,8 @@ async fn a_nul_in_a_lookup_never_reaches_the_database() {
     let backends = [
         ("arrangeChat", json!({"userIds": ["carla", nul], "key": "k"})),
         ("setFrozen", json!({"conversationId": nul, "frozen": true})),
+        ("deleteConversation", json!({"conversationId": nul})),
+        ("revokeSessions", json!({"userId": nul})),
         ("setModerationInbox", json!({"inboxId": nul})),
         ("removeReportedMessage", json!({"conversationId": inquiry, "messageId": nul})),
         ("setSuspension", json!({"userId": nul, "suspended": true})),

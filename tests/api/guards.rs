@@ -38,6 +38,9 @@ const QUERIES: &[Row] = &[
     (r#"user(id: "carla")"#, BACKEND_ONLY, "OK"),
     ("moderationInbox", "OK", "OK"),
     ("contentRules", BACKEND_ONLY, "OK"),
+    ("users", BACKEND_ONLY, "OK"),
+    ("inboxes", BACKEND_ONLY, "OK"),
+    ("findConversations", BACKEND_ONLY, "OK"),
 ];
 
 const MUTATIONS: &[Row] = &[
@@ -94,7 +97,10 @@ const MUTATIONS: &[Row] = &[
     (r#"setSuspension(input: {userId: "carla", suspended: true})"#, STAFF_ONLY, "OK"),
     (r#"setInboxBlock(input: {inboxId: "shop", userId: "carla", blocked: true})"#, STAFF_ONLY, "OK"),
     ("setContentRules(input: {rules: []})", BACKEND_ONLY, "OK"),
+    (r#"revokeSessions(input: {userId: "akira"})"#, BACKEND_ONLY, "OK"),
     (r#"eraseUser(input: {userId: "akira"})"#, BACKEND_ONLY, "OK"),
+    ("deleteConversation(input: {conversationId: $group})", BACKEND_ONLY, NOT_FOUND),
+    ("deleteConversation(input: {conversationId: $report})", BACKEND_ONLY, "OK"),
 ];
 
 const SUBSCRIPTIONS: &[Row] = &[

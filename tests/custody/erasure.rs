@@ -11,13 +11,13 @@ pub async fn erased(server: &Server, user: &Client) {
     .await;
 }
 
-async fn erase(server: &Server, user: &Client) {
+pub async fn erase(server: &Server, user: &Client) {
     server.backend.perform("eraseUser", json!({"userId": user.id})).await;
     erased(server, user).await;
 }
 
 /// How many messages the search index has under "iv". A search cannot tell, since it checks each hit against its text.
-async fn indexed_as_private(server: &Server) -> i64 {
+pub async fn indexed_as_private(server: &Server) -> i64 {
     let token = crc32fast::hash(b"iv") >> 1;
     let under = if server.sandbox.is_postgres() {
         format!("{token} = ANY (tokens)")

@@ -4,7 +4,7 @@ mod backup;
 mod commands;
 mod durability;
 mod fairness;
-mod jobs;
+pub mod jobs;
 mod monitoring;
 mod outages;
 mod overload;

@@ -10,11 +10,13 @@ use crate::support::*;
 const SUSPENDED: &str = "FORBIDDEN/SUSPENDED";
 
 /// The mutations that no user may call, suspended or not.
-const BACKENDS: [&str; 14] = [
+const BACKENDS: [&str; 16] = [
     "arrangeChat",
     "deleteWebhook",
     "ensureInquiry",
+    "deleteConversation",
     "eraseUser",
+    "revokeSessions",
     "removeInboxMember",
     "retryWebhook",
     "setContentRules",

@@ -39,6 +39,16 @@ impl Sandbox {
         .unwrap()
     }
 
+    /// The answer to a query for one column of text.
+    pub async fn texts(&self, sql: &str) -> Vec<String> {
+        let sql = AssertSqlSafe(sql);
+        match self.get("DENGON_DATABASE_URL") {
+            Some(url) => sqlx::query_scalar(sql).fetch_all(&mut PgConnection::connect(url).await.unwrap()).await,
+            None => sqlx::query_scalar(sql).fetch_all(&mut self.sqlite().await).await,
+        }
+        .unwrap()
+    }
+
     async fn sqlite(&self) -> SqliteConnection {
         SqliteConnection::connect(&format!("sqlite://{}", self.data_dir().join("dengon.db").display())).await.unwrap()
     }

@@ -5,6 +5,7 @@ mod client;
 mod dump;
 mod files;
 mod fixtures;
+mod importing;
 mod postgres;
 mod process;
 mod receiver;
@@ -20,11 +21,12 @@ mod wait;
 mod watcher;
 
 pub use client::{Client, mutation};
-pub use files::{carrying, form, picture};
+pub use files::{carrying, files_under, form, picture};
 pub use fixtures::{
     MODERATION, SHOP, Shop, TEAM, as_inbox, as_user, browser, complaint, draft, mentioning, question, saying,
 };
 pub use image::ImageFormat;
+pub use importing::{DAY, ago, direct, folder_of, people, said};
 pub use process::Process;
 pub use receiver::{Answer, Received, Receiver};
 pub use relay::Relay;

@@ -180,7 +180,11 @@ pub fn remove_member(
     let Some(member) = state.participants.get_mut(user).filter(|member| member.role.is_some()) else { return Ok(()) };
     (member.role, member.departed, member.listed_at, member.read_at) = (None, true, None, None);
     keep_an_owner(state, people, None);
-    effects.events.push(Event::ConversationLost { user: user.clone(), conversation: state.conversation.id });
+    effects.events.push(Event::ConversationLost {
+        user: user.clone(),
+        conversation: state.conversation.id,
+        inbox: None,
+    });
     state.announce_update(Visibility::Everyone, &actor, effects);
     Ok(())
 }

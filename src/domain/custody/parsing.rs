@@ -16,11 +16,25 @@ pub fn json(bytes: &[u8]) -> Result<Option<Value>, String> {
     let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8; save the file as that")?;
     match text.trim_start_matches('\u{feff}').trim() {
         "" => Ok(None),
-        text => serde_json::from_str(text).map(Some).map_err(|error| {
+        text if text.starts_with('[') => {
+            Err("it begins an array; write one JSON object on each line, as `jq -c '.[]'` does".into())
+        }
+        text => serde_json::from_str(text).map(without_empty_reply).map(Some).map_err(|error| {
             let cause = error.to_string().replace(" at line 1 column ", " at column ");
-            format!("it is not JSON ({cause}); write one JSON object on each line")
+            match cause.contains("surrogate") || cause.contains("hex escape") {
+                true => format!("a text in it has half of a character ({cause}), as when it was cut inside an emoji"),
+                false => format!("it is not JSON ({cause}); write one JSON object on each line"),
+            }
         }),
     }
+}
+
+/// Databases often hold an empty text for no reply, and it could name nothing.
+fn without_empty_reply(mut json: Value) -> Value {
+    if let Some(reply) = json.get_mut("replyTo").filter(|reply| *reply == "") {
+        reply.take();
+    }
+    json
 }
 
 /// In lower case, and without the `_` of `LOG_ENTRY`.

@@ -31,6 +31,10 @@ pub enum Counted {
     Erased,
     #[strum(serialize = "of the inquiries are unassigned, since their assignees are not active staff")]
     Unassigned,
+    #[strum(serialize = "conversations were merged into another with the same people and key")]
+    Merged,
+    #[strum(serialize = "read lines were for conversations that exist, where positions only move forward")]
+    ReadsOfExisting,
     #[strum(serialize = "skipped: there already")]
     Existing,
     #[strum(serialize = "skipped: past retention")]

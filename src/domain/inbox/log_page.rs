@@ -29,6 +29,7 @@ pub struct LogWindow {
     pub shared: RangeInclusive<i32>,
     pub team_only: RangeInclusive<i32>,
     window: Window,
+    span: Span,
 }
 
 impl LogOutline {
@@ -73,13 +74,28 @@ impl LogOutline {
 
     pub fn window(&self, LogRequest { after, before, first, last }: LogRequest) -> Result<LogWindow> {
         let (after, before) = (after.map(|place| self.rank(place)), before.map(|place| self.bound_before(place)));
-        let total = self.shared + self.team_only.len() as i32;
-        let window = Span { after, before, first, last }.or_default().window(self.expired, total)?;
+        self.window_of(Span { after, before, first, last }.or_default())
+    }
+
+    /// The window to try instead of one in which all has expired. An imported entry can be older than those before it, and so
+    /// leave a hole.
+    pub fn past(&self, LogWindow { window, span, .. }: &LogWindow) -> Option<LogWindow> {
+        let span = match (span.first, span.last) {
+            _ if window.numbers.is_empty() => return None,
+            (Some(_), None) if window.has_next => Span { after: Some(*window.numbers.end()), ..*span },
+            (None, Some(_)) if window.has_previous => Span { before: Some(*window.numbers.start()), ..*span },
+            _ => return None,
+        };
+        self.window_of(span).ok()
+    }
+
+    fn window_of(&self, span: Span) -> Result<LogWindow> {
+        let window = span.window(self.expired, self.shared + self.team_only.len() as i32)?;
         let notes_within =
             |rank| self.team_only.iter().zip(1..).filter(|(after, number)| *after + number <= rank).count() as i32;
         let (from, to) = (*window.numbers.start(), *window.numbers.end());
         let (skipped, reached) = (notes_within(from - 1), notes_within(to));
-        Ok(LogWindow { shared: from - skipped..=to - reached, team_only: -reached..=-skipped - 1, window })
+        Ok(LogWindow { shared: from - skipped..=to - reached, team_only: -reached..=-skipped - 1, window, span })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Seeded property tests of the rules. A failure names its seed, and every run uses the same ones.
 
 mod conversation;
+mod custody;
 mod inbox;
 mod message;
 mod notify;

@@ -6,14 +6,17 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 
-use super::import_files::{ImportedFiles, Intake};
+use super::import_files::Intake;
 use super::import_folder::Lines;
 use crate::clock::now;
 use crate::domain::custody::format::Line;
 use crate::domain::custody::import::batch::{Batch, Cutter, Heading, Planned};
 use crate::domain::custody::import::conversations::Originals;
 use crate::domain::custody::import::directory;
-use crate::domain::custody::import::history::{self, Additions, Import, Stored};
+use crate::domain::custody::import::earlier::Earlier;
+use crate::domain::custody::import::history::{Additions, Import};
+use crate::domain::custody::import::messages::Attachments;
+use crate::domain::custody::import::positions;
 use crate::domain::custody::import::voices::Voices;
 use crate::domain::custody::imported::{self, TOP};
 use crate::domain::custody::spelling::Id;
@@ -84,14 +87,14 @@ impl Importer {
         let mut write = self.writer.begin(batch.scope().barrier()).await?;
         let Write { set, tx, .. } = &mut write;
         let has_stickers = batch.lines.iter().any(|line| matches!(line, Line::StickerSet(_)));
-        let stored = directory::Stored {
+        let stored = directory::Existing {
             imported: tx
                 .imported(&Vec::from_iter(batch.lines.iter().filter_map(directory::key_of).map(|key| (TOP, key))))
                 .await?,
             has_moderation_inbox: tx.moderation_inbox().await?.is_some(),
             sticker_sets: tx.catalogue(if has_stickers { Stickers::All } else { Stickers::Only(&[]) }, &[]).await?.sets,
         };
-        let directory::Additions { blocks, inbox_blocks, opt_outs, sticker_sets, imported, summary } =
+        let directory::NewRows { blocks, inbox_blocks, opt_outs, sticker_sets, imported, summary } =
             directory::apply(set, &batch.lines, stored)?;
         tx.add_blocks(blocks).await?;
         tx.add_inbox_blocks(inbox_blocks).await?;
@@ -104,7 +107,7 @@ impl Importer {
     }
 
     async fn store_history(&self, batch: &Batch) -> anyhow::Result<Summary> {
-        let (originals, mut files) = (self.originals_of_evidence(batch).await?, ImportedFiles::default());
+        let (originals, mut files) = (self.originals_of_evidence(batch).await?, Attachments::default());
         loop {
             // Before the write, since it says what to lock.
             let known = self.store.imported(&conversation_keys(batch)).await?;
@@ -146,20 +149,23 @@ impl Importer {
         batch: &Batch,
         known: HashMap<Digest, i64>,
         originals: &Originals,
-        files: &mut ImportedFiles,
+        attachments: &mut Attachments,
     ) -> Result<Attempt> {
         let targets = Vec::from_iter(batch.pieces.iter().map(|piece| Target::of(&piece.heading, &known, originals)));
         // The claim keeps two imports from both finding a line new.
-        let scope = batch.scope().claiming(Digester::new("importing").finish()).uploads(files.keys());
+        let scope = batch
+            .scope()
+            .claiming(Digester::new("importing").finish())
+            .uploads(attachments.stored.values().map(|file| &file.key));
         let mut write = self.writer.begin(targets.iter().fold(scope, |scope, target| target.add_to(scope))).await?;
         if write.tx.imported(&conversation_keys(batch)).await? != known {
             return Ok(Attempt::Again);
         }
-        let stored = look_up_stored(&mut write, batch, &targets, known).await?;
+        let earlier = look_up_earlier(&mut write, batch, &targets, known).await?;
 
         let WorkingSet { conversations, people, inboxes, new_ids, effects, .. } = &mut write.set;
         let cutoff = self.retention.map_or(Timestamp(0), |period| now().minus(period));
-        let (voices, attachments) = (Voices { people, inboxes }, &mut files.attachments);
+        let voices = Voices { people, inboxes };
         let mut import = Import {
             voices,
             effects,
@@ -167,7 +173,7 @@ impl Importer {
             originals,
             cutoff,
             run: self.run,
-            stored,
+            earlier,
             added: Additions::default(),
         };
         for (piece, target) in batch.pieces.iter().zip(&targets) {
@@ -189,10 +195,10 @@ impl Importer {
             import.add(conversations.get_mut(id)?, piece)?;
         }
         let Additions { imported, unindexed, sticker_choices, concerned, mut summary } = import.added;
-        if !files.attachments.missing.is_empty() {
+        if !attachments.missing.is_empty() {
             return Ok(Attempt::Again);
         }
-        summary.add(Counted::Files, files.finish(&mut write.set)?);
+        summary.add(Counted::Files, attachments.finish(&mut write.set)?);
         write
             .set
             .effects
@@ -248,16 +254,16 @@ fn conversation_keys(batch: &Batch) -> Vec<(ConversationId, Digest)> {
 }
 
 /// What the conversations that exist already hold of the batch, and of what it refers to.
-async fn look_up_stored(
+async fn look_up_earlier(
     write: &mut Write,
     batch: &Batch,
     targets: &[Target],
     known: HashMap<Digest, i64>,
-) -> Result<Stored> {
+) -> Result<Earlier> {
     let Write { set, tx, .. } = write;
     let existing =
         batch.pieces.iter().zip(targets).filter_map(|(piece, target)| Some((target.find(&set.conversations)?, piece)));
-    let (existing, mut stored) = (Vec::from_iter(existing), Stored { imported: known, ..Stored::default() });
+    let (existing, mut stored) = (Vec::from_iter(existing), Earlier { imported: known, ..Earlier::default() });
     let keys = BTreeSet::from_iter(existing.iter().flat_map(|(id, piece)| piece.keys().map(|key| (*id, key))));
     stored.imported.extend(tx.imported(&Vec::from_iter(keys)).await?);
 
@@ -269,7 +275,12 @@ async fn look_up_stored(
         if let Some(inquiry) = state.inquiry.as_ref().filter(|_| piece.has_team_only_notes()) {
             stored.team_only_notes.insert(conversation_id, tx.team_only_places(inquiry).await?.len() as i32);
         }
-        if let Some(lowest) = history::positions_read(state, &piece.heading, &stored).min() {
+        for at in Vec::from_iter(piece.late_entries(&stored, state.conversation.last_activity_at)) {
+            stored.preceding.extend(
+                tx.last_sequence_at(conversation_id, at).await?.map(|sequence| ((conversation_id, at), sequence)),
+            );
+        }
+        if let Some(lowest) = positions::positions_read(state, &piece.heading, &stored).min() {
             state.uncounted = tx.uncounted_after(&[(conversation_id, lowest)]).await?.concat();
         }
     }

@@ -1,10 +1,12 @@
 //! Checking the whole of an import's file, before anything is stored.
 
 use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
 
 use tokio::sync::mpsc;
 
 use super::import_folder::ImportFolder;
+use crate::clock::now;
 use crate::domain::custody::format::Line;
 use crate::domain::custody::import::outline::{self, Name, Outline, Sort};
 use crate::domain::custody::imported::{self, TOP};
@@ -16,7 +18,8 @@ use crate::domain::message::attachment::FileRules;
 use crate::progress::Stage;
 use crate::store::{Db, Entries, Known, Scratch};
 
-pub const FAULTS_NAMED: usize = 20;
+const CLOCKS_DIFFER_BY: Duration = Duration::from_secs(60);
+const FAULTS_NAMED: usize = 20;
 const UNKNOWN_FIELDS_NAMED: usize = 100;
 const ENTRIES_PER_STATEMENT: usize = 4_096;
 const NAMES_PER_LOOK: usize = 512;
@@ -28,7 +31,9 @@ pub struct Findings {
     pub fault_count: u64,
     /// The fields that are passed over, each with the first line that has it.
     pub ignored: BTreeMap<String, i64>,
-    /// Of the sound lines.
+    /// The line of the first message that is dated after now, and how many are.
+    pub in_future: Option<(i64, u64)>,
+
     pub contents: Summary,
     pub lines: u64,
 }
@@ -56,11 +61,14 @@ impl Findings {
 
     fn check_line(&mut self, n: i64, line: &Line, folder: &ImportFolder, rules: &FileRules) {
         if let Err(error) = line.check() {
-            return self.fault(n, error.message.trim_end_matches('.').into());
+            self.fault(n, error.message.trim_end_matches('.').into());
         }
         if let Line::Conversation(line) = line {
             line.idle_fields()
                 .for_each(|field| self.ignore(n, format!("conversation.{field} ({})", <&str>::from(line.kind.0))));
+        }
+        if matches!(line, Line::Message(line) if line.created_at.0 > now().plus(CLOCKS_DIFFER_BY)) {
+            self.in_future.get_or_insert((n, 0)).1 += 1;
         }
         for file in line.files() {
             folder.check_file(&file.path, rules).unwrap_or_else(|cause| self.fault(n, cause));

@@ -7,39 +7,15 @@ use tokio::io::AsyncReadExt;
 use super::import_folder::ImportFolder;
 use crate::clock::now;
 use crate::domain::custody::import::messages::{Attachments, Wanted};
-use crate::domain::error::{Error, Result};
-use crate::domain::ids::FileKey;
+use crate::domain::error::Result;
+
 use crate::domain::message::attachment::{FileRules, Upload};
 use crate::domain::people::identity::Caller;
-use crate::domain::write::working_set::WorkingSet;
+
 use crate::service::Files;
 use crate::service::message::spool::{Spool, Spooled};
 
 const STORED_AT_ONCE: usize = 4;
-
-/// Those of one batch.
-#[derive(Default)]
-pub struct ImportedFiles {
-    pub attachments: Attachments,
-}
-
-impl ImportedFiles {
-    pub fn keys(&self) -> impl Iterator<Item = &FileKey> {
-        self.attachments.stored.values().map(|file| &file.key)
-    }
-
-    /// Makes those that the write's messages carry ready, and leaves the others to the sweep. Returns how many are carried.
-    pub fn finish(&self, WorkingSet { referenced, effects, .. }: &mut WorkingSet) -> Result<usize> {
-        for (wanted, file) in &self.attachments.stored {
-            let upload = referenced.uploads.get_mut(&file.key).filter(|upload| !upload.is_due(effects.now()));
-            let upload =
-                upload.ok_or_else(|| Error::bad_input("storing the files took so long that they have been swept"))?;
-            upload.owner = wanted.owner.clone();
-            if effects.file_uses.contains_key(&file.key) { upload.finish(effects.now()) } else { upload.sweep_now() }
-        }
-        Ok(effects.file_uses.len())
-    }
-}
 
 pub struct Intake {
     pub folder: ImportFolder,
@@ -51,15 +27,15 @@ impl Intake {
     /// `add_rows` commits the uploads' rows.
     pub(super) async fn store_missing(
         &self,
-        files: &mut ImportedFiles,
+        files: &mut Attachments,
         add_rows: impl AsyncFnOnce(Vec<Upload>) -> Result<()>,
     ) -> anyhow::Result<()> {
         let mut examined = Vec::new();
         // One at a time, since an image is held in memory for this.
-        for wanted in std::mem::take(&mut files.attachments.missing) {
+        for wanted in std::mem::take(&mut files.missing) {
             let spooled = self.spool(&wanted).await.with_context(|| format!("cannot take in {:?}", wanted.path))?;
             let (file, source, thumbnail) = self.files.examine(wanted.name.clone(), spooled).await?;
-            files.attachments.stored.insert(wanted, file.clone());
+            files.stored.insert(wanted, file.clone());
             examined.push((file, source, thumbnail));
         }
         // The backend's for now, so that they do not count among anyone's unsent uploads.

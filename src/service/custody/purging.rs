@@ -46,11 +46,12 @@ impl Service {
         write.tx.delete_conversation(&state).await?;
         write.tx.remember_imported(&[Imported::deleted(id)]).await?;
         let readers = BTreeSet::from_iter(state.readers().cloned());
-        write
-            .set
-            .effects
-            .events
-            .extend(readers.into_iter().map(|user| Event::ConversationLost { user, conversation: id }));
+        let inbox = state.inbox().map(|inbox| &inbox.id);
+        write.set.effects.events.extend(readers.into_iter().map(|user| Event::ConversationLost {
+            user,
+            conversation: id,
+            inbox: inbox.cloned(),
+        }));
         write.commit().await
     }
 

@@ -22,9 +22,16 @@ impl Service {
         let inquiry = access.require_staff()?;
         let team_only =
             if access.sees(Visibility::Team) { self.store.team_only_places(inquiry).await? } else { Vec::new() };
-        let outline = LogOutline::new(inquiry.log_length, team_only);
-        let window = outline.less_expired(inquiry.expired_entries, inquiry.expired_team_notes).window(request)?;
-        Ok(window.page(self.store.log(inquiry.conversation_id, &window).await?))
+        let outline = LogOutline::new(inquiry.log_length, team_only)
+            .less_expired(inquiry.expired_entries, inquiry.expired_team_notes);
+        let mut window = outline.window(request)?;
+        loop {
+            let entries = self.store.log(inquiry.conversation_id, &window).await?;
+            match outline.past(&window).filter(|_| entries.is_empty()) {
+                Some(further) => window = further,
+                None => return Ok(window.page(entries)),
+            }
+        }
     }
 
     pub async fn add_note(&self, caller: &Caller, id: ConversationId, note: Note) -> Result<Saved<LogEntry>> {

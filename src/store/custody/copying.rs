@@ -3,11 +3,11 @@
 use anyhow::{Context, bail, ensure};
 use dengon_entity::upload;
 use dengon_migration::{Migrator, MigratorTrait, applied, has_column};
-use sea_orm::sea_query::{Asterisk, ColumnType, Expr, ExprTrait, Func, Order, Query};
+use sea_orm::sea_query::{self, Asterisk, ColumnType, Expr, ExprTrait, Func, Order, Query};
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, IdenStatic, Iterable, PaginatorTrait,
-    PrimaryKeyToColumn, QueryFilter, QueryOrder, QueryResult, QuerySelect, QueryTrait, Statement, TransactionTrait,
-    Value,
+    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityTrait, IdenStatic, Iterable,
+    PaginatorTrait, PrimaryKeyToColumn, QueryFilter, QueryOrder, QueryResult, QuerySelect, QueryTrait, Statement,
+    TransactionTrait, Value,
 };
 
 use crate::domain::ids::FileKey;
@@ -17,7 +17,7 @@ use crate::store::database::db::Db;
 use crate::store::database::migrate::{self, UNFINISHED_COPY};
 use crate::store::database::snapshot::ready_files;
 
-const ROWS_PER_PAGE: u64 = 500;
+const ROWS_PER_PAGE: u64 = 256;
 const PAGES_PER_COMMIT: usize = 40;
 /// What a server that has never been used has rows in.
 const BOOKKEEPING: [&str; 5] = ["head", "search_progress", "setting", "dengon_job", "change_log"];
@@ -69,7 +69,7 @@ fn all_tables() -> Vec<Table> {
     )
 }
 
-pub struct Copy<'a> {
+pub struct DatabaseCopy<'a> {
     source: &'a Store,
     /// The source, as of the start.
     reading: Db,
@@ -128,13 +128,15 @@ async fn clear(tx: &DatabaseTransaction) -> anyhow::Result<()> {
             present.push(name);
         }
     }
+    // SQLite leaves this part of the index behind.
+    present.extend((tx.get_database_backend() == DbBackend::Sqlite).then_some("search_content"));
     for name in present {
-        tx.execute(sea_orm::sea_query::Table::drop().table(name)).await?;
+        tx.execute(sea_query::Table::drop().table(name).if_exists()).await?;
     }
     Ok(())
 }
 
-impl<'a> Copy<'a> {
+impl<'a> DatabaseCopy<'a> {
     /// The target gets the source's format, so that the source need not be migrated, and is brought up to date at the end.
     pub async fn begin(source: &'a Store, target: &'a Store) -> anyhow::Result<Self> {
         let format = source.format().await.context("the source cannot be read")?;

@@ -13,10 +13,14 @@ use crate::store::values::to_json;
 
 type Result<T> = sqlx::Result<T>;
 
-/// `line` is what the file declares. What the server has already joins it with a negative `n`.
+/// `line` has what each line `n` declares: its [`Extent`] and its [`Outline`]. What the server has already joins it under a
+/// negative `n`. `need` has the lines' references. Rows go in as JSON arrays, in the order of these columns.
+///
+/// A conversation that has been imported before gets its id as its `target`, so that it is merged with no new one.
 const TABLES: &str = "
     PRAGMA temp_store = FILE; PRAGMA temp.journal_mode = OFF; PRAGMA temp.cache_size = -32768; PRAGMA cache_size = -16384;
-    CREATE TEMP TABLE line (n INTEGER PRIMARY KEY, start, length, checksum, sort, within, name, kind, at, target, parties, late);
+    CREATE TEMP TABLE line (n INTEGER PRIMARY KEY, start, length, checksum, sort, within, name, kind, at, target, parties,
+        members, late);
     CREATE TEMP TABLE need (n, field, sort, within, name, kind);
     CREATE TEMP TABLE changed (n, name, was);";
 
@@ -41,6 +45,10 @@ const CLASHES: &str = "
         UNION SELECT n, sort, 'unknown', name, field, NULL, NULL FROM found WHERE target IS NULL AND (sort <> {message}
             OR EXISTS (SELECT 1 FROM line WHERE (sort, within, name) = ({conversation}, '', found.within)))
         UNION SELECT n, sort, 'kind', name, field, kind, NULL FROM found WHERE kind <> (SELECT kind FROM line WHERE n = found.target)
+        UNION SELECT n, {conversation}, 'members', name, NULL, NULL, first FROM (
+            SELECT n, name, first_value(n) OVER alike AS first, members <> first_value(members) OVER alike AS differs FROM line
+            WHERE sort = {conversation} AND members IS NOT NULL AND target NOT LIKE 'stored%' WINDOW alike AS (PARTITION BY target ORDER BY n)
+        ) WHERE differs
         UNION SELECT n, {conversation}, 'changed', name, NULL, was, NULL FROM changed
     )
     SELECT *, count(*) OVER () FROM clash ORDER BY n LIMIT ?";
@@ -103,9 +111,10 @@ pub struct Scratch(SqliteConnection);
 
 impl Entries {
     pub fn declare(&mut self, n: i64, Extent { start, length, checksum }: Extent, outline: Outline) {
-        let Outline { declares: Name { sort, within, name, kind }, at, target, parties, is_late } = outline;
-        self.lines
-            .push(to_json(&(n, start, length, checksum, sort as u8, within, name, kind, at, target, parties, is_late)));
+        let Outline { declares: Name { sort, within, name, kind }, at, target, parties, members, is_late } = outline;
+        self.lines.push(to_json(&(
+            n, start, length, checksum, sort as u8, within, name, kind, at, target, parties, members, is_late,
+        )));
     }
 
     pub fn refer(&mut self, n: i64, field: &str, Name { sort, within, name, kind }: Name) {
@@ -117,6 +126,7 @@ impl Entries {
     }
 }
 
+/// Puts in the numbers for `{inbox}`, `{message}` and so on.
 fn with_sorts(sql: &str) -> AssertSqlSafe<String> {
     let sorts = [Sort::Inbox, Sort::Relation, Sort::Conversation, Sort::Read, Sort::Message, Sort::Note];
     let fill =
@@ -145,7 +155,7 @@ impl Scratch {
     }
 
     pub async fn add(&mut self, entries: Entries) -> Result<()> {
-        for (table, columns, rows) in [("line", 12, entries.lines), ("need", 6, entries.needs)] {
+        for (table, columns, rows) in [("line", 13, entries.lines), ("need", 6, entries.needs)] {
             let cells = Vec::from_iter((0..columns).map(|column| format!("value->>{column}"))).join(", ");
             let sql = format!("INSERT INTO {table} SELECT {cells} FROM jsonb_each(?)");
             sqlx::query(AssertSqlSafe(sql)).bind(format!("[{}]", rows.join(","))).execute(&mut self.0).await?;
@@ -176,6 +186,7 @@ impl Scratch {
             (sort as u8, within, name, kind, id.map(|id| format!("stored {id}")), parties)
         };
         let rows = to_json(&Vec::from_iter(known.into_iter().map(row)));
+        // 0 is the sort, 2 the name, 4 the target and 5 the parties.
         let declared = "line.sort = {conversation} AND line.within = '' AND line.name = value->>2 AND line.n > 0 AND value->>0 = {conversation}";
         let statements = [
             format!("INSERT INTO changed SELECT n, name, value->>5 FROM json_each(?) CROSS JOIN line WHERE {declared} AND parties <> value->>5"),
@@ -200,6 +211,7 @@ impl Scratch {
                 "repeated" => Clash::Repeated { name, first_line: row.try_get(6)? },
                 "unknown" => Clash::Unknown { field: row.try_get(4)?, name },
                 "kind" => Clash::WrongKind { field: row.try_get(4)?, name, wanted: row.try_get(5)? },
+                "members" => Clash::OtherMembers { first_line: row.try_get(6)? },
                 _ => Clash::Changed { name, was: row.try_get(5)? },
             };
             clashes.push((row.try_get(0)?, sort(row.try_get(1)?)?, clash));

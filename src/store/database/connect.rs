@@ -10,7 +10,7 @@ use std::sync::Arc;
 use anyhow::{anyhow, bail};
 use sea_orm::IsolationLevel;
 use sqlx::postgres::PgConnectOptions;
-use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode};
 use sqlx::{ConnectOptions, Sqlite};
 use tokio::sync::OnceCell;
 
@@ -130,10 +130,24 @@ impl Store {
         let store = match location {
             Location::Sqlite(options) => {
                 let sole_server = match purpose {
-                    Purpose::Serve | Purpose::Copy => Some(turns::lock_for_serving(options.get_filename()).await?),
+                    Purpose::Serve | Purpose::Copy => Some(
+                        turns::lock_for_serving(
+                            options.get_filename(),
+                            if purpose == Purpose::Serve {
+                                "stop it, or use PostgreSQL for several nodes"
+                            } else {
+                                "stop it first"
+                            },
+                        )
+                        .await?,
+                    ),
                     Purpose::Maintain | Purpose::Inspect => None,
                 };
-                let options = dialect::sqlite_options((**options).clone()).disable_statement_logging();
+                let mut options = dialect::sqlite_options((**options).clone()).disable_statement_logging();
+                // The mode is kept in the file, so setting it is a change.
+                if matches!(purpose, Purpose::Serve | Purpose::Maintain) {
+                    options = options.journal_mode(SqliteJournalMode::Wal);
+                }
                 // Switching a new file to WAL fails at once if another process is doing the same.
                 let turn = File::create(options.get_filename().with_added_extension("opening"))?;
                 turn.lock()?;

@@ -21,7 +21,7 @@ fn open_beside(database: &Path, ending: &str) -> anyhow::Result<File> {
 }
 
 /// Live events on SQLite come from one process, so no other may serve. A kill frees the lock.
-pub async fn lock_for_serving(database: &Path) -> anyhow::Result<File> {
+pub async fn lock_for_serving(database: &Path, advice: &str) -> anyhow::Result<File> {
     let file = open_beside(database, "lock")?;
     // An import takes it for an instant, to see whether there is a server.
     if file.try_lock().is_err() {
@@ -29,10 +29,7 @@ pub async fn lock_for_serving(database: &Path) -> anyhow::Result<File> {
     }
     match file.try_lock() {
         Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => bail!(
-            "another dengon is already serving {}; stop it, or use PostgreSQL for several nodes",
-            database.display()
-        ),
+        Err(TryLockError::WouldBlock) => bail!("another dengon is already serving {}; {advice}", database.display()),
         Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", database.display())),
     }
 }

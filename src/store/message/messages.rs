@@ -12,6 +12,7 @@ use sea_orm::{
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, MessageId};
 use crate::domain::message::{Message, UnreadExemption};
+use crate::domain::time::Timestamp;
 use crate::store::database::db::Db;
 use crate::store::database::tx::Tx;
 use crate::store::record::{Record, record};
@@ -52,6 +53,12 @@ impl Db {
         let undeleted = Column::Uncounted.is_null().or(Column::Uncounted.ne(&UnreadExemption::Deleted));
         let newest = within(id, Column::Sequence, sequences).filter(undeleted).order_by_desc(Column::Sequence);
         self.shared_messages(newest.limit(limit)).await
+    }
+
+    /// Of the last message that was sent by then.
+    pub async fn last_sequence_at(&self, id: ConversationId, at: Timestamp) -> Result<Option<i32>> {
+        let sent = Entity::find().filter(Column::ConversationId.eq(&id).and(Column::CreatedAt.lte(&at)));
+        Ok(sent.order_by_desc(Column::Sequence).select_only().column(Column::Sequence).into_tuple().one(self).await?)
     }
 
     pub async fn last_personal_sequences(&self, ends: &[MessageId]) -> Result<Vec<i32>> {

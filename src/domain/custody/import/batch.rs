@@ -11,12 +11,13 @@ use crate::domain::time::Timestamp;
 use crate::domain::write::scope::Scope;
 
 /// In messages' worth of work. On SQLite, the server's writes wait for this much.
-const WEIGHT: usize = 640;
+const WEIGHT: usize = 512;
 /// A file takes a lock, and is held in a temporary file until its batch is stored.
 const FILE_WEIGHT: usize = 10;
 /// A conversation takes locks, and an inbox or a sticker set statements of its own.
 const HEAVY_WEIGHT: usize = 5;
-const BYTES_PER_WEIGHT: usize = 2_048;
+/// So that many members or reactions count too.
+const BYTES_PER_WEIGHT: usize = 1_024;
 
 /// Where a message or a note stands in its conversation: its time, then its line.
 pub type Place = (Timestamp, i64);
@@ -43,6 +44,8 @@ pub struct Heading {
     pub references: Vec<Id>,
     /// The first one's.
     pub line: Option<Box<ConversationLine>>,
+    /// How many of them this file has a line for.
+    pub declared: usize,
     pub reads: Vec<(ReadLine, Option<Place>)>,
     pub last_message: Option<Place>,
 }
@@ -80,6 +83,15 @@ pub struct Batch {
     weight: usize,
 }
 
+impl Piece {
+    pub fn messages(&self) -> impl DoubleEndedIterator<Item = &MessageLine> {
+        self.items.iter().filter_map(|item| match item {
+            Item::Message { line, .. } => Some(&**line),
+            Item::Log(_) => None,
+        })
+    }
+}
+
 impl Item {
     pub fn created_at(&self) -> Timestamp {
         match self {
@@ -107,10 +119,6 @@ impl Batch {
     pub fn scope(&self) -> Scope {
         self.mentioned.inboxes.iter().fold(Scope::default().users(&self.mentioned.users), Scope::inbox)
     }
-
-    fn is_full(&self) -> bool {
-        self.weight >= WEIGHT || self.mentioned.users.len() >= 2 * WEIGHT
-    }
 }
 
 #[derive(Default)]
@@ -121,6 +129,8 @@ pub struct Cutter {
     in_heading: Mentioned,
     /// Until its first message or note.
     unfinished: Option<Heading>,
+    /// What the batch weighed when its last piece began.
+    weight_before_piece: usize,
     has_met_report: bool,
 }
 
@@ -128,29 +138,13 @@ impl Cutter {
     /// Returns the batch before this line, if that is complete.
     pub fn push(&mut self, planned: Planned) -> Option<Batch> {
         let Planned { line, bytes, conversation, reference, place, tie } = planned;
-        let is_history = matches!(line, Some(Line::Message(_) | Line::Note(_) | Line::LogEntry(_)));
-        let mut complete = None;
-        if conversation.is_none() || conversation != self.current {
-            self.finish_heading();
-            // A report's evidence is looked up among the messages that have been stored.
-            let is_report = matches!(&line, Some(Line::Conversation(line)) if line.abuse_report.is_some());
-            let begins_a_part = conversation.is_some() != self.current.is_some() || (is_report && !self.has_met_report);
-            complete = (self.batch.is_full() || begins_a_part).then(|| std::mem::take(&mut self.batch));
-            (self.current, self.in_heading, self.unfinished) =
-                (conversation, Mentioned::default(), conversation.map(|_| Heading::default()));
-            self.has_met_report |= is_report;
-        } else if is_history && !self.finish_heading() && self.batch.is_full() {
-            let rest = self.batch.pieces.last().map(|last| Piece {
-                heading: last.heading.clone(),
-                is_first: false,
-                items: Vec::new(),
-            });
-            let next = Batch { pieces: Vec::from_iter(rest), mentioned: self.in_heading.clone(), ..Batch::default() };
-            complete = Some(std::mem::replace(&mut self.batch, next));
-        }
-
-        if let Some(heading) = self.unfinished.as_mut().filter(|_| reference.is_some()) {
-            heading.references.extend(reference);
+        let complete = match &line {
+            _ if conversation.is_none() || conversation != self.current => self.move_on(conversation, line.as_ref()),
+            Some(Line::Message(_) | Line::Note(_) | Line::LogEntry(_)) => self.cut_history_before(place),
+            _ => None,
+        };
+        if let Some((heading, reference)) = self.unfinished.as_mut().zip(reference) {
+            heading.references.push(reference);
             heading.last_message = heading.last_message.max(place);
         }
         if let Some(line) = line {
@@ -160,17 +154,44 @@ impl Cutter {
         complete.filter(|batch| !batch.lines.is_empty() || !batch.pieces.is_empty())
     }
 
+    /// To the next conversation, or to a line that is in none.
+    fn move_on(&mut self, conversation: Option<i64>, line: Option<&Line>) -> Option<Batch> {
+        self.finish_heading();
+        // A report's evidence is looked up among the messages that have been stored.
+        let is_report = matches!(line, Some(Line::Conversation(line)) if line.abuse_report.is_some());
+        let begins_a_part = conversation.is_some() != self.current.is_some() || (is_report && !self.has_met_report);
+        (self.current, self.in_heading) = (conversation, Mentioned::default());
+        self.unfinished = conversation.map(|_| Heading::default());
+        self.has_met_report |= is_report;
+        (self.batch.weight >= WEIGHT || begins_a_part).then(|| std::mem::take(&mut self.batch))
+    }
+
+    /// Only a long conversation is cut, and if possible not within one instant, where a reply can come before its original.
+    fn cut_history_before(&mut self, next: Option<Place>) -> Option<Batch> {
+        self.finish_heading();
+        let (piece, weight) = (self.batch.pieces.last()?, self.batch.weight);
+        let is_same_instant = piece.items.last()?.created_at() == next?.0;
+        if weight < WEIGHT || weight - self.weight_before_piece < if is_same_instant { WEIGHT } else { WEIGHT / 2 } {
+            return None;
+        }
+        let rest = Piece { heading: piece.heading.clone(), is_first: false, items: Vec::new() };
+        self.weight_before_piece = 0;
+        Some(std::mem::replace(
+            &mut self.batch,
+            Batch { pieces: vec![rest], mentioned: self.in_heading.clone(), ..Batch::default() },
+        ))
+    }
+
     pub fn finish(mut self) -> Batch {
         self.finish_heading();
         self.batch
     }
 
-    /// Returns whether there was one to finish.
-    fn finish_heading(&mut self) -> bool {
-        let Some(heading) = self.unfinished.take() else { return false };
+    fn finish_heading(&mut self) {
+        let Some(heading) = self.unfinished.take() else { return };
         self.batch.weight += HEAVY_WEIGHT;
         self.batch.pieces.push(Piece { heading: heading.into(), is_first: true, items: Vec::new() });
-        true
+        self.weight_before_piece = self.batch.weight;
     }
 
     fn weigh(&mut self, line: &Line, bytes: usize) {
@@ -190,7 +211,10 @@ impl Cutter {
     fn add(&mut self, line: Line, place: Option<Place>, tie: i64) {
         let items = self.batch.pieces.last_mut().map(|piece| &mut piece.items);
         match (line, &mut self.unfinished, items) {
-            (Line::Conversation(line), Some(heading), _) => drop(heading.line.get_or_insert(line)),
+            (Line::Conversation(line), Some(heading), _) => {
+                heading.line.get_or_insert(line);
+                heading.declared += 1;
+            }
             (Line::Read(line), Some(heading), _) => heading.reads.push((line, place)),
             (Line::Message(line), _, Some(items)) => {
                 items.push(Item::Message { line, place: place.unwrap_or_default(), tie })

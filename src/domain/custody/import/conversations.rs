@@ -15,7 +15,7 @@ use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, MessageId};
 use crate::domain::inbox::handling;
-use crate::domain::inbox::inquiry::InquiryStatus;
+use crate::domain::inbox::inquiry::{Inquiry, InquiryStatus};
 use crate::domain::inbox::opening::InquiryDetails;
 use crate::domain::people::identity::Caller;
 use crate::domain::safety::reporting::Reported;
@@ -107,9 +107,7 @@ impl ConversationLine {
         state.conversation.metadata.take_if(|_| has_erased_party && !state.conversation.managed);
         match self.kind.0 {
             ConversationKind::Arranged => state.conversation.subject = subject,
-            ConversationKind::Inquiry => {
-                self.set_handling(&mut state, subject, piece.heading.last_message.map(|(at, _)| at), voices)
-            }
+            ConversationKind::Inquiry => self.set_handling(&mut state, subject, piece, voices),
             ConversationKind::Group => drop(group::keep_an_owner(&mut state, voices.people, None)),
             ConversationKind::Direct => {}
         }
@@ -151,13 +149,7 @@ impl ConversationLine {
         })
     }
 
-    fn set_handling(
-        &self,
-        state: &mut ConversationState,
-        subject: Option<String>,
-        last_message_at: Option<Timestamp>,
-        voices: Voices,
-    ) {
+    fn set_handling(&self, state: &mut ConversationState, subject: Option<String>, piece: &Piece, voices: Voices) {
         let assignee = self
             .assignee_id
             .as_ref()
@@ -171,7 +163,7 @@ impl ConversationLine {
         (inquiry.subject, inquiry.assignee_id, inquiry.escalated_to) = (subject, assignee, team);
         inquiry.status = self.status.map_or(InquiryStatus::Solved, |status| status.0);
         inquiry.status_changed_at =
-            time(self.status_changed_at).or(last_message_at).unwrap_or(inquiry.status_changed_at);
+            time(self.status_changed_at).or(status_since(inquiry, piece)).unwrap_or(inquiry.status_changed_at);
         (inquiry.active_at, inquiry.opened_at, inquiry.first_reply_at) =
             (time(self.queued_at), time(self.opened_at), time(self.first_reply_at));
         if let Some(report) = &self.abuse_report {
@@ -179,4 +171,18 @@ impl ConversationLine {
                 (Some(report.category.0), report.user_id.as_ref().map(Id::user));
         }
     }
+}
+
+/// As if its messages had set it: a second question does not lose its place in the queue. A solved inquiry, and one that is
+/// too long for one batch, go by their last message.
+fn status_since(inquiry: &Inquiry, piece: &Piece) -> Option<Timestamp> {
+    let last_at = piece.heading.last_message?.0;
+    let personal = piece.messages().rev().filter(|line| line.sender_id.is_some() && line.broadcast_id.is_none());
+    let status_after = |line: &MessageLine| match line.sender_id.as_ref().filter(|_| line.inbox_id.is_none()) {
+        Some(sender) if sender.user() == inquiry.requester_id => InquiryStatus::Waiting,
+        _ => InquiryStatus::Recognised,
+    };
+    let is_whole = piece.messages().next_back().is_some_and(|line| line.created_at.0 == last_at);
+    let first = personal.take_while(|line| is_whole && status_after(line) == inquiry.status).last();
+    Some(first.map_or(last_at, |line| line.created_at.0))
 }

@@ -15,7 +15,7 @@ use crate::domain::message::sticker::StickerSet;
 use crate::domain::write::working_set::WorkingSet;
 
 /// What is stored already that no scope can name.
-pub struct Stored {
+pub struct Existing {
     pub imported: HashMap<Digest, i64>,
     pub has_moderation_inbox: bool,
     pub sticker_sets: Vec<StickerSet>,
@@ -23,7 +23,7 @@ pub struct Stored {
 
 /// The rows to add that are no part of a working set.
 #[derive(Default)]
-pub struct Additions {
+pub struct NewRows {
     pub blocks: Vec<(UserId, UserId)>,
     pub inbox_blocks: Vec<(InboxId, UserId)>,
     pub opt_outs: Vec<(InboxId, UserId)>,
@@ -43,8 +43,8 @@ pub fn key_of(line: &Line) -> Option<Digest> {
 }
 
 /// It needs a barrier.
-pub fn apply(set: &mut WorkingSet, lines: &[Line], mut stored: Stored) -> Result<Additions> {
-    let (mut added, mut concerned) = (Additions::default(), BTreeSet::new());
+pub fn apply(set: &mut WorkingSet, lines: &[Line], mut stored: Existing) -> Result<NewRows> {
+    let (mut added, mut concerned) = (NewRows::default(), BTreeSet::new());
     for line in lines {
         let key = key_of(line);
         if key.is_some_and(|key| stored.imported.insert(key, 0).is_some()) || exists(set, &stored, line) {
@@ -89,7 +89,7 @@ pub fn apply(set: &mut WorkingSet, lines: &[Line], mut stored: Stored) -> Result
     Ok(added)
 }
 
-fn exists(set: &WorkingSet, stored: &Stored, line: &Line) -> bool {
+fn exists(set: &WorkingSet, stored: &Existing, line: &Line) -> bool {
     match line {
         Line::User(line) => set.people.find(&line.id.user()).is_some(),
         Line::Inbox(line) => set.inboxes.get(&line.id.inbox()).is_ok(),

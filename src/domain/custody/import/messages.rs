@@ -7,13 +7,14 @@ use super::voices::{Voices, subject};
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::custody::format::{MessageLine, each, is};
 use crate::domain::digest::Digest;
-use crate::domain::error::Result;
+use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, MessageId};
 use crate::domain::message::attachment::File;
 use crate::domain::message::{Extras, Message, Reaction, UnreadExemption, emoji};
 use crate::domain::people::identity::{Caller, Identity, SenderRole, Subject};
 use crate::domain::safety::report::Evidence;
 use crate::domain::text;
+use crate::domain::write::working_set::WorkingSet;
 
 /// A file that a message needs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,6 +32,18 @@ pub struct Attachments {
 }
 
 impl Attachments {
+    /// Makes those that the write's messages carry ready, and leaves the others to the sweep. Returns how many are carried.
+    pub fn finish(&self, WorkingSet { referenced, effects, .. }: &mut WorkingSet) -> Result<usize> {
+        for (wanted, file) in &self.stored {
+            let upload = referenced.uploads.get_mut(&file.key).filter(|upload| !upload.is_due(effects.now()));
+            let upload =
+                upload.ok_or_else(|| Error::bad_input("storing the files took so long that they have been swept"))?;
+            upload.owner = wanted.owner.clone();
+            if effects.file_uses.contains_key(&file.key) { upload.finish(effects.now()) } else { upload.sweep_now() }
+        }
+        Ok(effects.file_uses.len())
+    }
+
     fn of(&mut self, line: &MessageLine) -> Result<Vec<File>> {
         let owner = line.sender_id.as_ref().map_or(Caller::Backend, |id| Caller::User(id.user()));
         let mut files = Vec::new();

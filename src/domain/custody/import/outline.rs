@@ -1,5 +1,6 @@
 //! What the check of a whole file needs of each line: what it declares, and what it refers to.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -8,6 +9,7 @@ use strum::FromRepr;
 
 use crate::domain::conversation::{Conversation, ConversationKind};
 use crate::domain::custody::format::{ConversationLine, Line, MessageLine, each};
+use crate::domain::custody::imported;
 use crate::domain::custody::parsing;
 use crate::domain::custody::spelling::Id;
 use crate::domain::inbox::InboxKind;
@@ -48,6 +50,8 @@ pub struct Outline {
     pub target: Option<Arc<str>>,
     /// A conversation's [`parties`].
     pub parties: Option<String>,
+    /// A digest of a conversation's members.
+    pub members: Option<String>,
     /// It is stored after the others of its sort, to which it may refer: a shop, or a report.
     pub is_late: bool,
 }
@@ -71,7 +75,7 @@ impl Name {
 
 impl Outline {
     fn bare(declares: Name) -> Self {
-        Self { declares, at: None, target: None, parties: None, is_late: false }
+        Self { declares, at: None, target: None, parties: None, members: None, is_late: false }
     }
 
     /// What a faulty line was meant to declare, so that the lines that refer to it are not called faulty too.
@@ -101,6 +105,13 @@ impl Outline {
             Line::Conversation(line) => Self {
                 target: line.unique_key().map(|key| hex::encode(key.0).into()),
                 parties: Some(line.parties()),
+                members: Some(hex::encode(
+                    imported::key(
+                        "members",
+                        &Vec::from_iter(BTreeSet::from_iter(line.members().iter().map(|id| &*id.0))),
+                    )
+                    .0,
+                )),
                 is_late: line.abuse_report.is_some(),
                 ..Self::bare(Name::new(Sort::Conversation, &line.r#ref).of_kind(Some(line.kind.0)))
             },
@@ -202,7 +213,12 @@ pub fn references(line: &Line) -> Vec<Reference> {
             all.users("userId", [&line.user_id]);
         }
         Line::Conversation(line) => {
-            all.users("memberIds", line.members());
+            for member in line.members() {
+                all.users(
+                    if each(&line.member_ids).any(|id| id == member) { "memberIds" } else { "ownerIds" },
+                    [member],
+                );
+            }
             all.users("creatorId", line.creator().filter(|_| line.creator_id.is_some()));
             if line.kind.0 == ConversationKind::Inquiry {
                 all.inboxes("inboxId", &line.inbox_id);
@@ -248,6 +264,10 @@ pub enum Clash {
         name: String,
         wanted: String,
     },
+    /// Two groups have one key and one creator, and so would be one.
+    OtherMembers {
+        first_line: i64,
+    },
     /// With the [`parties`] that it was imported with.
     Changed {
         name: String,
@@ -277,6 +297,9 @@ impl Clash {
             Self::WrongKind { field, name, wanted } => {
                 format!("`{field}`: the {thing} {name:?} must be of the kind {wanted} for this")
             }
+            Self::OtherMembers { first_line } => format!(
+                "the group on line {first_line} has this `key` too, but other members; give this one a key of its own"
+            ),
             Self::Changed { name, was } => format!(
                 "the `ref` {name:?} has been imported as another conversation ({was}); give this one a ref of its own"
             ),
