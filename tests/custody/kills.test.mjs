@@ -1,6 +1,8 @@
 // An import, a copy, an expiry and a deletion are each killed when some of their rows are done and some are not.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { renameSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -70,7 +72,7 @@ async function overview(node, { writers, reader, clerk, inboxId }) {
 }
 
 const filesIn = (lines) => lines.filter(({ files }) => files).length;
-const swept = (node, files) => until(`just ${files} files to be left`, () => storedFiles(node) === files);
+const swept = (node, files) => until(`just ${files} files to be left`, () => storedFiles(node).length === files);
 
 test("an import that is killed twice and run again ends as one that was left alone", async (t) => {
   const [{ archive, node: undisturbed, total }, node] = [await withArchive(t), prepared(t)];
@@ -91,22 +93,33 @@ test("an import that is killed twice and run again ends as one that was left alo
   }
 });
 
-test("a copy that is killed cannot be served, and can be made again", async (t) => {
+test("a copy that is killed among its rows or its files cannot be served, and can be made again", async (t) => {
   const [{ archive, node: source, total }, target] = [await withArchive(t), prepared(t)];
-  const copying = command(source, ...copyInto(target));
-  // Until then the target has no tables to look into.
-  let hasBegun = false;
-  copying.child.stdout.on("data", (progress) => {
-    hasBegun ||= progress.includes("Copying rows");
-  });
-  await killCommand(copying, () => hasBegun && rowsIn(target, "conversation") > 0);
-  assert.ok(rowsIn(target, "message") < total, "it was not killed in the middle: it has copied every message");
-  await assert.rejects(command(target, "serve"), { killed: false, stderr: /copy/ });
+  const killWhile = async (stage, isTime = () => true) => {
+    const copying = command(source, ...copyInto(target));
+    let progress = "";
+    copying.child.stdout.on("data", (more) => {
+      progress += more;
+    });
+    await killCommand(copying, () => progress.includes(stage) && isTime());
+    await assert.rejects(command(target, "serve"), { killed: false, stderr: /copy/ });
+  };
+  await killWhile("Copying rows");
+  assert.ok(rowsIn(target, "message") < total, "it was not killed among the rows");
+
+  // The files take too short a time to aim at, so one of them becomes a pipe, on which the copy waits.
+  const [file] = storedFiles(source);
+  renameSync(file, `${file}.aside`);
+  execFileSync("mkfifo", [file]);
+  await killWhile("Copying files", () => storedFiles(target).length > 0);
+  assert.equal(rowsIn(target, "message"), total);
+  renameSync(`${file}.aside`, file);
 
   await command(source, ...copyInto(target));
   await target.server.launch();
   await assertHolds(target, archive);
-  assert.equal(storedFiles(target), filesIn(archive.messages));
+  // A half-written file stays under such a name until the whole one is deleted.
+  assert.equal(storedFiles(target).filter((path) => !path.endsWith("#1")).length, filesIn(archive.messages));
 });
 
 test("an expiry that is killed finishes after the restart", async (t) => {

@@ -1,6 +1,8 @@
 // A seeded world looks the same to everyone after an export and an import, and after a copy.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { standIn } from "../promises/endpoints.mjs";
 import { tell } from "../promises/story.mjs";
@@ -40,9 +42,16 @@ async function build(node, seed) {
   return (await tell(node.server)).retries;
 }
 
+async function exported(t, node) {
+  const folder = scratchFolder(t);
+  await command(node, "export", folder);
+  return folder;
+}
+
+const linesIn = (folder) => readFileSync(join(folder, "dengon.jsonl"), "utf8").trim().split("\n").map(JSON.parse);
+
 async function imported(t, from) {
-  const [folder, to] = [scratchFolder(t), prepared(t, LATER)];
-  await command(from, "export", folder);
+  const [folder, to] = [await exported(t, from), prepared(t, LATER)];
   await command(to, "import", folder);
   await to.server.launch();
   return { folder, to };
@@ -77,34 +86,29 @@ const timeless = (seen, since) =>
 for (const seed of SEEDS.slice(0, Number(process.env.DENGON_TEST_SEEDS ?? 1))) {
   test(`the world of seed ${seed}`, async (t) => {
     const origin = prepared(t);
-    const before = { ...origin.server.settings };
     await standIn(origin.server);
-    const endpoints = Object.fromEntries(Object.entries(origin.server.settings).filter(([name]) => !(name in before)));
     const retries = await build(origin, seed);
     const seen = await views(origin);
     assert.deepEqual(missingFeatures(seen), []);
 
     const { folder, to } = await imported(t, origin);
-    let seenThere;
     await t.test("is the same once exported and imported", async () => {
-      seenThere = await views(to);
-      assertAlike(exportable(seenThere), exportable(seen));
+      assertAlike(exportable(await views(to)), exportable(seen));
     });
 
-    await t.test("is not changed by importing that again", async () => {
-      await command(to, "import", folder);
-      assertAlike(await views(to), seenThere);
-    });
-
-    await t.test("is not changed by importing its own export", async () => {
-      await command(origin, "import", folder);
-      assertAlike(await views(origin), seen);
+    // An export is a quicker look than the views, which the next two tests take of both servers.
+    await t.test("is not changed by importing that again, there or where it came from", async (t) => {
+      for (const node of [to, origin]) {
+        const before = linesIn(await exported(t, node));
+        await command(node, "import", folder);
+        assertAlike(linesIn(await exported(t, node)), before);
+      }
     });
 
     // With PostgreSQL, the first copy is out of it and the second into it.
-    const copies = [{ DENGON_DATABASE_URL: undefined }, {}].map((database) =>
-      prepared(t, { ...LATER, ...endpoints, ...database }),
-    );
+    const copies = [prepared(t, { DENGON_DATABASE_URL: undefined }), prepared(t)];
+    // They take over the webhooks and devices, so they need the stand-ins too.
+    for (const { server } of copies) server.settings = { ...origin.server.settings, ...server.settings };
     await t.test("is the same to the last id and cursor in a copy, and in a copy of that", async () => {
       let from = origin;
       for (const copy of copies) {

@@ -57,7 +57,9 @@ export function copyInto(node) {
 }
 
 export const storedFiles = (node) =>
-  readdirSync(filesFolder(node), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile()).length;
+  readdirSync(filesFolder(node), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => join(parentPath, name));
 
 export const rowsIn = ({ server }, rows) => selectNumbers(server, `SELECT count(*) FROM ${rows}`)[0];
 
