@@ -15,8 +15,9 @@ use super::database::deferred::Rows;
 use super::database::failure::log_as_internal;
 use crate::domain::error::Result;
 
-/// SQLite takes a little over 32,000 in one statement.
-const MAX_PARAMETERS: usize = 16_000;
+/// On SQLite a statement's text differs with its number of rows, and preparing it costs as much as running it. Long lists go
+/// in parts of one length, which stay prepared. A batch of sends fits in one.
+const ROWS_PER_STATEMENT: usize = 128;
 
 type Model<R> = <<R as Record>::Entity as EntityTrait>::Model;
 type Column<R> = <<R as Record>::Entity as EntityTrait>::Column;
@@ -131,7 +132,7 @@ impl Db {
     pub(super) async fn insert_or<R: Record>(&self, records: Vec<&R>, conflict: Option<OnConflict>) -> Result<()> {
         // A plain insert of a row that another change concerns would fail either way.
         let overlap = if conflict.is_some() { Rows::MayOverlap } else { Rows::Apart };
-        let at_once = if self.is_shared() { usize::MAX } else { MAX_PARAMETERS / Column::<R>::iter().count() };
+        let at_once = if self.is_shared() { usize::MAX } else { ROWS_PER_STATEMENT };
         for chunk in records.chunks(at_once) {
             // `insert_many` makes the same statement, but goes over each cell twice, which shows in the cost of a send.
             let mut insert = Query::insert();

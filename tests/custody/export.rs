@@ -1,4 +1,4 @@
-//! One person's export, and what keeps an export whole. `round-trip.test.mjs` compares whole worlds.
+//! One person's export, and what keeps an export whole. `moving.test.mjs` compares whole worlds.
 
 use crate::support::*;
 

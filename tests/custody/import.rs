@@ -220,3 +220,19 @@ async fn an_inquiry_waits_from_its_first_open_question_and_a_later_note_finds_it
     );
     assert_eq!(agent.log(&id, "body afterSequence").await, json!([{"body": "Asked", "afterSequence": 2}]));
 }
+
+#[tokio::test]
+async fn a_reply_in_the_inboxs_name_counts_as_the_first_even_without_its_author() {
+    let server = Server::start().await;
+    let (Shop { agent, .. }, asked) = (Shop::open(&server).await, ago(DAY));
+    let anonymous = with(&said("ticket", asked + 60, "", "Here"), json!({"senderId": null, "inboxId": SHOP}));
+    let lines = vec![
+        ticket(json!({})),
+        said("ticket", asked, "bob", "Help"),
+        anonymous,
+        said("ticket", asked + 600, "akira", "More"),
+    ];
+    server.sandbox.import(&[people(&["bob"]), lines].concat()).await;
+    let report = agent.query(r#"inboxReport(inboxId: "shop", days: 3)"#, "medianFirstReplySeconds").await;
+    assert_eq!(report["medianFirstReplySeconds"], 60.0);
+}

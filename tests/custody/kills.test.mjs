@@ -119,7 +119,7 @@ test("a copy that is killed among its rows or its files cannot be served, and ca
   await target.server.launch();
   await assertHolds(target, archive);
   // A half-written file stays under such a name until the whole one is deleted.
-  assert.equal(storedFiles(target).filter((path) => !path.endsWith("#1")).length, filesIn(archive.messages));
+  assert.equal(storedFiles(target).length, filesIn(archive.messages));
 });
 
 test("an expiry that is killed finishes after the restart", async (t) => {

@@ -5,6 +5,7 @@
 //! stored, so how they are made is part of the data format.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use super::fold::{fold, fold_as_first_format};
 use super::{Extras, Message};
@@ -155,6 +156,18 @@ pub struct Unindexed {
 }
 
 impl Unindexed {
+    /// The indexer takes each whole.
+    const LONGEST: i32 = 100;
+
+    pub fn runs(conversation_id: ConversationId, sequences: RangeInclusive<i32>) -> impl Iterator<Item = Self> {
+        let end = *sequences.end();
+        sequences.step_by(Self::LONGEST as usize).map(move |first| Self {
+            conversation_id,
+            first_sequence: first,
+            last_sequence: end.min(first + Self::LONGEST - 1),
+        })
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = MessageId> {
         (self.first_sequence..=self.last_sequence)
             .map(|sequence| MessageId { conversation_id: self.conversation_id, sequence })

@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::clock::now;
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::custody::expiring::{Expired, Remainder};
-use crate::domain::custody::imported::Imported;
+
 use crate::domain::error::Result;
 use crate::domain::event::Event;
 use crate::domain::ids::ConversationId;
@@ -22,11 +22,11 @@ use crate::service::Service;
 use crate::service::write::writer::Write;
 use crate::store::Tx;
 
-/// Messages, and also log entries.
-const ROWS_PER_STEP: usize = 250;
+/// Messages, and also log entries. For each message, SQLite's search index may rewrite a page on each of its levels.
+const ROWS_PER_STEP: usize = 64;
 /// Each takes a lock.
 const FILES_PER_STEP: usize = 250;
-const CONVERSATIONS_PER_STEP: u64 = 10;
+const CONVERSATIONS_PER_STEP: u64 = 8;
 const EXPIRE_EVERY: Duration = Duration::from_secs(20);
 
 impl Service {
@@ -44,7 +44,7 @@ impl Service {
             write.set.effects.schedule(Job::Deletion(id), Timestamp::AT_ONCE);
         }
         write.tx.delete_conversation(&state).await?;
-        write.tx.remember_imported(&[Imported::deleted(id)]).await?;
+        write.tx.remember_deleted(id).await?;
         let readers = BTreeSet::from_iter(state.readers().cloned());
         let inbox = state.inbox().map(|inbox| &inbox.id);
         write.set.effects.events.extend(readers.into_iter().map(|user| Event::ConversationLost {
@@ -138,7 +138,7 @@ impl Write {
         let positions = self.tx.old_log_entries(id, Timestamp::NEVER, ROWS_PER_STEP).await?;
         let is_last = messages.len() == found_count && found_count.max(positions.len()) < ROWS_PER_STEP;
         self.purge(&[(id, Expired { messages, positions, ..Expired::default() })]).await?;
-        let imported = self.tx.purge_imported(id, 2 * ROWS_PER_STEP as u64).await?;
+        let imported = self.tx.purge_imported(id, 4 * ROWS_PER_STEP as u64).await?;
         Ok(if is_last { imported } else { Progress::MoreToDo })
     }
 

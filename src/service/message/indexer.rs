@@ -51,10 +51,11 @@ impl Service {
             }
         }
         let cut_short = ids.len() >= MESSAGES_PER_STEP || commits.len() as u64 == COMMITS_PER_STEP;
-        // Imported messages get what room the others leave, so that a new message never waits for them all.
+        // Imported messages fill a step up to half, since sends may be waiting for an import too.
         let mut imported = self.store.unindexed(IMPORTED_PER_STEP).await?;
+        let has_backlog = !imported.is_empty();
         imported.retain(|messages| {
-            let has_room = ids.len() < MESSAGES_PER_STEP;
+            let has_room = ids.len() < MESSAGES_PER_STEP / 2;
             ids.extend(messages.ids().filter(|_| has_room));
             has_room
         });
@@ -70,11 +71,7 @@ impl Service {
         let tx = self.store.begin_housekeeping().await?;
         tx.advance_search(&from, &to, entries, &imported).await?;
         tx.commit().await?;
-        Ok(if cut_short || !imported.is_empty() || to.rebuilt_to.is_some() {
-            Progress::MoreToDo
-        } else {
-            Progress::CaughtUp
-        })
+        Ok(if cut_short || has_backlog || to.rebuilt_to.is_some() { Progress::MoreToDo } else { Progress::CaughtUp })
     }
 
     /// Indexes everything that has been committed so far. It does not wait for a rebuilding, which may take very long.

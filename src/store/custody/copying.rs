@@ -17,7 +17,10 @@ use crate::store::database::db::Db;
 use crate::store::database::migrate::{self, UNFINISHED_COPY};
 use crate::store::database::snapshot::ready_files;
 
+/// Two pages of the longest messages stay well within the memory that is promised.
 const ROWS_PER_PAGE: u64 = 256;
+/// For a table without text.
+const SHORT_ROWS_PER_PAGE: u64 = 2_048;
 const PAGES_PER_COMMIT: usize = 40;
 /// What a server that has never been used has rows in.
 const BOOKKEEPING: [&str; 5] = ["head", "search_progress", "setting", "dengon_job", "change_log"];
@@ -171,7 +174,9 @@ impl<'a> DatabaseCopy<'a> {
     async fn read(&self, table: &Table, after: Option<Vec<Value>>) -> anyhow::Result<Vec<Vec<Value>>> {
         let key = || table.columns[..table.key_length].iter().map(|column| Expr::col(column.name));
         let mut select = Query::select();
-        select.columns(table.columns.iter().map(|column| column.name)).from(table.name).limit(ROWS_PER_PAGE);
+        select.columns(table.columns.iter().map(|column| column.name)).from(table.name);
+        let has_text = table.columns.iter().any(|column| matches!(column.kind, ColumnType::String(_)));
+        select.limit(if has_text { ROWS_PER_PAGE } else { SHORT_ROWS_PER_PAGE });
         select
             .and_where_option(after.map(|after| Expr::tuple(key()).gt(Expr::tuple(after.into_iter().map(Expr::val)))));
         for column in key() {

@@ -39,13 +39,16 @@ impl Db {
     pub async fn imported(&self, wanted: &[(ConversationId, Digest)]) -> Result<HashMap<Digest, i64>> {
         let mut found = HashMap::new();
         for wanted in wanted.chunks(KEYS_PER_STATEMENT) {
+            // Not a join: PostgreSQL takes the table for small while an import fills it, and would read all of it each time.
+            let line = col(Column::ConversationId).eq(key(1)).and(col(Column::Key).eq(key(2)));
+            let stored_as = Query::select().expr(col(Column::StoredAs)).from(Entity).and_where(line).take();
             let select = Query::select()
-                .exprs([Column::Key, Column::StoredAs].map(col))
+                .expr(key(2))
+                .expr(stored_as)
                 .from(keys(wanted.iter().map(|(id, key)| [id.value(), key.value()])))
-                .cross_join(Entity)
-                .and_where(col(Column::ConversationId).eq(key(1)).and(col(Column::Key).eq(key(2))))
                 .take();
-            found.extend(self.tuples::<(Digest, i64)>(&select).await?);
+            let rows = self.tuples::<(Option<Digest>, Option<i64>)>(&select).await?;
+            found.extend(rows.into_iter().filter_map(|(key, stored_as)| key.zip(stored_as)));
         }
         Ok(found)
     }
@@ -53,6 +56,10 @@ impl Db {
 
 impl Tx {
     pub async fn remember_imported(&self, lines: &[Imported]) -> Result<()> {
-        self.insert_if_missing(lines).await
+        self.insert(lines.iter().collect()).await
+    }
+
+    pub async fn remember_deleted(&self, id: ConversationId) -> Result<()> {
+        self.insert_if_missing(&[Imported::deleted(id)]).await
     }
 }

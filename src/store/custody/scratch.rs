@@ -24,27 +24,35 @@ const TABLES: &str = "
     CREATE TEMP TABLE need (n, field, sort, within, name, kind);
     CREATE TEMP TABLE changed (n, name, was);";
 
+/// Each thing that is referred to is looked for once, however many lines name it.
 const INDEX: &str = "
-    CREATE INDEX named ON line (sort, within, name, n, kind);
+    CREATE INDEX named ON line (sort, within, name);
+    CREATE TEMP TABLE asked AS SELECT DISTINCT name, within, sort, kind FROM need;
     CREATE TEMP TABLE wanted AS
-        SELECT DISTINCT sort, within, name FROM need
-        WHERE sort = {inbox} OR NOT EXISTS (SELECT 1 FROM line WHERE (sort, within, name) = (need.sort, need.within, need.name))
+        SELECT sort, within, name FROM asked
+        WHERE sort = {inbox} OR NOT EXISTS (SELECT 1 FROM line WHERE (sort, within, name) = (asked.sort, asked.within, asked.name))
         UNION SELECT sort, within, name FROM line WHERE sort = {conversation};";
 
-/// The same line twice is harmless, unless it has a ref. What the server has comes first, since it keeps its own kind.
+/// What the server has comes first, since it keeps its own kind. A message in an unknown conversation is no second fault.
+const UNMET: &str = "
+    CREATE TEMP TABLE unmet AS SELECT * FROM (
+        SELECT *, (SELECT min(n) FROM line WHERE (sort, within, name) = (asked.sort, asked.within, asked.name)) AS target FROM asked
+    ) found
+    WHERE kind <> (SELECT kind FROM line WHERE n = found.target) OR (target IS NULL AND (sort <> {message}
+        OR EXISTS (SELECT 1 FROM line WHERE (sort, within, name) = ({conversation}, '', found.within))));
+    CREATE INDEX unmet_named ON unmet (name, within, sort);";
+
+/// The same line twice is harmless, unless it has a ref.
 const CLASHES: &str = "
     WITH repeated AS (
-        SELECT sort, within, name, min(n) AS first FROM line WHERE n > 0 AND sort <> {relation} GROUP BY 1, 2, 3 HAVING count(*) > 1
-    ), found AS MATERIALIZED (
-        SELECT *, (SELECT n FROM line WHERE (sort, within, name) = (need.sort, need.within, need.name) ORDER BY n LIMIT 1) AS target
-        FROM need WHERE kind IS NOT NULL OR NOT EXISTS (SELECT 1 FROM line WHERE (sort, within, name) = (need.sort, need.within, need.name))
+        SELECT sort, within, name, min(n) AS first FROM line INDEXED BY named WHERE n > 0 AND sort <> {relation}
+        GROUP BY 1, 2, 3 HAVING count(*) > 1
     ), clash AS (
         SELECT line.n, line.sort, 'repeated' AS what, line.name, NULL AS field, NULL AS detail, first
         FROM repeated CROSS JOIN line USING (sort, within, name)
         WHERE line.n > first AND (line.sort IN ({conversation}, {message}, {note}) OR checksum <> (SELECT checksum FROM line WHERE n = first))
-        UNION SELECT n, sort, 'unknown', name, field, NULL, NULL FROM found WHERE target IS NULL AND (sort <> {message}
-            OR EXISTS (SELECT 1 FROM line WHERE (sort, within, name) = ({conversation}, '', found.within)))
-        UNION SELECT n, sort, 'kind', name, field, kind, NULL FROM found WHERE kind <> (SELECT kind FROM line WHERE n = found.target)
+        UNION SELECT n, sort, iif(target IS NULL, 'unknown', 'kind'), name, field, need.kind, NULL
+        FROM (SELECT 1 FROM unmet LIMIT 1) CROSS JOIN need CROSS JOIN unmet USING (name, within, sort) WHERE need.kind IS unmet.kind
         UNION SELECT n, {conversation}, 'members', name, NULL, NULL, first FROM (
             SELECT n, name, first_value(n) OVER alike AS first, members <> first_value(members) OVER alike AS differs FROM line
             WHERE sort = {conversation} AND members IS NOT NULL AND target NOT LIKE 'stored%' WINDOW alike AS (PARTITION BY target ORDER BY n)
@@ -55,12 +63,12 @@ const CLASHES: &str = "
 
 /// Conversations that the API would find as one share a `home`. Then come the order of storing, and each line's `place`.
 const PLAN: &str = "
-    DROP TABLE need;
+    
     CREATE TEMP TABLE home (name PRIMARY KEY, n, home, late) WITHOUT ROWID;
     INSERT INTO home SELECT name, n, min(n) OVER alike, max(late) OVER alike FROM line WHERE sort = {conversation}
         WINDOW alike AS (PARTITION BY coalesce(target, n));
     CREATE TEMP TABLE last (within PRIMARY KEY, at, n) WITHOUT ROWID;
-    INSERT INTO last SELECT within, at, n FROM line WHERE sort = {message} AND n > 0 ORDER BY n
+    INSERT INTO last SELECT within, at, n FROM line NOT INDEXED WHERE sort = {message} AND n > 0 ORDER BY n
         ON CONFLICT DO UPDATE SET at = excluded.at, n = excluded.n WHERE excluded.at >= at;
     CREATE TEMP TABLE plan (start, length, checksum, home, reference, at, n, tie);
     INSERT INTO plan SELECT start, length, checksum, NULL, NULL, NULL, NULL, 0 FROM line
@@ -203,6 +211,7 @@ impl Scratch {
 
     /// The first few, each with its line, and how many there are in all.
     pub async fn clashes(&mut self, limit: usize) -> Result<(Vec<(i64, Sort, Clash)>, u64)> {
+        sqlx::raw_sql(with_sorts(UNMET)).execute(&mut self.0).await?;
         let rows = sqlx::query(with_sorts(CLASHES)).bind(limit as i64).fetch_all(&mut self.0).await?;
         let mut clashes = Vec::new();
         for row in &rows {

@@ -1,4 +1,4 @@
-//! Where the two databases differ. Beside `search` and `signals`, this is the only SQL text in the server.
+//! Where the two databases differ. Beside search, signals, the copy and an import's scratch index, this is the only SQL text.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -49,7 +49,7 @@ pub fn sqlite_writer_options(options: SqliteConnectOptions) -> SqliteConnectOpti
 
 /// For an import or a copy. Their statements are large and seldom alike, and a server waits for their checkpoints.
 pub fn sqlite_bulk_options(options: SqliteConnectOptions) -> SqliteConnectOptions {
-    sqlite_writer_options(options).pragma("wal_autocheckpoint", "2000").statement_cache_capacity(24)
+    sqlite_writer_options(options).pragma("wal_autocheckpoint", "4000").statement_cache_capacity(48)
 }
 
 /// What a long read on PostgreSQL begins with, whatever limits the server sets by default.

@@ -13,10 +13,11 @@ use tokio::time::{Instant, sleep};
 const LOOK_EVERY: Duration = Duration::from_millis(1);
 const SHORTEST_REST: Duration = Duration::from_millis(10);
 
-/// For reading if it is there, since another user may have made it.
+/// For reading alone, if another user has made it.
 fn open_beside(database: &Path, ending: &str) -> anyhow::Result<File> {
     let path = database.with_added_extension(ending);
-    let file = File::open(&path).or_else(|_| OpenOptions::new().append(true).create(true).open(&path));
+    let file =
+        OpenOptions::new().append(true).create(true).open(&path).or_else(|error| File::open(&path).or(Err(error)));
     file.with_context(|| format!("cannot create {}", path.display()))
 }
 

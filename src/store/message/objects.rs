@@ -152,6 +152,7 @@ impl Objects {
     pub async fn copy_to(&self, other: &Self, file: &File) -> Result<()> {
         let thumbnail = file.thumbnail.as_ref().map(|thumbnail| (Part::Thumbnail, thumbnail.size));
         for (part, size) in thumbnail.into_iter().chain([(Part::File, file.size)]) {
+            other.remove_half_written(&path(&file.key, part)).await;
             self.read_whole(&file.key, part, size, async |bytes| other.put(&file.key, part, bytes).await).await?;
         }
         Ok(())
@@ -167,12 +168,16 @@ impl Objects {
                 }
             };
             self.deadline().after(0, delete).await?;
-            // A crash leaves a half-written file under this name, which object_store can neither list nor delete.
-            if let Some(folder) = &self.folder {
-                tokio::fs::remove_file(folder.join(format!("{path}#1"))).await.ok();
-            }
+            self.remove_half_written(&path).await;
         }
         Ok(())
+    }
+
+    /// A crash leaves one under this name, which object_store can neither list nor delete.
+    async fn remove_half_written(&self, path: &Path) {
+        if let Some(folder) = &self.folder {
+            tokio::fs::remove_file(folder.join(format!("{path}#1"))).await.ok();
+        }
     }
 }
 

@@ -222,7 +222,7 @@ impl Import<'_> {
         else {
             return;
         };
-        self.added.unindexed.push(Unindexed { conversation_id: id, first_sequence, last_sequence });
+        self.added.unindexed.extend(Unindexed::runs(id, first_sequence..=last_sequence));
         let answered = |line: &MessageLine| {
             let original = MessageId {
                 conversation_id: id,
@@ -254,6 +254,11 @@ fn follow(inquiry: &mut Inquiry, message: &Message) {
     let Inquiry { status, status_changed_at, waited_since, first_reply_at, .. } = *inquiry;
     inquiry.receive(message, None);
     (inquiry.status, inquiry.status_changed_at, inquiry.waited_since) = (status, status_changed_at, waited_since);
+    // The old system may not have kept who answered.
+    let is_anonymous_reply = matches!(message.acting_as.subject, Subject::Inbox(_)) && message.sender.user().is_none();
+    if is_anonymous_reply && message.extras.broadcast_id.is_none() && inquiry.opened_at.is_some() {
+        inquiry.first_reply_at.get_or_insert(message.created_at);
+    }
     if message.is_deleted() || inquiry.first_reply_at < inquiry.opened_at {
         inquiry.first_reply_at = first_reply_at;
     }
