@@ -26,6 +26,17 @@ pub async fn create_search_index(manager: &SchemaManager<'_>) -> Result<(), DbEr
     manager.get_connection().execute_unprepared(sql).await.map(drop)
 }
 
+/// FTS5 would rewrite a segment in the very write that has deleted a tenth of it. The server does that when it is idle.
+pub async fn put_off_tidying_search_index(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
+    if manager.get_database_backend() == DbBackend::Sqlite {
+        manager
+            .get_connection()
+            .execute_unprepared("INSERT INTO search (search, rank) VALUES ('deletemerge', 0)")
+            .await?;
+    }
+    Ok(())
+}
+
 /// Has SQLite store the rows by their compound key: a page of history is then a few pages of the file, and there is
 /// no second index to write. A key of one integer does that anyway.
 pub fn keep_in_key_order(manager: &SchemaManager, table: &mut TableCreateStatement, key: &[&str]) {

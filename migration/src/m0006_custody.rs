@@ -4,6 +4,7 @@ use sea_orm_migration::MigrationTrait;
 use sea_orm_migration::prelude::*;
 use sea_orm_migration::schema::{big_integer, big_integer_null, blob, integer};
 
+use crate::dialect::put_off_tidying_search_index;
 use crate::tables::{index, indexes, table};
 
 const NOTHING_HAS_EXPIRED: &str = "UPDATE conversation SET kept_since = created_at";
@@ -35,6 +36,8 @@ impl MigrationTrait for Migration {
             m.alter_table(Table::alter().table(name).add_column(column).take()).await?;
         }
         m.get_connection().execute_unprepared(NOTHING_HAS_EXPIRED).await?;
+
+        put_off_tidying_search_index(m).await?;
 
         let imported = [big_integer("conversation_id"), blob("key"), big_integer("stored_as")];
         table(m, "dengon_imported", &["conversation_id", "key"], imported).await?;

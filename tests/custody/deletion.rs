@@ -132,3 +132,18 @@ async fn evidence_outlives_its_conversation_and_goes_with_its_report() {
     assert_eq!(server.backend.ids("findConversations").await, json!([]));
     erase(&server, &bob).await;
 }
+
+#[tokio::test]
+async fn an_idle_server_rewrites_sqlites_search_index_without_what_was_deleted() {
+    let server = Server::launch(Sandbox::on_sqlite().await, "serve").await;
+    let chat =
+        json!({"type": "conversation", "ref": "ad", "kind": "ARRANGED", "key": "ad", "memberIds": ["alice", "bob"]});
+    let lines = (0..300).map(|n| said("ad", 1 + n, "alice", &format!("Private words {n}")));
+    server.sandbox.import(&[direct(), vec![chat, said("dm", 1, "alice", "Kept")], lines.collect()].concat()).await;
+    eventually("the index", async || (indexed_as_private(&server).await == 300).then_some(())).await;
+    let bytes = async || server.sandbox.count("SELECT sum(length(block)) FROM search_data").await;
+    assert!(bytes().await > 10_000);
+    delete(&server, &text(&server.backend.ids("findConversations").await[0])).await;
+    eventually("the index to shrink", async || (bytes().await < 1_000).then_some(())).await;
+    server.user("bob").await.finds("Kept", "", &["Kept"]).await;
+}

@@ -22,7 +22,7 @@ use crate::service::Service;
 use crate::service::write::writer::Write;
 use crate::store::Tx;
 
-/// Messages, and also log entries. For each message, SQLite's search index may rewrite a page on each of its levels.
+/// Messages, and also log entries.
 const ROWS_PER_STEP: usize = 64;
 /// Each takes a lock.
 const FILES_PER_STEP: usize = 250;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use tokio::time::Instant;
 
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, MessageId};
@@ -20,15 +21,43 @@ const MESSAGES_PER_STEP: usize = 500;
 /// Runs of messages, each within one conversation.
 const IMPORTED_PER_STEP: u64 = 128;
 
+const TIDY_AFTER: Duration = Duration::from_secs(2);
+
+/// A time without commits.
+struct Lull {
+    /// The last one before it.
+    after: i64,
+    since: Instant,
+    is_tidy: bool,
+}
+
 impl Service {
     /// Runs until it is dropped. It is no job, since leasing one twice a second would be a write on an idle server.
     pub(in crate::service) async fn keep_indexing(self: Arc<Self>) {
+        let mut lull = Lull { after: self.hub.cursor(), since: Instant::now(), is_tidy: false };
         loop {
             // A failure has been logged where it happened.
-            if AssertUnwindSafe(self.index()).catch_unwind().await.ok() != Some(Ok(Progress::MoreToDo)) {
+            if AssertUnwindSafe(self.index()).catch_unwind().await.ok() != Some(Ok(Progress::MoreToDo))
+                && self.tidy_in(&mut lull).await != Ok(Progress::MoreToDo)
+            {
                 tokio::time::sleep(REST).await;
             }
         }
+    }
+
+    /// SQLite's index keeps what is deleted until its segments are rewritten, and sends would wait for that.
+    async fn tidy_in(&self, lull: &mut Lull) -> Result<Progress> {
+        if lull.after != self.hub.cursor() {
+            *lull = Lull { after: self.hub.cursor(), since: Instant::now(), is_tidy: false };
+        }
+        if self.store.is_shared() || lull.is_tidy || lull.since.elapsed() < TIDY_AFTER {
+            return Ok(Progress::CaughtUp);
+        }
+        let tx = self.store.begin_housekeeping().await?;
+        let progress = tx.tidy_search().await?;
+        tx.commit().await?;
+        lull.is_tidy = progress == Progress::CaughtUp;
+        Ok(progress)
     }
 
     /// Any node may run it: of two that take the same step, one is turned away.

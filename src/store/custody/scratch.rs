@@ -82,7 +82,8 @@ const PLAN: &str = "
             WHERE own.sort = {read}
         UNION ALL SELECT start, length, checksum, home, home.late, 2, NULL, at, line.n, row_number() OVER (PARTITION BY at ORDER BY line.n) - 1, line.n
             FROM line NOT INDEXED CROSS JOIN home ON home.name = line.within WHERE sort >= {message} AND line.n > 0
-    ) ORDER BY late, home, part, iif(part = 2, at, 0), n;";
+    ) ORDER BY late, home, part, iif(part = 2, at, 0), n;
+    PRAGMA temp.cache_size = -2048; PRAGMA shrink_memory;";
 
 /// Where a line is in the file.
 #[derive(Clone, Copy, Debug)]
@@ -196,9 +197,11 @@ impl Scratch {
         let rows = to_json(&Vec::from_iter(known.into_iter().map(row)));
         // 0 is the sort, 2 the name, 4 the target and 5 the parties.
         let declared = "line.sort = {conversation} AND line.within = '' AND line.name = value->>2 AND line.n > 0 AND value->>0 = {conversation}";
+        // The second is an update, which as such would go through every line.
         let statements = [
             format!("INSERT INTO changed SELECT n, name, value->>5 FROM json_each(?) CROSS JOIN line WHERE {declared} AND parties <> value->>5"),
-            format!("UPDATE line SET target = known.target FROM (SELECT n, value->>4 AS target FROM json_each(?) CROSS JOIN line WHERE {declared}) known WHERE line.n = known.n"),
+            format!("INSERT INTO line (n, target) SELECT n, value->>4 FROM json_each(?) CROSS JOIN line WHERE {declared}
+                ON CONFLICT DO UPDATE SET target = excluded.target"),
             format!("INSERT INTO line (n, sort, within, name, kind, target, late)
                 SELECT min(0, (SELECT min(n) FROM line)) - 1 - key, value->>0, value->>1, value->>2, value->>3, value->>4, 0
                 FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM line WHERE {declared})"),

@@ -49,7 +49,10 @@ pub fn sqlite_writer_options(options: SqliteConnectOptions) -> SqliteConnectOpti
 
 /// For an import or a copy. Their statements are large and seldom alike, and a server waits for their checkpoints.
 pub fn sqlite_bulk_options(options: SqliteConnectOptions) -> SqliteConnectOptions {
-    sqlite_writer_options(options).pragma("wal_autocheckpoint", "4000").statement_cache_capacity(48)
+    sqlite_writer_options(options)
+        .pragma("wal_autocheckpoint", "4000")
+        .pragma("cache_size", "-32768")
+        .statement_cache_capacity(48)
 }
 
 /// What a long read on PostgreSQL begins with, whatever limits the server sets by default.

@@ -9,6 +9,7 @@ use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
 use crate::domain::message::search::{self, Entry, SearchScope, Unindexed};
 use crate::domain::message::{Extras, Message};
+use crate::domain::outcome::Progress;
 use crate::domain::time::Timestamp;
 use crate::store::database::db::Db;
 use crate::store::database::failure::log_as_internal;
@@ -16,6 +17,11 @@ use crate::store::database::tx::{HousekeepingTx, Tx};
 use crate::store::record::record;
 use crate::store::select::{KEYS_PER_STATEMENT, col};
 use crate::store::values::{Stored, to_json};
+
+/// FTS5's own defaults.
+const USUAL_AUTOMERGE: i64 = 4;
+const DELETED_PERCENT: i64 = 10;
+const PAGES_PER_MERGE: i64 = 100;
 
 /// How far the index has come.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,6 +109,16 @@ impl Db {
             .await
     }
 
+    async fn command_fts5(&self, name: &str, value: i64) -> Result<()> {
+        let sql = "INSERT INTO search (search, rank) VALUES (?, ?)";
+        self.execute_raw(Statement::from_sql_and_values(DbBackend::Sqlite, sql, [name.into(), value.into()])).await?;
+        Ok(())
+    }
+
+    async fn rows_changed_so_far(&self) -> Result<i64> {
+        Ok(self.tuples(Query::select().expr(Expr::cust("total_changes()"))).await?.pop().unwrap_or(0))
+    }
+
     async fn remove_entries(&self, ranked: Vec<(i64, ConversationId)>) -> Result<()> {
         let sql = match self.get_database_backend() {
             DbBackend::Postgres => {
@@ -134,10 +150,14 @@ impl Tx {
         if self.is_shared() && !messages.is_empty() {
             search_progress::Entity::find().lock_exclusive().all(&self.db).await?;
         }
-        self.remove_entries(
-            messages.iter().map(|message| (search::rank_of(message), message.conversation_id)).collect(),
-        )
-        .await
+        let ranked = messages.iter().map(|message| (search::rank_of(message), message.conversation_id)).collect();
+        if self.is_shared() || messages.is_empty() {
+            return self.remove_entries(ranked).await;
+        }
+        // FTS5 counts each deletion as a page written, and would merge that many pages on each of its levels.
+        self.command_fts5("automerge", 0).await?;
+        self.remove_entries(ranked).await?;
+        self.command_fts5("automerge", USUAL_AUTOMERGE).await
     }
 }
 
@@ -162,6 +182,17 @@ impl HousekeepingTx {
             self.cross_off(imported).await?;
         }
         Ok(())
+    }
+
+    /// For SQLite: rewrites some of the segments that hold deleted entries. One common token can take it a few tenths of a second.
+    pub async fn tidy_search(&self) -> Result<Progress> {
+        self.db.command_fts5("deletemerge", DELETED_PERCENT).await?;
+        let before = self.db.rows_changed_so_far().await?;
+        self.db.command_fts5("merge", PAGES_PER_MERGE).await?;
+        // The command itself counts as one.
+        let has_merged = self.db.rows_changed_so_far().await? > before + 1;
+        self.db.command_fts5("deletemerge", 0).await?;
+        Ok(if has_merged { Progress::MoreToDo } else { Progress::CaughtUp })
     }
 
     async fn save_entries(&self, mut entries: Vec<Entry>) -> Result<()> {
