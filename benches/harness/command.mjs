@@ -7,7 +7,7 @@ import { BINARY } from "./server.mjs";
 
 /** @typedef {{ seconds: number, peakBytes: number }} Usage */
 
-const LOOK_MS = 10;
+const LOOK_MS = 100;
 
 /**
  * Rejects unless it succeeds. The peak is the kernel's high-water mark, as last seen before the exit.
