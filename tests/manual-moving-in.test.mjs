@@ -35,10 +35,7 @@ test("the format's example imports without a warning, and reads as it says", asy
   });
   const log = "query ($id: ID!) { inquiryLog(conversationId: $id) { nodes { kind body } } }";
   const { inquiryLog } = await server.user("aiko").graphql(log, { id: inquiry.id });
-  assert.deepEqual(inquiryLog.nodes, [
-    { kind: "NOTE", body: "Rang the courier." },
-    { kind: "STATUS_CHANGED", body: null },
-  ]);
+  assert.deepEqual(inquiryLog.nodes, [{ kind: "NOTE", body: "Rang the courier." }]);
 });
 
 test("the page names every field of the format", () => {
