@@ -9,7 +9,7 @@ use crate::config::{Data, Keeping};
 use crate::domain::custody::summary::Summary;
 use crate::service::{Files, Findings, Holdings, ImportFolder, Importer, Intake, check_import};
 use crate::stdout::{print, warn};
-use crate::store::{Purpose, Scratch};
+use crate::store::{Purpose, Scratch, Vintage};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Run {
@@ -23,9 +23,12 @@ pub async fn run(data: &Data, keeping: &Keeping, source: &Path, run: Run) -> any
     // Until the file is known to be sound, the database is neither made nor migrated.
     let store = if data.location()?.may_exist() { Some(data.open_store(Purpose::Inspect).await?) } else { None };
     let holdings = match &store {
-        Some(store) if store.has_current_format().await? => Holdings::Current(store),
-        Some(store) if store.format().await? > 0 => Holdings::OlderFormat(store),
-        _ => Holdings::Nothing,
+        Some(store) => match store.vintage().await? {
+            Vintage::Current => Holdings::Current(store),
+            Vintage::Older => Holdings::OlderFormat(store),
+            Vintage::NoTables => Holdings::Nothing,
+        },
+        None => Holdings::Nothing,
     };
     let scratch = Scratch::create(&data.data_dir).await.context("cannot make a temporary file in DENGON_DATA_DIR")?;
     let (findings, scratch) =

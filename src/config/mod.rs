@@ -136,10 +136,7 @@ impl Data {
 
     /// For a command that reads, so that a wrong setting does not make a new database.
     pub async fn open_existing_store(&self, purpose: Purpose) -> anyhow::Result<Store> {
-        let location = self.location()?;
-        if !location.may_exist() {
-            location.existing_file()?;
-        }
+        self.location()?.require_existing()?;
         self.open_store(purpose).await
     }
 

@@ -23,7 +23,7 @@ mod working_set;
 
 pub use change_log::{Audiences, Commit, LoggedCommits};
 pub use conversation::access::LastMessages;
-pub use custody::copying::DatabaseCopy;
+pub use custody::copying::{DatabaseCopy, Vintage};
 pub use custody::exporting::Pairs;
 pub use custody::scratch::{Entries, Extent, Known, PlanRow, Scratch};
 pub use database::connect::{Location, Purpose, SQLITE_FILE, Store};

@@ -83,14 +83,24 @@ pub struct DatabaseCopy<'a> {
     mark: String,
 }
 
+pub enum Vintage {
+    NoTables,
+    Older,
+    Current,
+}
+
 impl Store {
     /// How many migrations it has had. It changes nothing.
-    pub async fn format(&self) -> anyhow::Result<usize> {
+    async fn format(&self) -> anyhow::Result<usize> {
         migrate::format(&self.pool.get().begin().await?).await
     }
 
-    pub async fn has_current_format(&self) -> anyhow::Result<bool> {
-        Ok(self.format().await? == migrate::current_format())
+    pub async fn vintage(&self) -> anyhow::Result<Vintage> {
+        Ok(match self.format().await? {
+            0 => Vintage::NoTables,
+            format if format == migrate::current_format() => Vintage::Current,
+            _ => Vintage::Older,
+        })
     }
 
     /// On SQLite, opening it for a copy has seen to that.

@@ -59,12 +59,19 @@ impl Location {
         !matches!(self, Self::Sqlite(options) if !options.get_filename().exists())
     }
 
-    pub fn existing_file(&self) -> anyhow::Result<PathBuf> {
+    pub fn require_existing(&self) -> anyhow::Result<()> {
         match self {
-            Self::Sqlite(options) if options.get_filename().exists() => Ok(options.get_filename().into()),
-            Self::Sqlite(options) => {
+            Self::Sqlite(options) if !self.may_exist() => {
                 bail!("there is no database at {}; check DENGON_DATA_DIR", options.get_filename().display())
             }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn existing_file(&self) -> anyhow::Result<PathBuf> {
+        self.require_existing()?;
+        match self {
+            Self::Sqlite(options) => Ok(options.get_filename().into()),
             Self::Postgres(_) => bail!("this is for SQLite; back up PostgreSQL with its own tools, such as pg_dump"),
         }
     }
