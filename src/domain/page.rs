@@ -111,6 +111,8 @@ pub struct Span {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Window {
     pub numbers: RangeInclusive<i32>,
+    /// Where the pages that follow it end, if it is one of a walk forwards. Otherwise its own end.
+    furthest: i32,
     pub has_previous: bool,
     pub has_next: bool,
 }
@@ -147,6 +149,7 @@ impl Span {
         }
         Ok(Window {
             numbers: from..=to,
+            furthest: if self.last.is_none() { highest } else { to },
             has_previous: from > if self.last.is_some() { lowest } else { expired + 1 },
             has_next: to < if self.first.is_some() { highest } else { count },
         })
@@ -156,6 +159,23 @@ impl Span {
 impl Window {
     pub fn page<T>(&self, items: Vec<T>) -> Page<T> {
         Page { items, has_previous: self.has_previous, has_next: self.has_next }
+    }
+
+    /// Where to look, and for how many, if all of it has expired by the time that it is read. An empty page would leave
+    /// a walk forwards with no cursor.
+    pub fn beyond(&self) -> Option<(RangeInclusive<i32>, u64)> {
+        let end = *self.numbers.end();
+        (end < self.furthest).then(|| (end + 1..=self.furthest, self.numbers.clone().count() as u64))
+    }
+
+    /// As [`Self::page`], where the oldest may have expired since the window was worked out.
+    pub fn page_of_remaining<T>(&self, items: Vec<T>, number: impl Fn(&T) -> i32) -> Page<T> {
+        let is_whole = items.first().map(&number) == self.numbers.clone().next();
+        let has_next = match self.beyond() {
+            Some(_) => items.last().is_some_and(|last| number(last) < self.furthest),
+            None => self.has_next,
+        };
+        Page { items, has_previous: self.has_previous && is_whole, has_next }
     }
 }
 

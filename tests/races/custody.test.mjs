@@ -24,6 +24,8 @@ import { until } from "./until.mjs";
 
 const VIEWER = "{ viewer { id } }";
 const BADGES = "{ viewer { unreadMessageCount unreadConversationCount unreadNotificationCount } }";
+const ONE_NOTIFICATION = `query ($after: String) { notifications(first: 1, after: $after) {
+  nodes { conversation { id } } pageInfo { hasNextPage endCursor } } }`;
 
 const count = async (pair, rows) => Number(await pair.sql(`SELECT count(*) FROM ${rows}`));
 
@@ -73,6 +75,24 @@ onTwoNodes("the deletion of a conversation against", (pair) => {
           return answers.send ? "send" : "remove";
         },
         later: purged,
+      };
+    }));
+
+  test("a page of notifications that has only its own", (t) =>
+    race(t, pair, async () => {
+      const [{ user, agent, id, remove }, [friend]] = [await stage(), await pair.near.users("friend")];
+      const direct = await pair.near.direct(friend, user);
+      await pair.near.send(friend, direct, fresh("earlier"));
+      await pair.near.send(agent, id, fresh("later"));
+      const page = (node, after) => node.call(user, ONE_NOTIFICATION, { after });
+      return {
+        calls: { page, remove },
+        async check({ page: { nodes, pageInfo } }) {
+          assert.ok(pageInfo.endCursor, "there is no cursor to go on from");
+          const rest = pageInfo.hasNextPage ? (await page(pair.near, pageInfo.endCursor)).nodes : [];
+          const others = [...nodes, ...rest].map(({ conversation }) => conversation.id).filter((one) => one !== id);
+          assert.deepEqual(others, [direct]);
+        },
       };
     }));
 

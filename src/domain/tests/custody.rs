@@ -39,6 +39,33 @@ fn paging_in_either_direction_gives_what_has_not_expired_and_ends() {
 }
 
 #[test]
+fn a_page_that_an_expiry_overtakes_leads_on_to_all_that_is_left() {
+    for_each_seed(5_000, |rng| {
+        let count = rng.i32(0..30);
+        let (judged, size, forward) = (rng.i32(0..=count), Some(rng.i32(1..9)), rng.bool());
+        let expired = rng.i32(judged..=count);
+        let [after, before] = [(); 2].map(|()| rng.bool().then(|| rng.i32(0..32)));
+        let span = Span { after, before, first: size.filter(|_| forward), last: size.filter(|_| !forward) };
+        let (stale, fresh) = (span.window(judged, count).unwrap(), span.window(expired, count).unwrap());
+        let mut found = Vec::from_iter(stale.numbers.clone().filter(|number| *number > expired));
+        if let Some((rest, size)) = stale.beyond().filter(|_| found.is_empty()) {
+            found = rest.filter(|number| *number > expired).take(size as usize).collect();
+        }
+        let (page, due) = (stale.page_of_remaining(found, |number| *number), Vec::from_iter(fresh.numbers.clone()));
+        assert!(due.starts_with(&page.items) && due.is_empty() == page.items.is_empty(), "{span:?}");
+        if forward {
+            assert_eq!(page.has_next, fresh.has_next || page.items != due, "{span:?}");
+        } else {
+            assert_eq!(page.items, due, "{span:?}");
+            assert!(page.has_previous == fresh.has_previous || page.items.first() == Some(&(expired + 1)), "{span:?}");
+        }
+        if expired == judged {
+            assert_eq!((page.has_previous, page.has_next), (fresh.has_previous, fresh.has_next), "{span:?}");
+        }
+    });
+}
+
+#[test]
 fn a_time_keeps_every_microsecond_as_text_and_as_seconds() {
     for_each_seed(5_000, |rng| {
         let time = Time(Timestamp(rng.i64(0..TOO_LATE.0)));

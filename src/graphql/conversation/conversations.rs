@@ -150,8 +150,8 @@ impl Conversation {
         nullable(async { Ok(session(ctx)?.load(self.0.clone()).await?.refusal().map(Into::into)) }).await
     }
 
-    async fn pin(&self) -> Option<Pin<'_>> {
-        self.row().pin.as_ref().map(|pin| Pin(pin, &self.0))
+    async fn pin(&self, ctx: &Context<'_>) -> Nullable<Pin<'_>> {
+        nullable(Pin::load(ctx, &self.0)).await
     }
 
     async fn notification_level(&self) -> NotificationLevel {

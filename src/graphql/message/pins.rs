@@ -3,7 +3,7 @@
 use async_graphql::{Context, ID, InputObject, Object};
 
 use super::messages::Message;
-use crate::domain::error::{Error, Result};
+use crate::domain::error::Result;
 use crate::domain::policy::Access;
 use crate::domain::{conversation, text};
 use crate::graphql::context::{conversation_id, service_and_caller, session};
@@ -13,21 +13,31 @@ use crate::graphql::payload::payloads;
 use crate::graphql::people::identity::{Identity, IdentityInput, acting_as};
 use crate::graphql::scalars::DateTime;
 
-pub struct Pin<'a>(pub &'a conversation::Pin, pub &'a Access);
+pub struct Pin<'a> {
+    row: &'a conversation::Pin,
+    message: Message,
+}
+
+impl<'a> Pin<'a> {
+    /// `None` too if its message has expired since the conversation was read. Clients take NOT_FOUND for lost access.
+    pub async fn load(ctx: &Context<'_>, access: &'a Access) -> Result<Option<Self>> {
+        let Some(row) = &access.conversation().pin else { return Ok(None) };
+        Ok(Message::load(ctx, access, row.sequence).await?.map(|message| Self { row, message }))
+    }
+}
 
 #[Object]
 impl Pin<'_> {
-    async fn message(&self, ctx: &Context<'_>) -> Result<Message> {
-        // It may have expired, or its conversation been deleted, since the pin was read.
-        Message::load(ctx, self.1, self.0.sequence).await?.ok_or_else(|| Error::not_found("message"))
+    async fn message(&self) -> &Message {
+        &self.message
     }
 
     async fn pinned_by(&self, ctx: &Context<'_>) -> Result<Identity<'static>> {
-        session(ctx)?.identity(&self.0.by).await.map(Into::into)
+        session(ctx)?.identity(&self.row.by).await.map(Into::into)
     }
 
     async fn pinned_at(&self) -> DateTime {
-        DateTime(self.0.at)
+        DateTime(self.row.at)
     }
 }
 

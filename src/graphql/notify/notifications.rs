@@ -66,12 +66,14 @@ impl NotificationQuery {
     ) -> Result<NotificationConnection> {
         let ((service, caller), page) =
             (service_and_caller(ctx)?, List::Notifications.request(first, after.as_deref())?);
-        let page = service
+        let (page, reached) = service
             .notifications(caller, NotificationFilter { unread_only: unread_only.unwrap_or(false) }, &page)
             .await?;
         let cursor =
             |Notification(row, _): &Notification| List::Notifications.cursor(&(row.created_at, row.conversation_id));
-        Ok(NotificationConnection::new(page.map(|(row, access)| Notification(row, access)), cursor))
+        let mut list = NotificationConnection::new(page.map(|(row, access)| Notification(row, access)), cursor);
+        list.paged.end = reached.map(|position| List::Notifications.cursor(&position));
+        Ok(list)
     }
 }
 

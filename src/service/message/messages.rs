@@ -43,9 +43,12 @@ impl Service {
     pub async fn history(&self, access: &Access, span: Span) -> Result<Page<SeenMessage>> {
         let conversation = access.conversation();
         let window = span.or_history_default().window(conversation.first_sequence - 1, conversation.last_sequence)?;
-        let messages = self.store.history_to_show(conversation.id, window.numbers.clone()).await?;
+        let mut messages = self.store.history_to_show(conversation.id, window.numbers.clone(), None).await?;
+        if let Some((rest, size)) = window.beyond().filter(|_| messages.is_empty()) {
+            messages = Box::pin(self.store.history_to_show(conversation.id, rest, Some(size))).await?;
+        }
         self.recheck_access(access, &messages).await?;
-        Ok(window.page(messages).map(|message| access.see(message)))
+        Ok(window.page_of_remaining(messages, |message| message.sequence).map(|message| access.see(message)))
     }
 
     pub async fn message_changes(&self, access: &Access, after_revision: i32, size: usize) -> Result<MessageChanges> {

@@ -20,18 +20,21 @@ use crate::service::write::writer::Write;
 const FALLBACKS: u64 = 100;
 
 impl Service {
+    /// Also returns the position to go on from, which may be that of one that has just gone.
     pub async fn notifications(
         &self,
         caller: &Caller,
         filter: NotificationFilter,
         page: &PageRequest<ListPosition>,
-    ) -> Result<Page<(Notification, Access)>> {
+    ) -> Result<(Page<(Notification, Access)>, Option<ListPosition>)> {
         let page = page.page(self.store.notifications(caller.require_user()?, filter, page).await?);
         let pair = |notification: &Notification| (notification.conversation_id, caller.clone());
         let accesses = self.accesses(&Vec::from_iter(page.items.iter().map(pair).collect::<HashSet<_>>())).await?;
+        let reached = page.items.last().map(|last| (last.created_at, last.conversation_id));
         // A removal deletes its notifications. This covers one that came between the two reads.
-        Ok(page
-            .filter_map(|notification| accesses.get(&pair(&notification)).map(|access| (notification, access.clone()))))
+        let with_access =
+            |notification| accesses.get(&pair(&notification)).map(|access| (notification, access.clone()));
+        Ok((page.filter_map(with_access), reached))
     }
 
     /// Marks all of the caller's notifications when `ids` is `None`.

@@ -22,8 +22,10 @@ impl Store {
         &self,
         id: ConversationId,
         sequences: RangeInclusive<i32>,
+        limit: Option<u64>,
     ) -> Result<Vec<Arc<Message>>> {
-        let select = in_order(id, message::Column::Sequence, sequences).select_only().exprs(shown_columns());
+        let select =
+            in_order(id, message::Column::Sequence, sequences).limit(limit).select_only().exprs(shown_columns());
         self.by_position(&select.into_query(), |cells| read_shown(id, cells)).await
     }
 
