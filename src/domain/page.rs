@@ -164,8 +164,8 @@ impl Window {
     /// Where to look, and for how many, if all of it has expired by the time that it is read. An empty page would leave
     /// a walk forwards with no cursor.
     pub fn beyond(&self) -> Option<(RangeInclusive<i32>, u64)> {
-        let end = *self.numbers.end();
-        (end < self.furthest).then(|| (end + 1..=self.furthest, self.numbers.clone().count() as u64))
+        let (end, size) = (*self.numbers.end(), self.numbers.clone().count() as u64);
+        (size > 0 && end < self.furthest).then(|| (end + 1..=self.furthest, size))
     }
 
     /// As [`Self::page`], where the oldest may have expired since the window was worked out.

@@ -79,6 +79,7 @@ async fn pages_begin_where_the_history_and_the_log_now_do() {
     for arguments in ["first: 1", "last: 1", "last: 50", "first: 1, afterSequence: 1"] {
         assert_eq!(page(arguments).await, whole, "{arguments}");
     }
+    assert_eq!(page("first: 0").await["pageInfo"], json!({"hasPreviousPage": false, "hasNextPage": true}));
     assert_eq!(page("last: 5, beforeSequence: 4").await["pageInfo"]["hasPreviousPage"], false);
     assert_eq!(agent.conversation(&inquiry, "unreadCount").await["unreadCount"], 1);
 

@@ -96,6 +96,17 @@ onTwoNodes("the deletion of a conversation against", (pair) => {
       };
     }));
 
+  test("its requester's list", (t) =>
+    race(t, pair, async () => {
+      const { user, remove } = await stage();
+      return {
+        calls: { list: (node) => node.call(user, "{ conversations { nodes { kind inquiry { status } } } }"), remove },
+        check({ list: { nodes } }) {
+          for (const node of nodes) assert.deepEqual(node, { kind: "INQUIRY", inquiry: { status: "WAITING" } });
+        },
+      };
+    }));
+
   // Each either finds the old inquiry, and goes with it, or makes a new one.
   test("an openInquiry with its key", (t) =>
     race(t, pair, async () => {

@@ -42,8 +42,9 @@ fn paging_in_either_direction_gives_what_has_not_expired_and_ends() {
 fn a_page_that_an_expiry_overtakes_leads_on_to_all_that_is_left() {
     for_each_seed(5_000, |rng| {
         let count = rng.i32(0..30);
-        let (judged, size, forward) = (rng.i32(0..=count), Some(rng.i32(1..9)), rng.bool());
-        let expired = rng.i32(judged..=count);
+        let (judged, size, forward) = (rng.i32(0..=count), Some(rng.i32(0..9)), rng.bool());
+        // An empty page is a question about its neighbours, which either moment may answer.
+        let expired = if size == Some(0) { judged } else { rng.i32(judged..=count) };
         let [after, before] = [(); 2].map(|()| rng.bool().then(|| rng.i32(0..32)));
         let span = Span { after, before, first: size.filter(|_| forward), last: size.filter(|_| !forward) };
         let (stale, fresh) = (span.window(judged, count).unwrap(), span.window(expired, count).unwrap());

@@ -102,18 +102,25 @@ impl Db {
                 is_with_moderators: false,
             })
         };
-        let mut rows = self.by_position(&select, read).await?;
-        // Inquiries get the rest of their facts from a second statement. That cannot be stale in a way that matters,
-        // since a requester's right to read rests on the participant's row alone.
-        let inquiries = rows.iter().filter(|row| row.conversation.kind == ConversationKind::Inquiry);
-        for later in self.facts(&inquiries.map(|row| (row.conversation.id, caller.clone())).collect::<Vec<_>>()).await?
-        {
-            if let Some(row) = rows.iter_mut().find(|row| row.conversation.id == later.conversation.id) {
-                (row.inquiry, row.positions) = (later.inquiry, later.positions);
-                row.is_with_moderators = later.is_with_moderators;
+        loop {
+            let mut rows = self.by_position(&select, read).await?;
+            // Inquiries get the rest of their facts from a second statement. That cannot be stale in a way that matters,
+            // since a requester's right to read rests on the participant's row alone.
+            let inquiries = rows.iter().filter(|row| row.conversation.kind == ConversationKind::Inquiry);
+            let inquiries: Vec<_> = inquiries.map(|row| (row.conversation.id, caller.clone())).collect();
+            let found = self.facts(&inquiries).await?;
+            // One has been deleted in between.
+            if found.len() < inquiries.len() {
+                continue;
             }
+            for later in found {
+                if let Some(row) = rows.iter_mut().find(|row| row.conversation.id == later.conversation.id) {
+                    (row.inquiry, row.positions) = (later.inquiry, later.positions);
+                    row.is_with_moderators = later.is_with_moderators;
+                }
+            }
+            return Ok(rows);
         }
-        Ok(rows)
     }
 
     fn own_list(
