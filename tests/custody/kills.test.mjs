@@ -13,6 +13,16 @@ import { assertAlike, command, copyInto, DAY, indexed, prepared, restart, rowsIn
 const LENGTH = 2400;
 const SLICE_MS = 25;
 
+/** A process that was stopped while it opened, closed or committed to SQLite can shut readers out until it runs again. */
+function unlessLocked(look) {
+  try {
+    return look();
+  } catch (error) {
+    if (/database is locked|locking protocol/.test(error.stderr)) return false;
+    throw error;
+  }
+}
+
 /** Lets a process run a slice at a time until `isTime`, and leaves it stopped. A slow look then cannot miss the moment. */
 async function stopWhen(pid, isTime) {
   const deadline = Date.now() + 120_000;
@@ -21,7 +31,7 @@ async function stopWhen(pid, isTime) {
     process.kill(pid, "SIGCONT");
     await sleep(SLICE_MS);
     process.kill(pid, "SIGSTOP");
-  } while (!isTime());
+  } while (!unlessLocked(isTime));
 }
 
 async function killCommand(running, isTime) {
