@@ -25,8 +25,15 @@ impl Sandbox {
                 "CREATE TRIGGER fault_{event} BEFORE {event} ON {table} WHEN new.{condition} BEGIN SELECT RAISE(ABORT, 'a fault'); END;"
             )
         };
-        let check = format!("ALTER TABLE {table} ADD CHECK (NOT ({condition})) NOT VALID");
+        let check = format!("ALTER TABLE {table} ADD CONSTRAINT fault CHECK (NOT ({condition})) NOT VALID");
         self.alter(&if self.is_postgres() { check } else { trigger("INSERT") + &trigger("UPDATE") }).await;
+    }
+
+    /// Undoes [`Self::refuse_rows`].
+    pub async fn accept_rows(&self, table: &str) {
+        let check = format!("ALTER TABLE {table} DROP CONSTRAINT fault");
+        self.alter(if self.is_postgres() { &check } else { "DROP TRIGGER fault_INSERT; DROP TRIGGER fault_UPDATE" })
+            .await;
     }
 
     /// The answer to a query for one number.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 
+use super::import_commits::Commits;
 use super::import_files::Intake;
 use super::import_folder::Lines;
 use crate::clock::now;
@@ -21,7 +22,7 @@ use crate::domain::custody::import::voices::Voices;
 use crate::domain::custody::imported::{self, TOP};
 use crate::domain::custody::spelling::Id;
 use crate::domain::custody::summary::{Counted, Summary};
-use crate::domain::digest::{Digest, Digester};
+use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::Event;
 use crate::domain::ids::{ConversationId, MessageId};
@@ -31,7 +32,6 @@ use crate::domain::write::scope::Scope;
 use crate::domain::write::working_set::{Conversations, WorkingSet};
 use crate::live::Hub;
 use crate::progress::Stage;
-
 use crate::service::write::writer::{Write, Writer};
 use crate::store::{PlanRow, Scratch, Stickers, Store, Turns};
 
@@ -39,7 +39,6 @@ const PLANNED_PER_LOOK: usize = 2_048;
 
 pub struct Importer {
     store: Arc<Store>,
-    writer: Writer,
     turns: Option<Turns>,
     intake: Intake,
     retention: Option<Duration>,
@@ -48,15 +47,14 @@ pub struct Importer {
 
 /// What came of one attempt at a batch.
 enum Attempt {
-    Stored(Summary),
-    /// It needs files, or another import has come in between. It has stored nothing.
+    Committing,
+    /// It needs files, or the batch before it or another import has come in between. It has stored nothing.
     Again,
 }
 
 impl Importer {
     pub fn new(store: Arc<Store>, intake: Intake, retention: Option<Duration>) -> anyhow::Result<Self> {
-        let (writer, turns) = (Writer::new(store.clone(), Arc::new(Hub::new(0))), store.turns()?);
-        Ok(Self { store, writer, turns, intake, retention, run: fastrand::u32(..) })
+        Ok(Self { turns: store.turns()?, store, intake, retention, run: fastrand::u32(..) })
     }
 
     /// `summary` counts what has been stored, also when this fails.
@@ -66,14 +64,24 @@ impl Importer {
         drop(sorting);
         let (stage, (batches, mut queue)) = (Stage::begin("Storing lines", lines), mpsc::channel(1));
         let reading = tokio::spawn(read_batches(scratch, self.intake.folder.lines()?, batches));
-        while let Some(batch) = queue.recv().await {
-            summary.merge(match batch.pieces.is_empty() {
-                true => self.in_turn(self.store_directory(&batch)).await?,
-                false => self.store_history(&batch).await?,
-            });
-            stage.advance(batch.length);
-        }
-        reading.await?
+        let mut commits = Commits::new(self.store.can_overlap_writes(), summary);
+        let storing = async {
+            while let Some(batch) = queue.recv().await {
+                match batch.pieces.is_empty() {
+                    true => self.in_turn(self.store_directory(&batch, &mut commits)).await?,
+                    false => self.store_history(&batch, &mut commits).await?,
+                }
+                stage.advance(batch.length);
+            }
+            reading.await?
+        };
+        let outcome = storing.await;
+        commits.finish().await.and(outcome)
+    }
+
+    /// One for each write, since a writer lets only one be under way.
+    fn writer(&self) -> Writer {
+        Writer::new(self.store.clone(), Arc::new(Hub::new(0)))
     }
 
     async fn in_turn<T>(&self, write: impl Future<Output = T>) -> T {
@@ -83,8 +91,8 @@ impl Importer {
         }
     }
 
-    async fn store_directory(&self, batch: &Batch) -> Result<Summary> {
-        let mut write = self.writer.begin(batch.scope().barrier()).await?;
+    async fn store_directory(&self, batch: &Batch, commits: &mut Commits<'_>) -> anyhow::Result<()> {
+        let mut write = self.writer().begin(batch.scope().barrier()).await?;
         let Write { set, tx, .. } = &mut write;
         let has_stickers = batch.lines.iter().any(|line| matches!(line, Line::StickerSet(_)));
         let stored = directory::Existing {
@@ -96,23 +104,26 @@ impl Importer {
         };
         let directory::NewRows { blocks, inbox_blocks, opt_outs, sticker_sets, imported, summary } =
             directory::apply(set, &batch.lines, stored)?;
-        tx.add_blocks(blocks).await?;
-        tx.add_inbox_blocks(inbox_blocks).await?;
-        tx.add_opt_outs(opt_outs).await?;
-        for set in sticker_sets {
-            tx.save_sticker_set(set).await?;
-        }
-        tx.remember_imported(&imported).await?;
-        write.commit().await.map(|()| summary)
+        let commit = async move {
+            write.tx.add_blocks(blocks).await?;
+            write.tx.add_inbox_blocks(inbox_blocks).await?;
+            write.tx.add_opt_outs(opt_outs).await?;
+            for set in sticker_sets {
+                write.tx.save_sticker_set(set).await?;
+            }
+            write.tx.remember_imported(&imported).await?;
+            write.commit().await.map(|()| summary)
+        };
+        commits.add(commit).await
     }
 
-    async fn store_history(&self, batch: &Batch) -> anyhow::Result<Summary> {
-        let (originals, mut files) = (self.originals_of_evidence(batch).await?, Attachments::default());
+    async fn store_history(&self, batch: &Batch, commits: &mut Commits<'_>) -> anyhow::Result<()> {
+        let (originals, mut files) = (self.originals_of_evidence(batch, commits).await?, Attachments::default());
         loop {
             // Before the write, since it says what to lock.
             let known = self.store.imported(&conversation_keys(batch)).await?;
-            match self.in_turn(self.attempt(batch, known, &originals, &mut files)).await? {
-                Attempt::Stored(summary) => return Ok(summary),
+            match self.in_turn(self.attempt(batch, known, &originals, &mut files, commits)).await? {
+                Attempt::Committing => return Ok(()),
                 Attempt::Again => {
                     self.intake.store_missing(&mut files, async |uploads| self.add_uploads(uploads).await).await?
                 }
@@ -126,11 +137,15 @@ impl Importer {
             uploads.into_iter().for_each(|upload| set.referenced.uploads.put(upload.key.clone(), upload));
             Ok(())
         };
-        self.in_turn(self.writer.run(scope, add)).await
+        self.in_turn(self.writer().run(scope, add)).await
     }
 
-    async fn originals_of_evidence(&self, batch: &Batch) -> Result<Originals> {
+    async fn originals_of_evidence(&self, batch: &Batch, commits: &mut Commits<'_>) -> anyhow::Result<Originals> {
         let copies = Vec::from_iter(batch.pieces.iter().flat_map(|piece| piece.heading.evidence()));
+        // No lock covers them, and they may be in the batch before.
+        if !copies.is_empty() {
+            commits.finish().await?;
+        }
         let homes = Vec::from_iter(copies.iter().map(|copy| (TOP, imported::conversation_key(&copy.conversation.0))));
         let ids = self.store.imported(&homes).await?;
         let places = copies
@@ -150,14 +165,15 @@ impl Importer {
         known: HashMap<Digest, i64>,
         originals: &Originals,
         attachments: &mut Attachments,
-    ) -> Result<Attempt> {
+        commits: &mut Commits<'_>,
+    ) -> anyhow::Result<Attempt> {
         let targets = Vec::from_iter(batch.pieces.iter().map(|piece| Target::of(&piece.heading, &known, originals)));
-        // The claim keeps two imports from both finding a line new.
-        let scope = batch
-            .scope()
-            .claiming(Digester::new("importing").finish())
-            .uploads(attachments.stored.values().map(|file| &file.key));
-        let mut write = self.writer.begin(targets.iter().fold(scope, |scope, target| target.add_to(scope))).await?;
+        // The claims keep two writes from both finding a conversation new. One with several refs has its unique key for that.
+        let references = batch.pieces.iter().filter_map(|piece| piece.heading.references.first());
+        let claims = references.map(|reference| imported::conversation_key(&reference.0));
+        let scope =
+            claims.fold(batch.scope(), Scope::claiming).uploads(attachments.stored.values().map(|file| &file.key));
+        let mut write = self.writer().begin(targets.iter().fold(scope, |scope, target| target.add_to(scope))).await?;
         if write.tx.imported(&conversation_keys(batch)).await? != known {
             return Ok(Attempt::Again);
         }
@@ -204,10 +220,13 @@ impl Importer {
             .effects
             .events
             .extend((!concerned.is_empty()).then(|| Event::Resync { users: concerned.into_iter().collect() }));
-        write.tx.remember_imported(&imported).await?;
-        write.tx.leave_to_be_indexed(&unindexed).await?;
-        write.tx.save_sticker_choices(sticker_choices).await?;
-        write.commit().await.map(|()| Attempt::Stored(summary))
+        let commit = async move {
+            write.tx.remember_imported(&imported).await?;
+            write.tx.leave_to_be_indexed(&unindexed).await?;
+            write.tx.save_sticker_choices(sticker_choices).await?;
+            write.commit().await.map(|()| summary)
+        };
+        commits.add(commit).await.map(|()| Attempt::Committing)
     }
 }
 

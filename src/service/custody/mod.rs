@@ -5,6 +5,7 @@ pub mod export;
 pub mod finding;
 pub mod import;
 pub mod import_check;
+pub mod import_commits;
 pub mod import_files;
 pub mod import_folder;
 pub mod purging;

@@ -106,7 +106,7 @@ pub enum Purpose {
 /// The database. It reads through its [`Db`], and writes through [`Store::begin`].
 pub struct Store {
     reader: Db,
-    /// One connection, so that every write finds its statements prepared.
+    /// A server has one connection for it, so that every write finds its statements prepared.
     pub(in crate::store) writer: Db,
     /// For housekeeping, leases and signals. On SQLite it is the writer's connection.
     pub(in crate::store) housekeeper: Db,
@@ -187,10 +187,14 @@ impl Store {
                 let isolation = dialect::needed_isolation(&mut first).await?;
                 sqlx::Connection::close(first).await?;
                 let reader = Db::over(Pool::remote(options.clone(), POSTGRES_READERS));
+                let writers = if purpose == Purpose::Maintain { 2 } else { 1 };
                 Self {
                     reader,
                     housekeeper: Db::over(Pool::remote(options.clone(), POSTGRES_HOUSEKEEPERS)),
-                    writer: Db::over(Pool::remote(options.statement_cache_capacity(dialect::WRITER_STATEMENTS), 1)),
+                    writer: Db::over(Pool::remote(
+                        options.statement_cache_capacity(dialect::WRITER_STATEMENTS),
+                        writers,
+                    )),
                     file: None,
                     channel: OnceCell::new(),
                     isolation,
@@ -202,6 +206,12 @@ impl Store {
             migrate::run(store.writer.pool.get()).await?;
         }
         Ok(store)
+    }
+
+    /// For [`Purpose::Maintain`]: whether a write can be loaded while the one before it commits. Under a stricter isolation
+    /// level it would hold `head` from when it reserves ids.
+    pub fn can_overlap_writes(&self) -> bool {
+        self.is_shared() && self.isolation.is_none()
     }
 
     /// `None` on PostgreSQL, whose locks are fair.
