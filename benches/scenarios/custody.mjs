@@ -5,6 +5,7 @@ import { eachCase } from "../harness/cases.mjs";
 import beside from "./custody/beside.mjs";
 import commands from "./custody/commands.mjs";
 import { Estate } from "./custody/estate.mjs";
+import photos from "./custody/photos.mjs";
 
 /** @import { Bench } from "../run.mjs" */
 /** @typedef {(bench: Bench, estates: { whole: Estate, tenth: Estate }) => Promise<void>} Case */
@@ -19,7 +20,7 @@ export default async function custody(bench) {
   const estates = { whole: new Estate(bench, tenth * 10), tenth: new Estate(bench, tenth) };
   try {
     // The cases share the estates, so those that delete come last.
-    await eachCase(bench, { ...commands, ...beside }, (run, name) =>
+    await eachCase(bench, { ...commands, photos, ...beside }, (run, name) =>
       run({ ...bench, report: (label, value) => bench.report(`${name}: ${label}`, value) }, estates),
     );
   } finally {

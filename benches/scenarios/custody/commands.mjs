@@ -9,7 +9,7 @@ import { MIB } from "../../harness/measure.mjs";
 
 const MIN_IMPORTED_PER_SECOND = 10_000;
 const MIN_MOVED_PER_SECOND = 20_000;
-const MAX_MIB = 200;
+export const MAX_MIB = 200;
 const MAX_GROWTH = 12;
 
 /** @type {Runs} */

@@ -35,6 +35,9 @@ impl Intake {
         for wanted in std::mem::take(&mut files.missing) {
             let spooled = self.spool(&wanted).await.with_context(|| format!("cannot take in {:?}", wanted.path))?;
             let (file, source, thumbnail) = self.files.examine(wanted.name.clone(), spooled).await?;
+            if file.pixels.is_some() {
+                release_freed_memory();
+            }
             files.stored.insert(wanted, file.clone());
             examined.push((file, source, thumbnail));
         }
@@ -58,4 +61,11 @@ impl Intake {
         }
         Ok(spool.finish().await?)
     }
+}
+
+/// The allocator would keep a photo's pixels for another second, by when the next photo has taken as much again.
+#[expect(unsafe_code, reason = "the allocator has no safe call for it")]
+fn release_freed_memory() {
+    // SAFETY: it takes no pointer, and any thread may call it at any time.
+    unsafe { libmimalloc_sys::mi_collect(true) };
 }
