@@ -58,27 +58,6 @@ async fn running_it_again_brings_back_nothing_that_was_undone() {
 }
 
 #[tokio::test]
-async fn nothing_is_stored_after_a_batch_that_fails_so_that_a_second_run_leaves_no_gap() {
-    let (sandbox, bodies) = (Sandbox::create().await, Vec::from_iter((0..2_000).map(|n| format!("m{n}"))));
-    let talk = bodies.iter().zip(1..).map(|(body, at)| said("dm", at, "alice", body));
-    let folder = folder_of(&[direct(), talk.collect()].concat());
-    sandbox.run(&["migrate"]).await;
-    // In the first batch, in one between, and in the last.
-    let mut stored = 0;
-    for refused in [0, 1_100, 1_999] {
-        sandbox.refuse_rows("message", &format!("body = 'm{refused}'")).await;
-        let mut import = sandbox.spawn(&["import", folder.path().to_str().unwrap()]);
-        assert_eq!(import.exit().await.code(), Some(1));
-        let before = std::mem::replace(&mut stored, sandbox.count("SELECT count(*) FROM message").await);
-        assert!((refused - 600..=refused).contains(&stored), "{stored} are stored");
-        assert!(import.stdout().contains(&format!(" {} messages\n", stored - before)), "{}", import.stdout());
-        sandbox.accept_rows("message").await;
-    }
-    sandbox.import_from(&folder).await;
-    assert_eq!(sandbox.texts("SELECT body FROM message ORDER BY sequence").await, bodies);
-}
-
-#[tokio::test]
 async fn what_exists_keeps_its_own_and_what_is_too_old_takes_no_sequence() {
     let mut server = Server::start().await;
     let [alice, bob] = server.users(["alice", "bob"]).await;

@@ -5,6 +5,7 @@ pub mod erasure;
 mod export;
 mod finding;
 mod import;
+mod import_batches;
 mod import_faults;
 mod inventory;
 mod retention;

@@ -103,7 +103,7 @@ async fn a_server_whose_transactions_are_stricter_by_default_is_no_obstacle() {
     let server = Server::launch(beside(&owner, "default_transaction_isolation=serializable"), "serve").await;
     Shop::open(&server).await.customer.finds("ship", "", &["Do you ship abroad?"]).await;
 
-    // Enough for several batches, each of which reserves ids.
+    // Enough for several batches.
     let group = |n| json!({"type": "conversation", "ref": n, "kind": "GROUP", "title": "Club", "memberIds": [], "ownerIds": ["bob"]});
     let summary = server.sandbox.import(&[people(&["bob"]), (0..500).map(group).collect()].concat()).await;
     assert_eq!(summary, "1 users, 500 conversations, 0 messages");

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 
-use super::import_commits::Commits;
+use super::import_commits::{Attempt, Commits};
 use super::import_files::Intake;
 use super::import_folder::Lines;
 use crate::clock::now;
@@ -45,13 +45,6 @@ pub struct Importer {
     run: u32,
 }
 
-/// What came of one attempt at a batch.
-enum Attempt {
-    Committing,
-    /// It needs files, or the batch before it or another import has come in between. It has stored nothing.
-    Again,
-}
-
 impl Importer {
     pub fn new(store: Arc<Store>, intake: Intake, retention: Option<Duration>) -> anyhow::Result<Self> {
         Ok(Self { turns: store.turns()?, store, intake, retention, run: fastrand::u32(..) })
@@ -68,7 +61,7 @@ impl Importer {
         let storing = async {
             while let Some(batch) = queue.recv().await {
                 match batch.pieces.is_empty() {
-                    true => self.in_turn(self.store_directory(&batch, &mut commits)).await?,
+                    true => commits.stored.merge(self.in_turn(self.store_directory(&batch)).await?),
                     false => self.store_history(&batch, &mut commits).await?,
                 }
                 stage.advance(batch.length);
@@ -91,7 +84,7 @@ impl Importer {
         }
     }
 
-    async fn store_directory(&self, batch: &Batch, commits: &mut Commits<'_>) -> anyhow::Result<()> {
+    async fn store_directory(&self, batch: &Batch) -> Result<Summary> {
         let mut write = self.writer().begin(batch.scope().barrier()).await?;
         let Write { set, tx, .. } = &mut write;
         let has_stickers = batch.lines.iter().any(|line| matches!(line, Line::StickerSet(_)));
@@ -104,17 +97,14 @@ impl Importer {
         };
         let directory::NewRows { blocks, inbox_blocks, opt_outs, sticker_sets, imported, summary } =
             directory::apply(set, &batch.lines, stored)?;
-        let commit = async move {
-            write.tx.add_blocks(blocks).await?;
-            write.tx.add_inbox_blocks(inbox_blocks).await?;
-            write.tx.add_opt_outs(opt_outs).await?;
-            for set in sticker_sets {
-                write.tx.save_sticker_set(set).await?;
-            }
-            write.tx.remember_imported(&imported).await?;
-            write.commit().await.map(|()| summary)
-        };
-        commits.add(commit).await
+        tx.add_blocks(blocks).await?;
+        tx.add_inbox_blocks(inbox_blocks).await?;
+        tx.add_opt_outs(opt_outs).await?;
+        for set in sticker_sets {
+            tx.save_sticker_set(set).await?;
+        }
+        tx.remember_imported(&imported).await?;
+        write.commit().await.map(|()| summary)
     }
 
     async fn store_history(&self, batch: &Batch, commits: &mut Commits<'_>) -> anyhow::Result<()> {
@@ -122,7 +112,7 @@ impl Importer {
         loop {
             // Before the write, since it says what to lock.
             let known = self.store.imported(&conversation_keys(batch)).await?;
-            match self.in_turn(self.attempt(batch, known, &originals, &mut files, commits)).await? {
+            match self.in_turn(commits.attempt(self.decide(batch, known, &originals, &mut files))).await? {
                 Attempt::Committing => return Ok(()),
                 Attempt::Again => {
                     self.intake.store_missing(&mut files, async |uploads| self.add_uploads(uploads).await).await?
@@ -159,14 +149,14 @@ impl Importer {
         Ok(places.into_iter().filter_map(original).collect())
     }
 
-    async fn attempt(
+    /// Gives the commit that stores the batch, unless it has to be decided again.
+    async fn decide(
         &self,
         batch: &Batch,
         known: HashMap<Digest, i64>,
         originals: &Originals,
         attachments: &mut Attachments,
-        commits: &mut Commits<'_>,
-    ) -> anyhow::Result<Attempt> {
+    ) -> Result<Option<impl Future<Output = Result<Summary>> + use<>>> {
         let targets = Vec::from_iter(batch.pieces.iter().map(|piece| Target::of(&piece.heading, &known, originals)));
         // The claims keep two writes from both finding a conversation new. One with several refs has its unique key for that.
         let references = batch.pieces.iter().filter_map(|piece| piece.heading.references.first());
@@ -175,7 +165,7 @@ impl Importer {
             claims.fold(batch.scope(), Scope::claiming).uploads(attachments.stored.values().map(|file| &file.key));
         let mut write = self.writer().begin(targets.iter().fold(scope, |scope, target| target.add_to(scope))).await?;
         if write.tx.imported(&conversation_keys(batch)).await? != known {
-            return Ok(Attempt::Again);
+            return Ok(None);
         }
         let earlier = look_up_earlier(&mut write, batch, &targets, known).await?;
 
@@ -212,7 +202,7 @@ impl Importer {
         }
         let Additions { imported, unindexed, sticker_choices, concerned, mut summary } = import.added;
         if !attachments.missing.is_empty() {
-            return Ok(Attempt::Again);
+            return Ok(None);
         }
         summary.add(Counted::Files, attachments.finish(&mut write.set)?);
         write
@@ -220,13 +210,12 @@ impl Importer {
             .effects
             .events
             .extend((!concerned.is_empty()).then(|| Event::Resync { users: concerned.into_iter().collect() }));
-        let commit = async move {
+        Ok(Some(async move {
             write.tx.remember_imported(&imported).await?;
             write.tx.leave_to_be_indexed(&unindexed).await?;
             write.tx.save_sticker_choices(sticker_choices).await?;
             write.commit().await.map(|()| summary)
-        };
-        commits.add(commit).await.map(|()| Attempt::Committing)
+        }))
     }
 }
 
