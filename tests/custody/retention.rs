@@ -56,6 +56,28 @@ async fn no_table_or_file_keeps_the_words_and_the_inquiry_goes_on() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL, in DENGON_TEST_POSTGRES"]
+async fn an_expiry_that_waits_for_the_indexer_lets_sends_pass() {
+    let mut sandbox = Sandbox::on_postgres().await;
+    sandbox.import(&[direct(), vec![said("dm", ago(3 * DAY), "bob", "Old")]].concat()).await;
+    let indexing = sandbox.hold("SELECT FROM search_progress FOR UPDATE").await;
+    sandbox.set("DENGON_RETENTION", "2d");
+    sandbox.set("RUST_LOG", "warn,dengon::sql=debug");
+    let server = Server::launch(sandbox, "serve").await;
+    let tries = || server.process.stderr().matches(r#"FROM "search_progress" FOR UPDATE"#).count();
+    eventually("the expiry to try twice", async || (tries() >= 2).then_some(())).await;
+
+    let [alice, bob] = server.users(["alice", "bob"]).await;
+    let id = alice.open_direct(&bob).await;
+    alice.send(&id, "New").await;
+    assert_eq!(bob.bodies(&id).await, json!(["Old", "New"]));
+    // A step that waited inside its write would have run into its deadline before that send could pass.
+    assert!(!server.process.stderr().contains("a job failed"));
+    drop(indexing);
+    starts_at(&bob, &id, 2).await;
+}
+
+#[tokio::test]
 async fn pages_begin_where_the_history_and_the_log_now_do() {
     let mut server = Server::start().await;
     let Shop { customer, agent, support, inquiry, .. } = Shop::open(&server).await;

@@ -18,6 +18,13 @@ impl Sandbox {
         }
     }
 
+    /// Runs `sql` in a transaction on PostgreSQL, which keeps its locks until the connection is dropped.
+    pub async fn hold(&self, sql: &str) -> PgConnection {
+        let mut connection = PgConnection::connect(self.get("DENGON_DATABASE_URL").unwrap()).await.unwrap();
+        sqlx::raw_sql(AssertSqlSafe(format!("BEGIN; {sql}"))).execute(&mut connection).await.unwrap();
+        connection
+    }
+
     /// Has the database fail each `INSERT` or `UPDATE` that would give `table` a row for which `condition` holds.
     pub async fn refuse_rows(&self, table: &str, condition: &str) {
         let trigger = |event| {

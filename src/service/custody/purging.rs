@@ -8,7 +8,6 @@ use std::time::Duration;
 use crate::clock::now;
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::custody::expiring::{Expired, Remainder};
-
 use crate::domain::error::Result;
 use crate::domain::event::Event;
 use crate::domain::ids::ConversationId;
@@ -28,6 +27,7 @@ const ROWS_PER_STEP: usize = 64;
 const FILES_PER_STEP: usize = 250;
 const CONVERSATIONS_PER_STEP: u64 = 8;
 const EXPIRE_EVERY: Duration = Duration::from_secs(20);
+const INDEXER_LOOK_EVERY: Duration = Duration::from_millis(10);
 
 impl Service {
     /// A barrier, since other writes find conversations by key before they lock them.
@@ -55,8 +55,20 @@ impl Service {
         write.commit().await
     }
 
+    /// Waits for the indexer outside the write, which sends queue behind: PostgreSQL can take half a second over its step.
+    async fn begin_purging(&self, ids: &[ConversationId]) -> Result<Write> {
+        loop {
+            let write = self.writer.begin(Scope::default().conversations(ids.iter().copied())).await?;
+            if write.tx.try_lock_search().await? {
+                return Ok(write);
+            }
+            drop(write);
+            tokio::time::sleep(INDEXER_LOOK_EVERY).await;
+        }
+    }
+
     pub(in crate::service) async fn continue_deletion(&self, id: ConversationId) -> Result<NextStep> {
-        let mut write = self.writer.begin(Scope::default().conversation(id)).await?;
+        let mut write = self.begin_purging(&[id]).await?;
         let progress = write.purge_deleted(id).await?;
         write.commit().await?;
         Ok(if progress == Progress::MoreToDo { NextStep::Now } else { NextStep::Never })
@@ -73,7 +85,7 @@ impl Service {
         if due.is_empty() {
             return Ok(NextStep::After(EXPIRE_EVERY));
         }
-        let mut write = self.writer.begin(Scope::default().conversations(due.iter().copied())).await?;
+        let mut write = self.begin_purging(&due).await?;
         let (mut room, mut all) = (ROWS_PER_STEP, Vec::new());
         for id in due {
             let Write { set, tx, .. } = &mut write;

@@ -1,7 +1,7 @@
 //! Keeping the search index: how far it has come, and adding and removing its entries.
 
 use dengon_entity::{conversation, inquiry, message, search_progress, unindexed};
-use sea_orm::sea_query::{Expr, ExprTrait, Order, Query, SelectStatement};
+use sea_orm::sea_query::{Expr, ExprTrait, LockBehavior, LockType, Order, Query, SelectStatement};
 use sea_orm::{ColumnTrait, ConnectionTrait, DbBackend, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Statement};
 
 use super::messages;
@@ -142,6 +142,12 @@ impl Db {
 impl Tx {
     pub async fn leave_to_be_indexed(&self, messages: &[Unindexed]) -> Result<()> {
         self.insert(messages.iter().collect()).await
+    }
+
+    /// Takes the lock that [`Self::unindex`] would wait for, unless another has it.
+    pub async fn try_lock_search(&self) -> Result<bool> {
+        let row = search_progress::Entity::find().lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
+        Ok(!self.is_shared() || !row.all(&self.db).await?.is_empty())
     }
 
     /// For messages that this write deletes, which the indexer could then no longer place. It comes before any change.
