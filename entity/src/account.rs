@@ -20,6 +20,7 @@ pub struct Model {
     pub erased_at: Option<i64>,
     pub suspension: Option<String>,
     pub sessions_from: Option<i64>,
+    pub away: bool,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

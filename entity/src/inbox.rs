@@ -15,6 +15,7 @@ pub struct Model {
     pub external_contact_url: Option<String>,
     pub supervisor_id: Option<String>,
     pub receives_reports: bool,
+    pub settings: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

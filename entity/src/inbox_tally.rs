@@ -1,4 +1,4 @@
-//! How many inquiries each inbox lists in each status.
+//! Each inbox's counters: its inquiries in each status, the snoozed, and each assignee's. `status` names the counter.
 
 use sea_orm::entity::prelude::*;
 

@@ -24,6 +24,19 @@ pub struct Model {
     pub reported_id: Option<String>,
     pub expired_entries: i32,
     pub expired_team_notes: i32,
+    pub first_inbox_id: Option<String>,
+    pub first_reply_by: Option<String>,
+    pub reply_sequence: i32,
+    pub settled_sequence: i32,
+    pub unanswered_since: Option<i64>,
+    pub quiet_since: i64,
+    pub snoozed_until: Option<i64>,
+    pub reply_due_at: Option<i64>,
+    pub overdue: bool,
+    pub solve_at: Option<i64>,
+    pub escalate_at: Option<i64>,
+    pub rated_at: Option<i64>,
+    pub workflow: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

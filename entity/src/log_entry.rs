@@ -21,6 +21,9 @@ pub struct Model {
     pub created_at: i64,
     pub team_only_after: Option<i32>,
     pub deleted_at: Option<i64>,
+    pub label: Option<String>,
+    pub until: Option<i64>,
+    pub inbox_id: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]

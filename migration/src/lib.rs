@@ -11,6 +11,7 @@ mod m0003_jobs;
 mod m0004_rosters;
 mod m0005_marketplace;
 mod m0006_custody;
+mod m0007_workflow;
 mod tables;
 
 pub struct Migrator;
@@ -24,6 +25,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0004_rosters::Migration),
             Box::new(m0005_marketplace::Migration),
             Box::new(m0006_custody::Migration),
+            Box::new(m0007_workflow::Migration),
         ]
     }
 }

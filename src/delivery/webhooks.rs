@@ -3,6 +3,7 @@
 use aws_lc_rs::hmac;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use futures_util::future::OptionFuture;
 use reqwest::RequestBuilder;
 use reqwest::header::CONTENT_TYPE;
 use serde_json::Value;
@@ -25,12 +26,17 @@ pub async fn attempt(store: &Store, webhook: &Webhook, delivery: &Delivery, base
     {
         return Ok(());
     }
+    // Before the access, as the message is.
+    let entry =
+        OptionFuture::from(delivery.topic.entry_id().map(|id| store.log_entry(id))).await.transpose()?.flatten();
     let (access, message) = look_up(store, &webhook.caller(), &delivery.topic).await?;
     let has_expired = access.is_some() && delivery.topic.sequence.is_some() && message.is_none();
     if has_expired {
         return Ok(());
     }
-    let Some(body) = webhook.body(&delivery.topic, access.as_ref(), message.as_ref(), base_url) else { return Ok(()) };
+    let Some(body) = webhook.body(&delivery.topic, access.as_ref(), message.as_ref(), entry.as_ref(), base_url) else {
+        return Ok(());
+    };
     let secret = decode_secret(&webhook.secret).ok_or_else(|| Failure::retry("its secret cannot be read"))?;
     let request = signed(CLIENT.post(&webhook.url)?, &secret, &format!("msg_{:x}", delivery.id), &body);
     Answer::to(request).await?.outcome("")

@@ -47,6 +47,7 @@ pub enum Reason {
     FileTypeNotAllowed,
     ClientIdReused,
     NewMessages,
+    KeyTaken,
 }
 
 /// Everything in it is safe to show to the caller. No other error converts into it with its text.

@@ -86,6 +86,8 @@ pub struct OutboxFacts {
     pub inquiry: Option<InquirySnapshot>,
     pub opened_inquiry: bool,
     pub status_changed: bool,
+    /// The position of the log entry that it tells of.
+    pub entry: Option<i32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

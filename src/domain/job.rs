@@ -26,6 +26,8 @@ pub enum Job {
     Deletion(ConversationId),
     /// Deletes what is past the retention period. Only a node that has one takes it up.
     Expiry,
+    /// Whichever of an inquiry's timers is next.
+    Timers(ConversationId),
 }
 
 impl Job {
@@ -36,7 +38,7 @@ impl Job {
     pub fn key(&self) -> String {
         match self {
             Self::Erasure(user) | Self::SuspensionEnd(user) => user.to_string(),
-            Self::Deletion(conversation) => conversation.to_string(),
+            Self::Deletion(conversation) | Self::Timers(conversation) => conversation.to_string(),
             Self::Broadcasts | Self::Sweep | Self::PruneOutbox | Self::Expiry => String::new(),
         }
     }
@@ -47,6 +49,7 @@ impl Job {
             JobKind::Erasure => Self::Erasure(UserId::parse("key", key)?),
             JobKind::Deletion => Self::Deletion(ConversationId::parse("key", key)?),
             JobKind::Expiry => Self::Expiry,
+            JobKind::Timers => Self::Timers(ConversationId::parse("key", key)?),
             JobKind::Sweep => Self::Sweep,
             JobKind::PruneOutbox => Self::PruneOutbox,
             JobKind::SuspensionEnd => Self::SuspensionEnd(UserId::parse("key", key)?),

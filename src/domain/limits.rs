@@ -1,11 +1,13 @@
 //! Every limit on what callers store and fetch. Lengths are in code points unless named otherwise.
 
+use std::time::Duration;
+
 use super::error::{Error, Result};
 
 pub const BODY: usize = 10_000;
 /// Ids, keys, client ids, names, titles and subjects.
 pub const LABEL: usize = 255;
-/// A card's text, a suspension's reason and a content rule's notice.
+/// A card's text, a suspension's reason, a content rule's notice and a rating's comment.
 pub const PARAGRAPH: usize = 1_000;
 pub const URL: usize = 2_048;
 pub const METADATA_BYTES: usize = 8 * 1024;
@@ -25,6 +27,17 @@ pub const BROADCAST_RECIPIENTS: usize = 10_000;
 pub const DEVICES: usize = 50;
 pub const PAGE: usize = 100;
 pub const REPORT_DAYS: usize = 366;
+/// The longest time limit, and how far ahead opening hours are followed.
+pub const YEAR: Duration = Duration::from_secs(366 * 24 * 3600);
+pub const OPEN_SPANS: usize = 50;
+pub const CLOSED_DATES: usize = 400;
+pub const LABEL_NAME: usize = 50;
+/// On one inquiry. The team's own are counted apart.
+pub const LABELS: usize = 20;
+pub const SUGGESTED_LABELS: usize = 200;
+pub const SAVED_REPLIES: usize = 200;
+/// In one saved reply, so that filling it in cannot make it much longer than a message.
+pub const PLACEHOLDERS: usize = 50;
 pub const USERS_PER_UPSERT: usize = 100;
 pub const GROUP_MEMBERS: usize = 1_000;
 pub const INBOX_MEMBERS: usize = 1_000;

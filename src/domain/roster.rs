@@ -16,12 +16,15 @@ const RECIPIENT_BYTES: usize = 64;
 
 /// The places in these two lists are stored, so add only at their ends.
 const CLEARANCES: [Visibility; 3] = [Visibility::Everyone, Visibility::Staff, Visibility::Team];
-const NOTIFIED: [Option<NotificationKind>; 5] = [
+const NOTIFIED: [Option<NotificationKind>; 8] = [
     None,
     Some(NotificationKind::Message),
     Some(NotificationKind::Mention),
     Some(NotificationKind::Assigned),
     Some(NotificationKind::Escalated),
+    Some(NotificationKind::SnoozeEnded),
+    Some(NotificationKind::Overdue),
+    Some(NotificationKind::Transferred),
 ];
 const FIRST_MARK: u8 = b'0';
 

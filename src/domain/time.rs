@@ -1,10 +1,13 @@
-//! Instants.
+//! Instants, and time zones.
 
 use std::fmt;
 use std::time::Duration;
 
 use chrono::{DateTime, Datelike, SecondsFormat};
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
+
+use super::error::{Error, Result};
 
 /// Microseconds since the Unix epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -17,9 +20,12 @@ impl Timestamp {
 
     /// RFC 3339, with a `T` or a space. `None` too for an instant that could not be written that way in UTC.
     pub fn parse(text: &str) -> Option<Self> {
-        let micros = DateTime::parse_from_rfc3339(text).ok()?.timestamp_micros();
         // From the number, in which a leap second has become the next day's first.
-        (0..=9_999).contains(&DateTime::from_timestamp_micros(micros)?.year()).then_some(Self(micros))
+        Some(Self(DateTime::parse_from_rfc3339(text).ok()?.timestamp_micros())).filter(|at| at.can_be_written())
+    }
+
+    pub fn can_be_written(self) -> bool {
+        DateTime::from_timestamp_micros(self.0).is_some_and(|at| (0..=9_999).contains(&at.year()))
     }
 
     pub fn from_seconds(seconds: f64) -> Self {
@@ -54,4 +60,9 @@ impl fmt::Display for Timestamp {
         let instant = DateTime::from_timestamp_micros(self.0).unwrap_or_default();
         f.write_str(&instant.to_rfc3339_opts(SecondsFormat::Micros, true))
     }
+}
+
+pub fn zone(name: &str) -> Result<TimeZone> {
+    let known = TimeZone::get(name).ok().filter(|zone| !zone.is_unknown());
+    known.ok_or_else(|| Error::invalid("timeZone", "be an IANA name, such as Asia/Tokyo"))
 }

@@ -2,7 +2,7 @@
 
 use async_graphql::Enum;
 
-use crate::domain::inbox::{inquiry, log};
+use crate::domain::inbox::{hours, inquiry, log};
 use crate::domain::notify::{device, notification, webhook};
 use crate::domain::people::{identity, user};
 use crate::domain::safety::report;
@@ -118,6 +118,12 @@ pub enum NotificationKind {
     Assigned,
     /// To the team, when it was escalated without a mention.
     Escalated,
+    /// A snooze ran out. To the assignee, or else to whoever snoozed it.
+    SnoozeEnded,
+    /// `replyDueAt` passed. To the assignee, or else to the inbox's members.
+    Overdue,
+    /// To the members of the inbox that received it.
+    Transferred,
 }
 
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
@@ -165,6 +171,9 @@ pub enum WebhookEvent {
     InquiryOpened,
     InquiryStatusChanged,
     NotificationCreated,
+    /// `inquiry.updated`: a log entry other than a change of status. `data` holds `inquiry` and `entry` (`id`, `kind`, `body`,
+    /// `label`, `teamOnly`, `actor`, as in the schema). Every `data.inquiry` also has `escalated` and `rating {score}`.
+    InquiryUpdated,
 }
 
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
@@ -179,6 +188,24 @@ pub enum LogEntryKind {
     MessageDeleted,
     /// In a report's log, by `removeReportedMessage`.
     MessageRemoved,
+    Labelled,
+    Unlabelled,
+    Snoozed,
+    SnoozeEnded,
+    Rated,
+    Transferred,
+}
+
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "hours::Weekday")]
+pub enum Weekday {
+    Monday,
+    Tuesday,
+    Wednesday,
+    Thursday,
+    Friday,
+    Saturday,
+    Sunday,
 }
 
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]

@@ -20,6 +20,8 @@ use thread_local::ThreadLocal;
 use crate::domain::conversation::Participant;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId, WebhookId};
+use crate::domain::inbox::queue::Tally;
+use crate::domain::inbox::saved_reply::SavedReply;
 use crate::domain::inbox::{Inbox, InboxRole, StaffedInbox};
 use crate::domain::message::Message;
 use crate::domain::page::{Page, PageRequest};
@@ -27,7 +29,7 @@ use crate::domain::people::identity::Caller;
 use crate::domain::people::user::User;
 use crate::domain::policy::{AbuseReport, Access, ReadPermit, SendRight};
 use crate::domain::safety::report::Evidence;
-use crate::service::{Backlog, Badges, Queue, Readers, Service, StatusCounts};
+use crate::service::{Backlog, Badges, Queue, Readers, Service};
 
 pub struct Loaders {
     pub service: Arc<Service>,
@@ -75,6 +77,10 @@ pub struct BadgesOf(pub UserId);
 pub struct StaffOf(pub InboxId);
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct CountsOf(pub InboxId);
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct LabelsOf(pub InboxId);
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct RepliesOf(pub InboxId);
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ShopsOf(pub (InboxId, PageRequest<InboxId>));
 /// The sequence of the last message that a person wrote, up to the one given.
@@ -127,8 +133,15 @@ loads!(ShopsOf => Page<Inbox>, |service, keys| {
 loads!(LastPersonal => i32, |service, keys| {
     keyed(keys, service.last_personal_sequences(&keys.iter().map(|key| key.0).collect::<Vec<_>>()).await?)
 });
-loads!(CountsOf => StatusCounts, |service, keys| {
-    keyed(keys, service.status_counts(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
+loads!(CountsOf => HashMap<Tally, i32>, |service, keys| {
+    keyed(keys, service.queue_counts(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
+});
+
+loads!(LabelsOf => Vec<String>, |service, keys| {
+    keyed(keys, service.suggested_labels(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
+});
+loads!(RepliesOf => Vec<SavedReply>, |service, keys| {
+    keyed(keys, service.saved_replies_of(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
 });
 
 loads!(AbuseReport => Vec<Arc<Evidence>>, |service, reports| keyed(reports, service.evidence(reports).await?));

@@ -45,6 +45,7 @@ struct Query(
     safety::reports::ModerationQuery,
     safety::content_rules::ContentRuleQuery,
     custody::finding::FindingQuery,
+    inbox::saved_replies::SavedReplyQuery,
 );
 
 #[derive(MergedObject, Default)]
@@ -73,6 +74,10 @@ struct Mutation(
     safety::content_rules::ContentRuleMutation,
     custody::deletion::DeletionMutation,
     custody::sessions::SessionMutation,
+    inbox::settings::SettingsMutation,
+    inbox::labels::LabelMutation,
+    inbox::saved_replies::SavedReplyMutation,
+    inbox::ratings::RatingMutation,
 );
 
 #[derive(MergedSubscription, Default)]

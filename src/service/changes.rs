@@ -43,10 +43,14 @@ impl Service {
         only: Option<ConversationId>,
     ) -> Result<impl Stream<Item = Change> + use<>> {
         let feed = Feed::open(self, user, only.map_or(Interest::Account, Interest::Conversation)).await?;
-        let farewell = feed.only.as_ref().map(|only| Change::lost(Some(only.id), only.inbox_id.clone()));
-        let notices = stream::unfold(feed, |feed| async { feed.next().await.map(|notice| (notice, feed)) });
-        let changes = stream::iter([Notice::Resync]).chain(notices).flat_map(|notice| stream::iter(translate(notice)));
-        Ok(changes.chain(stream::iter(farewell)))
+        let notices = stream::unfold(Some(feed), |feed| async {
+            let mut feed = feed?;
+            match feed.next().await {
+                Some(notice) => Some((notice, Some(feed))),
+                None => feed.only.map(|only| (Notice::ConversationLost(only.id, only.inbox_id), None)),
+            }
+        });
+        Ok(stream::iter([Notice::Resync]).chain(notices).flat_map(|notice| stream::iter(translate(notice))))
     }
 }
 

@@ -18,6 +18,13 @@ pub struct FollowedConversation {
     is_requester: bool,
 }
 
+impl FollowedConversation {
+    fn of(access: &Access) -> Self {
+        let inbox_id = access.inquiry().map(|inquiry| inquiry.inbox_id.clone());
+        Self { id: access.conversation().id, inbox_id, is_requester: access.is_requester() }
+    }
+}
+
 pub struct Feed {
     service: Arc<Service>,
     caller: Caller,
@@ -36,26 +43,31 @@ impl Feed {
         let only = match interest {
             Interest::Account => None,
             Interest::Conversation(id) | Interest::Typing(id) => {
-                let access = service.access(&caller, id).await?;
-                let inbox_id = access.inquiry().map(|inquiry| inquiry.inbox_id.clone());
-                Some(FollowedConversation { id, inbox_id, is_requester: access.is_requester() })
+                Some(FollowedConversation::of(&service.access(&caller, id).await?))
             }
         };
         Ok(Self { service: service.clone(), caller, only, subscription, since })
     }
 
     /// `None` when the access to its one conversation is lost.
-    pub async fn next(&self) -> Option<Notice> {
+    pub async fn next(&mut self) -> Option<Notice> {
         loop {
-            match (self.subscription.next_after(self.since).await, &self.only) {
+            let notice = self.subscription.next_after(self.since).await;
+            // It may have been transferred.
+            if let (Notice::Conversation(event, _), Some(only)) = (&notice, &mut self.only) {
+                only.inbox_id.clone_from(&event.inbox_id);
+            }
+            match (notice, &self.only) {
                 (Notice::ConversationLost(..), Some(_)) => return None,
                 (Notice::InboxesLost(lost), Some(only)) => {
-                    if !only.is_requester && only.inbox_id.as_ref().is_some_and(|id| lost.contains(id)) {
+                    let was_there = !only.is_requester && only.inbox_id.as_ref().is_some_and(|id| lost.contains(id));
+                    // A stream of typists hears of no transfer.
+                    if was_there && lost.contains(self.judge_again().await?.inbox_id.as_ref()?) {
                         return None;
                     }
                 }
                 // The removal may be among the events that this stands for.
-                (Notice::Resync, Some(only)) => return self.access_now(only.id).await.map(|_| Notice::Resync),
+                (Notice::Resync, Some(_)) => return self.judge_again().await.map(|_| Notice::Resync),
                 // Its message was gone when this node came to load it. The ACCESS_LOST or UPDATED that says why is yet to come.
                 (Notice::Conversation(event, _), _) if event.sequence.is_some() && event.message.is_none() => {
                     return Some(Notice::Resync);
@@ -73,6 +85,12 @@ impl Feed {
                 (notice, _) => return Some(notice),
             }
         }
+    }
+
+    /// `None` if the access to its one conversation is lost.
+    async fn judge_again(&mut self) -> Option<&FollowedConversation> {
+        let access = self.access_now(self.only.as_ref()?.id).await?;
+        Some(self.only.insert(FollowedConversation::of(&access)))
     }
 
     /// Waits out an outage.

@@ -38,6 +38,7 @@ impl Service {
             Job::Sweep => self.sweep().await,
             Job::PruneOutbox => self.prune_outbox().await,
             Job::SuspensionEnd(user) => self.end_suspension(user).await,
+            Job::Timers(inquiry) => self.run_timers(*inquiry, now().plus(LEASE)).await,
         }
     }
 

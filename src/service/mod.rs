@@ -49,7 +49,7 @@ pub use self::message::files::Files;
 pub use self::message::search::Hit;
 pub use self::running_room::{LentRoom, RunningRoom};
 pub use self::shares::{Held, Party, Resource, Share};
-pub use crate::store::{Backlog, Badges, LastMessages, Part, StatusCounts};
+pub use crate::store::{Backlog, Badges, LastMessages, Part};
 
 #[derive(Clone, Debug)]
 pub struct Rules {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use dengon_entity::job::{Column, Entity};
-use sea_orm::sea_query::{Expr, ExprTrait};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
+use sea_orm::sea_query::{Expr, ExprTrait, LockBehavior, LockType};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select};
 
 use super::database::connect::Store;
 use super::database::tx::Tx;
@@ -45,6 +45,13 @@ impl Lease {
     }
 }
 
+/// Matches those of `rows` that are of this kind, and that nobody else is changing.
+fn unlocked(kind: JobKind, rows: Select<Entity>) -> Expr {
+    let keys = rows.filter(Column::Kind.eq(&kind)).select_only().column(Column::Key);
+    let keys = keys.lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
+    Column::Kind.eq(&kind).and(Column::Key.in_subquery(keys.into_query()))
+}
+
 impl Tx {
     pub async fn schedule(&self, jobs: &BTreeMap<Job, Timestamp>) -> Result<()> {
         let rows: Vec<JobRow> = jobs.iter().map(|(job, run_at)| JobRow::new(job, *run_at)).collect();
@@ -52,8 +59,8 @@ impl Tx {
     }
 }
 
-/// Each change here is one statement, outside any transaction, on rows of which a write takes at most one. So none can
-/// deadlock with a write.
+/// Each change here is one statement, outside any transaction. It takes at most one row that a write could, or passes over
+/// those that are locked. So none can deadlock with a write.
 impl Store {
     pub async fn schedule_at_once(&self, job: &Job) -> Result<()> {
         self.housekeeper.upsert(vec![&JobRow::new(job, Timestamp::AT_ONCE)]).await
@@ -84,6 +91,22 @@ impl Store {
             }
         }
         Ok(None)
+    }
+
+    /// Takes more of a kind that are due, for a step that does many at once. Their leases are not renewed.
+    pub async fn lease_jobs(&self, kind: JobKind, now: Timestamp, until: Timestamp, most: u64) -> Result<Vec<Job>> {
+        let due = Entity::find().filter(Column::RunAt.lte(&now)).order_by_asc(Column::RunAt).limit(most);
+        let moving = Entity::update_many().col_expr(Column::RunAt, Expr::val(&until)).filter(unlocked(kind, due));
+        let keys: Vec<String> = self.housekeeper.tuples(moving.into_query().returning_col(Column::Key)).await?;
+        keys.iter().map(|key| Job::with_key(kind, key)).collect()
+    }
+
+    /// For jobs from [`Self::lease_jobs`]. One that has been scheduled again stays.
+    pub async fn finish_jobs(&self, kind: JobKind, jobs: &[Job], leased_until: Timestamp) -> Result<()> {
+        let Some(done) = self.if_among(Column::Key, &Vec::from_iter(jobs.iter().map(Job::key))) else { return Ok(()) };
+        let held = Entity::find().filter(done.and(Column::RunAt.eq(&leased_until)));
+        Entity::delete_many().filter(unlocked(kind, held)).exec(&self.housekeeper).await?;
+        Ok(())
     }
 
     /// Renews the lease, or postpones the job. Does nothing if the lease has been lost.

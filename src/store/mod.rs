@@ -33,8 +33,8 @@ pub use database::ration::rationing_reads;
 pub use database::snapshot::Snapshot;
 pub use database::turns::Turns;
 pub use database::tx::Tx;
-pub use inbox::inquiries::StatusCounts;
-pub use inbox::queue::QueueScope;
+
+pub use inbox::runs::QueueScope;
 pub use jobs::Lease;
 pub use message::objects::{Objects, Part};
 pub use message::stickers::Stickers;

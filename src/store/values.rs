@@ -11,8 +11,9 @@ use crate::domain::digest::Digest;
 use crate::domain::ids::{
     BroadcastId, ConversationId, FileKey, InboxId, MessageId, StickerId, StickerSetId, UserId, WebhookId,
 };
-use crate::domain::inbox::inquiry::InquiryStatus;
+use crate::domain::inbox::inquiry::{InquiryStatus, Workflow};
 use crate::domain::inbox::log::LogEntryKind;
+use crate::domain::inbox::settings::InboxSettings;
 use crate::domain::inbox::{InboxKind, InboxRole, IntakeMode};
 use crate::domain::job::JobKind;
 use crate::domain::message::attachment::File;
@@ -98,6 +99,13 @@ macro_rules! by_name {
 macro_rules! as_json {
     ($($type:ident),+) => { $(stored!($type as String, to_json, from_json);)+ };
 }
+macro_rules! as_json_unless_default {
+    ($($type:ident),+) => { $(stored!(
+        $type as Option<String>,
+        |value| (*value != $type::default()).then(|| to_json(value)),
+        |sql| sql.map_or(Ok($type::default()), from_json)
+    );)+ };
+}
 
 as_itself!(String, bool, i32, i64);
 as_text!(WebhookId, FileKey, StickerId, StickerSetId, UserId, InboxId, Metadata);
@@ -105,6 +113,7 @@ as_number!(BroadcastId, ConversationId, Timestamp);
 by_name!(ConversationKind, MemberRole, InboxKind, InboxRole, IntakeMode, InquiryStatus, JobKind, LogEntryKind);
 by_name!(AbuseCategory, PushProvider, UnreadExemption, NotificationKind, NotificationLevel, DirectMessagePolicy);
 as_json!(MessageId, DeliveryTopic, Pin, Quote, Identity, File, Suspension);
+as_json_unless_default!(Extras, InboxSettings, Workflow);
 stored!(Lane as String, Lane::to_string, |sql| sql.parse().map_err(unreadable));
 stored!(Caller as Option<String>, |caller| caller.user_id().map(UserId::to_sql), |sql| {
     sql.map_or(Ok(Caller::Backend), |id| UserId::from_sql(id).map(Caller::User))
@@ -112,9 +121,7 @@ stored!(Caller as Option<String>, |caller| caller.user_id().map(UserId::to_sql),
 stored!(Actor as Option<String>, |actor| actor.user().map(to_json), |sql| {
     sql.map_or(Ok(Actor::Backend), |json| from_json(json).map(Actor::User))
 });
-stored!(Extras as Option<String>, |extras| (*extras != Extras::default()).then(|| to_json(extras)), |sql| {
-    sql.map_or(Ok(Extras::default()), from_json)
-});
+
 stored!(Digest as Vec<u8>, |digest| digest.0.into(), |sql| {
     sql.try_into().map(Digest).map_err(|_| unreadable("a digest has the wrong length"))
 });

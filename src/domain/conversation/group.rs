@@ -96,7 +96,7 @@ pub fn create(
 ) -> Result<ConversationState> {
     invitees.people.standing(caller).require_good()?;
     new.member_ids.iter().try_for_each(|member| invitees.require(caller, member).about(member))?;
-    screening.pass_title(invitees.people, caller)?;
+    screening.pass_rules(invitees.people, caller, ConversationKind::Group)?;
     let mut state = ConversationState::new(Conversation {
         unique_key: Some(new.unique_key(caller)),
         key: Some(new.key),
@@ -128,7 +128,7 @@ pub fn update(
     let actor = access.actor(people)?;
 
     if update.title.as_ref().is_some_and(|title| *title != state.conversation.title) {
-        screening.pass_title(people, caller)?;
+        screening.pass_rules(people, caller, ConversationKind::Group)?;
     }
     text::apply(&mut state.conversation.title, update.title);
     text::apply(&mut state.conversation.avatar_url, update.avatar_url);

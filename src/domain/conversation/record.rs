@@ -41,7 +41,7 @@ pub struct Conversation {
     pub revision: i32,
     /// Of those that have not expired.
     pub deleted_count: i32,
-    /// How many of its undeleted messages are broadcasts.
+    /// How many of its undeleted messages staff do not count as unread: broadcasts, and closed messages.
     pub broadcast_count: i32,
     pub pin: Option<Pin>,
     pub created_at: Timestamp,
@@ -167,7 +167,7 @@ impl Participant {
     pub fn counts_as_unread(&self, uncounted: Option<UnreadExemption>) -> bool {
         match uncounted {
             None => true,
-            Some(UnreadExemption::Broadcast) => self.role.is_some(),
+            Some(UnreadExemption::ForStaff) => self.role.is_some(),
             Some(UnreadExemption::Deleted) => false,
         }
     }

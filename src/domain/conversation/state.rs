@@ -11,7 +11,7 @@ use crate::domain::ids::{InboxId, UserId};
 use crate::domain::inbox::inquiry::Inquiry;
 use crate::domain::inbox::{Inbox, StaffedInbox};
 use crate::domain::message::UnreadExemption;
-use crate::domain::notify::notification::{NotificationLevel, Notified};
+use crate::domain::notify::notification::{NotificationKind, NotificationLevel, Notified};
 use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller, Identity, Subject};
 use crate::domain::people::user::User;
@@ -28,7 +28,7 @@ pub struct ConversationState {
     pub participants: Participants,
     /// An inquiry's inbox, then its supervisor if it has one. They are changed through `WorkingSet::inboxes`, not here.
     pub inboxes: Vec<Arc<StaffedInbox>>,
-    /// The deleted messages and broadcasts, by sequence. Loaded only past a read position that is about to be set.
+    /// The messages that some do not count as unread, by sequence. Loaded only past a read position that is about to be set.
     pub uncounted: Vec<(i32, UnreadExemption)>,
 }
 
@@ -108,6 +108,14 @@ impl ConversationState {
     /// The members and the staff. One who is both comes twice.
     pub fn readers(&self) -> impl Iterator<Item = &UserId> {
         self.members().map(|member| &member.user_id).chain(self.inboxes.iter().flat_map(|staffed| staffed.staff.keys()))
+    }
+
+    /// For an inquiry that has had a message, a change of status or a waking.
+    pub(in crate::domain) fn set_deadlines(&mut self, now: Timestamp) {
+        let mut settings = self.inboxes.iter().map(|staffed| &staffed.inbox.settings);
+        if let Some((inquiry, own)) = self.inquiry.as_mut().zip(settings.next()) {
+            inquiry.set_deadlines(own, settings.next(), now);
+        }
     }
 
     /// A pair, or an inquiry's requester: those whose accounts and blocks the right to write depends on.
@@ -198,6 +206,20 @@ impl ConversationState {
         let mut event = self.event(ChangeReason::Updated, actor, at);
         event.audience.retain(|recipient| actor.is(&recipient.user));
         event
+    }
+
+    /// Announces the event, with a notification for each of `users` but the one who brought it about.
+    pub(in crate::domain) fn announce_and_notify<'a>(
+        &self,
+        mut event: ConversationEvent,
+        kind: NotificationKind,
+        users: impl IntoIterator<Item = &'a UserId>,
+        effects: &mut Effects,
+    ) {
+        let others = users.into_iter().filter(|user| !event.outbox_facts.actor.is(user));
+        let notified = others.map(|user| (user.clone(), kind)).collect();
+        self.notify(&mut event, &notified);
+        effects.announce(event);
     }
 
     /// Gives an event's recipients their notifications, where their levels admit them.

@@ -44,7 +44,10 @@ impl AccessRequest {
     }
 
     pub fn inbox(&self, inbox: Inbox) -> Result<InboxLine> {
-        only(exporting::inbox(&StaffedInbox { inbox, staff: Staff::new() }), &["id kind name avatarUrl"])
+        only(
+            exporting::inbox(&StaffedInbox { inbox, staff: Staff::new() }, Vec::new(), Vec::new()),
+            &["id kind name avatarUrl"],
+        )
     }
 
     /// `None` for one in which they are no more than staff. Of a group that they have left, it has only what cannot have changed since.
@@ -52,7 +55,7 @@ impl AccessRequest {
         let (line, conversation) = (exporting::conversation(state, &[], &[]), &state.conversation);
         if state.is_member(&self.0) {
             let seen = "ref kind createdAt key managed memberIds subject title avatarUrl ownerIds creatorId frozen firstSequence \
-                lastActivityAt inboxId requesterId status statusChangedAt";
+                lastActivityAt inboxId requesterId status statusChangedAt rating";
             return only(line, &[seen, if_so(conversation.managed || conversation.creator.is(&self.0), "metadata")])
                 .map(Some);
         }
@@ -75,7 +78,8 @@ impl AccessRequest {
         }
         let author_is_known = is_own || message.acting_as.subject.author_visibility() == Visibility::Everyone;
         let fields = [
-            "conversation ref createdAt inboxId body replyTo files editedAt deletedAt sentAs mentions sticker card broadcastId removedByModerator",
+            "conversation ref createdAt inboxId body replyTo files editedAt deletedAt sentAs mentions sticker card broadcastId \
+                removedByModerator closedMessage",
             if_so(is_member, "quotedText reactions pin"),
             if_so(author_is_known, "senderId sentBy"),
             if_so(is_own, "metadata"),

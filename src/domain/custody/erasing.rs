@@ -35,7 +35,7 @@ impl Erasure {
         }
     }
 
-    pub fn wrote(&self, message: &Message) -> bool {
+    fn wrote(&self, message: &Message) -> bool {
         self.is_named_by(&message.acting_as)
     }
 
@@ -45,7 +45,11 @@ impl Erasure {
 
     fn clear_subject(&self, state: &mut ConversationState, effects: &mut Effects) {
         let subject = match &mut state.inquiry {
-            Some(inquiry) if inquiry.requester_id == self.user_id => &mut inquiry.subject,
+            Some(inquiry) if inquiry.requester_id == self.user_id => {
+                inquiry.forget_comment();
+                inquiry.settle();
+                &mut inquiry.subject
+            }
             None if state.conversation.kind == ConversationKind::Arranged => &mut state.conversation.subject,
             _ => return,
         };

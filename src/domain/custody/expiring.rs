@@ -51,10 +51,15 @@ impl Expired {
         }
         self.evidence.iter().for_each(|piece| effects.count_evidence_uses(&piece.files, -1));
         state.conversation.kept_since = left.oldest.unwrap_or(effects.now());
-        if !self.messages.is_empty() && state.conversation.messages_after(0) == 0 {
-            forget_subject(state);
+        let is_empty = state.conversation.messages_after(0) == 0;
+        if !self.messages.is_empty() && is_empty {
+            forget_subject_and_comment(state);
         }
         if let Some(inquiry) = &mut state.inquiry {
+            // A rating may have been given after the last message went.
+            if is_empty && inquiry.rated_at < Some(cutoff) {
+                inquiry.forget_comment();
+            }
             inquiry.expired_entries = left.first_entry.map_or(inquiry.log_length, |first| first - 1);
             let last_team_note =
                 self.positions.iter().map(|position| -position).fold(inquiry.expired_team_notes, i32::max);
@@ -93,13 +98,14 @@ fn forget_message(state: &mut ConversationState, message: &Message) {
     let conversation = &mut state.conversation;
     conversation.first_sequence = message.sequence + 1;
     conversation.deleted_count -= i32::from(message.uncounted == Some(UnreadExemption::Deleted));
-    conversation.broadcast_count -= i32::from(message.uncounted == Some(UnreadExemption::Broadcast));
+    conversation.broadcast_count -= i32::from(message.uncounted == Some(UnreadExemption::ForStaff));
     conversation.pin.take_if(|pin| pin.sequence == message.sequence);
 }
 
-pub(super) fn forget_subject(state: &mut ConversationState) {
+pub(super) fn forget_subject_and_comment(state: &mut ConversationState) {
     state.conversation.subject = None;
     if let Some(inquiry) = &mut state.inquiry {
         inquiry.subject = None;
+        inquiry.forget_comment();
     }
 }

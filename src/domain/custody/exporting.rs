@@ -2,17 +2,23 @@
 //!
 //! Every field of a record is named here, so that a new one does not compile until it is exported or passed over.
 
+use std::cmp::Reverse;
+
 use super::format::{
-    ButtonPart, CardPart, ConversationLine, FilePart, InboxLine, Line, LogLine, MemberPart, MentionPart, MessageLine,
-    NamePart, PinPart, ReactionPart, ReadLine, ReportPart, SenderPart, StickerChoicePart, StickerPart, StickerSetLine,
-    SuspensionPart, UserLine,
+    ButtonPart, CardPart, ConversationLine, FilePart, HoursPart, InboxLine, LabelPart, Line, LogLine, MemberPart,
+    MentionPart, MessageLine, NamePart, PinPart, RatingPart, ReactionPart, ReadLine, ReportPart, SavedReplyPart,
+    SenderPart, SpanPart, StickerChoicePart, StickerPart, StickerSetLine, SuspensionPart, UserLine,
 };
 use super::spelling::{Id, Named, Time};
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::conversation::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::ids::{MessageId, StickerSetId};
-use crate::domain::inbox::inquiry::Inquiry;
+use crate::domain::inbox::hours::{Hours, OpenSpan};
+use crate::domain::inbox::inquiry::{Inquiry, Rating, Workflow};
+use crate::domain::inbox::label::{KnownLabel, Label};
 use crate::domain::inbox::log::{LogEntry, LogEntryKind};
+use crate::domain::inbox::saved_reply::{self, SavedReply};
+use crate::domain::inbox::settings::InboxSettings;
 use crate::domain::inbox::{Inbox, IntakeMode, StaffedInbox};
 use crate::domain::message::attachment::File;
 use crate::domain::message::card::Card;
@@ -73,6 +79,7 @@ pub fn user(user: &User, now: Timestamp) -> UserLine {
         erased_at,
         suspension,
         sessions_from,
+        away,
         profile_issued_at: _,
     } = user;
     UserLine {
@@ -93,12 +100,38 @@ pub fn user(user: &User, now: Timestamp) -> UserLine {
         }),
         sessions_from: sessions_from.map(Time),
         erased_at: erased.then_some(Time(erased_at.unwrap_or(now))),
+        away: flag(*away),
     }
 }
 
-pub fn inbox(StaffedInbox { inbox, staff }: &StaffedInbox) -> InboxLine {
-    let Inbox { id, kind, name, avatar_url, metadata, intake, external_contact_url, supervisor_id, receives_reports } =
-        inbox;
+pub fn inbox(
+    StaffedInbox { inbox, staff }: &StaffedInbox,
+    replies: Vec<SavedReply>,
+    mut labels: Vec<KnownLabel>,
+) -> InboxLine {
+    let Inbox {
+        id,
+        kind,
+        name,
+        avatar_url,
+        metadata,
+        intake,
+        external_contact_url,
+        supervisor_id,
+        receives_reports,
+        settings,
+    } = inbox;
+    let InboxSettings {
+        hours,
+        closed_message,
+        reply_within,
+        solve_after,
+        escalate_after,
+        auto_assign,
+        asks_for_rating,
+    } = settings;
+    labels.sort_by_key(|label| Reverse(label.applied_at));
+    let replies = saved_reply::by_title(replies).into_iter();
     InboxLine {
         id: Id::of(id),
         kind: Named(*kind),
@@ -110,6 +143,28 @@ pub fn inbox(StaffedInbox { inbox, staff }: &StaffedInbox) -> InboxLine {
         intake: (*intake != IntakeMode::OnSite).then_some(Named(*intake)),
         external_contact_url: external_contact_url.clone(),
         receives_reports: flag(*receives_reports),
+        hours: hours.as_ref().map(opening_hours),
+        closed_message: closed_message.clone(),
+        reply_within_seconds: reply_within.map(i32::from),
+        solve_after_seconds: solve_after.map(i32::from),
+        escalate_after_seconds: escalate_after.map(i32::from),
+        auto_assign: flag(*auto_assign),
+        asks_for_rating: flag(*asks_for_rating),
+        saved_replies: list(replies.map(|SavedReply { title, body, inbox_id: _ }| SavedReplyPart { title, body })),
+        labels: list(labels.into_iter().map(|label| label.name)),
+    }
+}
+
+fn opening_hours(Hours { time_zone, spans, closed_dates }: &Hours) -> HoursPart {
+    let span = |OpenSpan { day, opens, closes }: &OpenSpan| SpanPart {
+        day: Named(*day),
+        opens: opens.to_string(),
+        closes: closes.to_string(),
+    };
+    HoursPart {
+        time_zone: time_zone.clone(),
+        spans: spans.iter().map(span).collect(),
+        closed_dates: list(closed_dates.clone()),
     }
 }
 
@@ -187,6 +242,12 @@ pub fn conversation(
         opened_at: None,
         first_reply_at: None,
         abuse_report: None,
+        first_reply_by_id: None,
+        labels: None,
+        snoozed_until: None,
+        snoozed_by_id: None,
+        rating: None,
+        rated_agent_id: None,
     };
     let Some(Inquiry {
         inbox_id,
@@ -201,12 +262,25 @@ pub fn conversation(
         first_reply_at,
         report_category,
         reported_id,
+        first_reply_by,
+        snoozed_until,
+        rated_at,
+        workflow: Workflow { labels, snoozed_by, rating, told_closed_at: _ },
         conversation_id: _,
         requester_sequence: _,
         log_length: _,
         expired_entries: _,
         expired_team_notes: _,
         waited_since: _,
+        first_inbox_id: _,
+        reply_sequence: _,
+        settled_sequence: _,
+        unanswered_since: _,
+        quiet_since: _,
+        reply_due_at: _,
+        overdue: _,
+        solve_at: _,
+        escalate_at: _,
     }) = &state.inquiry
     else {
         return line;
@@ -229,6 +303,20 @@ pub fn conversation(
             about_message: flag(about_user.is_none() || about_user != *unique_key),
             evidence: list(evidence.iter().map(piece_of_evidence)),
         }),
+        first_reply_by_id: first_reply_by.as_ref().map(Id::of),
+        labels: list(
+            labels
+                .iter()
+                .map(|Label { name, team_only }| LabelPart { name: name.clone(), team_only: flag(*team_only) }),
+        ),
+        snoozed_until: snoozed_until.map(Time),
+        snoozed_by_id: snoozed_by.as_ref().map(Id::of),
+        rating: rating.as_ref().zip(*rated_at).map(|(Rating { score, comment, agent_id: _ }, at)| RatingPart {
+            score: *score,
+            rated_at: Time(at),
+            comment: comment.clone(),
+        }),
+        rated_agent_id: rating.as_ref().and_then(|rating| rating.agent_id.as_ref()).map(Id::of),
         ..line
     }
 }
@@ -259,6 +347,7 @@ fn said(id: MessageId, at: Timestamp, acting_as: &Identity, by: &Actor, body: &s
         pin: None,
         broadcast_id: None,
         removed_by_moderator: None,
+        closed_message: None,
     }
 }
 
@@ -355,6 +444,7 @@ pub fn message(message: &Message, conversation: &Conversation) -> MessageLine {
         pin,
         broadcast_id: broadcast_id.map(Id::of),
         removed_by_moderator: flag(*removed_by_moderator),
+        closed_message: flag(message.is_closed_message()),
         ..said(message.id(), *created_at, acting_as, sender, body, files)
     }
 }
@@ -370,6 +460,9 @@ pub fn log_entry(entry: &LogEntry) -> Line {
         created_at,
         team_only_after,
         deleted_at,
+        label,
+        until,
+        inbox_id,
         position: _,
         actor_id: _,
         after_sequence: _,
@@ -389,6 +482,9 @@ pub fn log_entry(entry: &LogEntry) -> Line {
         kind: (!is_note).then_some(Named(*kind)),
         status: status.map(Named),
         assignee_id: assignee_id.as_ref().map(Id::of),
+        label: label.clone(),
+        until: until.map(Time),
+        inbox_id: inbox_id.as_ref().map(Id::of),
     };
     if is_note { Line::Note(line) } else { Line::LogEntry(line) }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::spelling::{Id, Named, Time};
 use crate::domain::conversation::ConversationKind;
+use crate::domain::inbox::hours::Weekday;
 use crate::domain::inbox::inquiry::InquiryStatus;
 use crate::domain::inbox::log::LogEntryKind;
 use crate::domain::inbox::{InboxKind, InboxRole, IntakeMode};
@@ -23,7 +24,7 @@ pub enum Line {
     Block(BlockLine),
     /// Only in one person's export. An import passes over it, since it has no token.
     Device(DeviceLine),
-    Inbox(InboxLine),
+    Inbox(Box<InboxLine>),
     InboxBlock(InboxUserLine),
     BroadcastOptOut(InboxUserLine),
     StickerSet(StickerSetLine),
@@ -66,6 +67,7 @@ objects! {
         /// Tokens that were issued before it have been revoked.
         sessions_from: Time,
         erased_at: Time,
+        away: bool,
     }
 
     /// Without a moderator, it is the backend's.
@@ -87,7 +89,23 @@ objects! {
         external_contact_url: String,
         /// It becomes the moderation inbox, unless there is one.
         receives_reports: bool,
+        hours: HoursPart,
+        closed_message: String,
+        reply_within_seconds: i32,
+        solve_after_seconds: i32,
+        escalate_after_seconds: i32,
+        auto_assign: bool,
+        asks_for_rating: bool,
+        saved_replies: Vec<SavedReplyPart>,
+        /// Those that it suggests, the most recently applied first.
+        labels: Vec<String>,
     }
+
+    HoursPart { time_zone: String, spans: Vec<SpanPart>; closed_dates: Vec<String> }
+
+    SpanPart { day: Named<Weekday>, opens: String, closes: String; }
+
+    SavedReplyPart { title: String, body: String; }
 
     MemberPart { user_id: Id, role: Named<InboxRole>; }
 
@@ -127,7 +145,18 @@ objects! {
         opened_at: Time,
         first_reply_at: Time,
         abuse_report: ReportPart,
+        first_reply_by_id: Id,
+        labels: Vec<LabelPart>,
+        snoozed_until: Time,
+        snoozed_by_id: Id,
+        rating: RatingPart,
+        /// Whom the rating goes to.
+        rated_agent_id: Id,
     }
+
+    LabelPart { name: String; team_only: bool }
+
+    RatingPart { score: i32, rated_at: Time; comment: String }
 
     StickerChoicePart { set_id: Id, enabled: bool; }
 
@@ -164,6 +193,8 @@ objects! {
         pin: PinPart,
         broadcast_id: Id,
         removed_by_moderator: bool,
+        /// It is what an inbox said by itself while it was closed.
+        closed_message: bool,
     }
 
     FilePart { path: String; name: String }
@@ -193,10 +224,13 @@ objects! {
         team_only: bool,
         sent_by: SenderPart,
         deleted_at: Time,
-        /// These three are a `logEntry`'s.
+        /// The rest are a `logEntry`'s.
         kind: Named<LogEntryKind>,
         status: Named<InquiryStatus>,
         assignee_id: Id,
+        label: String,
+        until: Time,
+        inbox_id: Id,
     }
 
     ReadLine {

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::format::Line;
 
-/// Far more than the limits let any line need.
-pub const LINE_BYTES: usize = 8 << 20;
+/// More than the limits let any line need. An inbox's saved replies can take 8 MB.
+pub const LINE_BYTES: usize = 16 << 20;
 
 /// `None` for a blank line.
 pub fn json(bytes: &[u8]) -> Result<Option<Value>, String> {

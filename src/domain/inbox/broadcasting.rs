@@ -149,7 +149,8 @@ impl Broadcast {
         Draft { client_message_id: self.client_id.clone(), content, acting_as: None, silent: false }
     }
 
-    /// Skips an inactive requester, and a conversation in which it would be empty: a lone sticker that is off there.
+    /// Skips an inactive requester, an inquiry that has just been transferred, and one in which it would be empty: a lone
+    /// sticker that is off there.
     pub fn deliver(
         &mut self,
         state: &mut ConversationState,
@@ -163,10 +164,10 @@ impl Broadcast {
             Speaker { acting_as: self.acting_as.clone(), sender: self.sender.clone(), by_bot: self.extras.by_bot };
         let message =
             send::compose(state, speaker, key, &self.draft(), self.extras.files.clone(), referenced, effects.tick());
-        let Some(mut message) = message.ok().filter(|_| state.parties().all(|user| people.is_active(user))) else {
-            return;
-        };
-        (message.extras.broadcast_id, message.uncounted) = (Some(self.id), Some(UnreadExemption::Broadcast));
+        let is_reached = state.inbox().is_some_and(|inbox| inbox.id == self.inbox_id)
+            && state.parties().all(|user| people.is_active(user));
+        let Some(mut message) = message.ok().filter(|_| is_reached) else { return };
+        (message.extras.broadcast_id, message.uncounted) = (Some(self.id), Some(UnreadExemption::ForStaff));
         if let Some(sender) = &self.sender_id {
             // The row is how an erasure finds the conversations that hold someone's name.
             state.participant_or_insert(sender, message.created_at);

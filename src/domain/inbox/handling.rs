@@ -2,10 +2,10 @@
 
 use super::inquiry::Inquiry;
 use super::log::LogEntryKind;
-use super::logging;
+use super::{logging, snoozing};
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
-use crate::domain::event::{ChangeReason, ConversationEvent};
+use crate::domain::event::ChangeReason;
 use crate::domain::ids::UserId;
 use crate::domain::notify::notification::NotificationKind;
 use crate::domain::outcome::Switch;
@@ -71,21 +71,12 @@ pub(in crate::domain) fn may_be_assigned(state: &ConversationState, people: &Peo
     people.is_active(user) && state.positions_of(user).next().is_some()
 }
 
-/// Announces the event, with a notification for each of `users` but the one who brought it about.
-fn announce_and_notify(
-    state: &ConversationState,
-    mut event: ConversationEvent,
-    kind: NotificationKind,
-    users: Vec<&UserId>,
+pub(super) fn set_assignee(
+    state: &mut ConversationState,
+    actor: &Actor,
+    assignee: Option<&UserId>,
     effects: &mut Effects,
 ) {
-    let others = users.into_iter().filter(|user| !event.outbox_facts.actor.is(user));
-    let notified = others.map(|user| (user.clone(), kind)).collect();
-    state.notify(&mut event, &notified);
-    effects.announce(event);
-}
-
-fn set_assignee(state: &mut ConversationState, actor: &Actor, assignee: Option<&UserId>, effects: &mut Effects) {
     let Some(inquiry) = &mut state.inquiry else { return };
     let former = std::mem::replace(&mut inquiry.assignee_id, assignee.cloned());
     if former.is_some() {
@@ -93,18 +84,19 @@ fn set_assignee(state: &mut ConversationState, actor: &Actor, assignee: Option<&
     }
     let mut event = state.event(ChangeReason::Updated, actor, effects.tick()).visible_to(Visibility::Staff);
     event.include_unlisted(|user| former.as_ref() == Some(user));
-    announce_and_notify(state, event, NotificationKind::Assigned, Vec::from_iter(assignee), effects);
+    state.announce_and_notify(event, NotificationKind::Assigned, assignee, effects);
     logging::record(state, LogEntryKind::Assigned, actor, effects);
 }
 
-fn escalate(state: &mut ConversationState, actor: &Actor, effects: &mut Effects) -> Result<()> {
+pub(super) fn escalate(state: &mut ConversationState, actor: &Actor, effects: &mut Effects) -> Result<()> {
     let team = state.supervisor().map(|team| team.inbox.id.clone());
     let team =
         team.ok_or_else(|| Error::invalid("conversationId", "name an inquiry to a shop that has a supervising team"))?;
     if state.inquiry.as_mut().is_some_and(|inquiry| inquiry.escalated_to.replace(team.clone()).is_none()) {
         let event = state.event(ChangeReason::Updated, actor, effects.tick());
-        announce_and_notify(state, event, NotificationKind::Escalated, state.staff_of(&team).collect(), effects);
+        state.announce_and_notify(event, NotificationKind::Escalated, state.staff_of(&team), effects);
         logging::record(state, LogEntryKind::Escalated, actor, effects);
+        snoozing::wake(state, actor, effects);
     }
     Ok(())
 }

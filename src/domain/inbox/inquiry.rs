@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
+use super::label::Label;
 use crate::domain::digest::{Digest, Digester};
+use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
 use crate::domain::message::Message;
-use crate::domain::page::{InquiryOrder, ListPosition};
+use crate::domain::text;
+
 use crate::domain::people::identity::Subject;
 use crate::domain::safety::report::AbuseCategory;
 use crate::domain::time::Timestamp;
@@ -40,6 +43,72 @@ pub struct Inquiry {
     pub report_category: Option<AbuseCategory>,
     /// Whom a report is about, unless no user sent the reported message.
     pub reported_id: Option<UserId>,
+    /// The inbox that it was opened with, once it has been transferred.
+    pub first_inbox_id: Option<InboxId>,
+    /// `None` too for a first reply from before this was kept.
+    pub first_reply_by: Option<UserId>,
+    /// Of the last official reply by a person that has not been taken back; 0 without one.
+    pub reply_sequence: i32,
+    /// The requester's messages up to this one lead to no escalation.
+    pub settled_sequence: i32,
+    /// The time of the requester's oldest message after both of those.
+    pub unanswered_since: Option<Timestamp>,
+    /// Its last personal message, or its last waking.
+    pub quiet_since: Timestamp,
+    pub snoozed_until: Option<Timestamp>,
+    pub reply_due_at: Option<Timestamp>,
+    /// The timer for `reply_due_at` has acted.
+    pub overdue: bool,
+    /// Whether these two would act is for [`Self::due`] to say.
+    pub solve_at: Option<Timestamp>,
+    pub escalate_at: Option<Timestamp>,
+    /// The time of the rating in `workflow`, by which the report finds it.
+    pub rated_at: Option<Timestamp>,
+    pub workflow: Workflow,
+}
+
+/// What most inquiries have none of, and no query looks for. It is stored as one value, which is then null.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Workflow {
+    /// By name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<Label>,
+    /// `None` for the backend too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snoozed_by: Option<UserId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rating: Option<Rating>,
+    /// When its inbox last said that it is closed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub told_closed_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rating {
+    pub score: i32,
+    pub comment: Option<String>,
+    /// Who had replied last when it was given. The requester is never told.
+    pub agent_id: Option<UserId>,
+}
+
+impl Rating {
+    pub fn new(score: i32, comment: Option<&str>) -> Result<Self> {
+        if !(1..=5).contains(&score) {
+            return Err(Error::invalid("score", "be from 1 to 5"));
+        }
+        let comment = comment.map(str::trim).filter(|comment| !comment.is_empty()).map(String::from);
+        text::optional("comment", comment.as_ref(), text::paragraph).map(|()| Self { score, comment, agent_id: None })
+    }
+}
+
+/// What an inquiry's other messages come to, when one is about to be deleted.
+#[derive(Clone, Copy, Debug)]
+pub struct WithoutMessage {
+    /// No undeleted message follows it.
+    pub was_last: bool,
+    pub reply_sequence: i32,
+    pub unanswered_since: Option<Timestamp>,
 }
 
 #[derive(
@@ -75,24 +144,29 @@ impl InquiryStatus {
 pub struct InquirySnapshot {
     pub status: InquiryStatus,
     pub assignee_id: Option<UserId>,
+    /// Deliveries that an earlier format queued lack these three.
+    #[serde(default)]
+    pub inbox_id: Option<InboxId>,
+    #[serde(default)]
+    pub escalated: bool,
+    #[serde(default)]
+    pub score: Option<i32>,
 }
 
 impl Inquiry {
     pub fn snapshot(&self) -> InquirySnapshot {
-        InquirySnapshot { status: self.status, assignee_id: self.assignee_id.clone() }
+        InquirySnapshot {
+            status: self.status,
+            assignee_id: self.assignee_id.clone(),
+            inbox_id: Some(self.inbox_id.clone()),
+            escalated: self.escalated_to.is_some(),
+            score: self.workflow.rating.as_ref().map(|rating| rating.score),
+        }
     }
 
-    pub fn list_position(&self, order: InquiryOrder) -> ListPosition {
-        let time = match order {
-            InquiryOrder::LatestFirst => self.active_at.unwrap_or_default(),
-            InquiryOrder::LongestWaitingFirst => self.status_changed_at,
-        };
-        (time, self.conversation_id)
-    }
-
-    /// The inboxes that list and count it.
-    pub fn queues(&self) -> impl Iterator<Item = &InboxId> {
-        [&self.inbox_id].into_iter().chain(&self.escalated_to).filter(|_| self.active_at.is_some())
+    /// The score stays, since it holds nobody's words.
+    pub(in crate::domain) fn forget_comment(&mut self) {
+        self.workflow.rating.iter_mut().for_each(|rating| rating.comment = None);
     }
 
     /// Only a real change moves the time, so a second question keeps its place in the queue.
@@ -110,7 +184,9 @@ impl Inquiry {
             && !reply.is_automated();
         if let Some(since) = self.waited_since.take_if(|_| ended_the_wait) {
             (self.status, self.status_changed_at) = (InquiryStatus::Waiting, since);
-            self.first_reply_at.take_if(|at| *at == reply.created_at);
+            if self.first_reply_at.take_if(|at| *at == reply.created_at).is_some() {
+                self.first_reply_by = None;
+            }
         }
     }
 
@@ -126,6 +202,7 @@ impl Inquiry {
             Subject::User(_) => {
                 self.requester_sequence = message.sequence;
                 self.opened_at.get_or_insert(now);
+                self.unanswered_since.get_or_insert(now);
                 InquiryStatus::Waiting
             }
             _ => InquiryStatus::Recognised,
@@ -133,8 +210,9 @@ impl Inquiry {
         // A bot's or the backend's message changes no status, since a person still has to look.
         if !message.is_automated() {
             self.move_to(status, now);
-            if status == InquiryStatus::Recognised && self.opened_at.is_some() {
-                self.first_reply_at.get_or_insert(now);
+            self.quiet_since = now;
+            if status == InquiryStatus::Recognised {
+                self.count_as_reply(message);
             }
         }
         let mentioned =
@@ -143,17 +221,13 @@ impl Inquiry {
             self.escalated_to = Some(team);
         }
     }
-}
 
-#[derive(Clone, Debug, Default)]
-pub struct InquiryFilter {
-    pub statuses: Option<Vec<InquiryStatus>>,
-    pub unread_only: bool,
-    pub escalated_only: bool,
-    pub assignee_id: Option<UserId>,
-    pub unassigned_only: bool,
-    pub requester_id: Option<UserId>,
-    pub key: Option<String>,
+    pub(in crate::domain) fn count_as_reply(&mut self, reply: &Message) {
+        (self.reply_sequence, self.unanswered_since) = (reply.sequence, None);
+        if self.opened_at.is_some() && self.first_reply_at.is_none() {
+            (self.first_reply_at, self.first_reply_by) = (Some(reply.created_at), reply.sender.user_id().cloned());
+        }
+    }
 }
 
 /// The record of one `openInquiry` or `reportAbuse`, by which its retries are known.

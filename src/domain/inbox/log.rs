@@ -1,12 +1,12 @@
 //! An inquiry's log: notes and handling history, for staff. It is numbered apart from the messages, so that the
-//! requester sees no gap. Team-only notes are numbered apart again, so that the shop sees none.
+//! requester sees no gap. Team-only entries are numbered apart again, so that the shop sees none.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use super::inquiry::InquiryStatus;
+use super::inquiry::{InquirySnapshot, InquiryStatus};
 use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId};
@@ -18,7 +18,7 @@ use crate::domain::visibility::Visibility;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LogEntry {
     pub conversation_id: ConversationId,
-    /// From 1, without gaps. Team-only notes count down from -1.
+    /// From 1, without gaps. Team-only entries count down from -1.
     pub position: i32,
     pub kind: LogEntryKind,
     pub actor: Actor,
@@ -32,9 +32,24 @@ pub struct LogEntry {
     /// The inbox, on an entry that sets SOLVED, so that its report can find those.
     pub solved_in: Option<InboxId>,
     pub created_at: Timestamp,
-    /// On a team-only note: how long the rest of the log was then.
+    /// On a team-only entry: how long the rest of the log was then.
     pub team_only_after: Option<i32>,
     pub deleted_at: Option<Timestamp>,
+    pub label: Option<String>,
+    /// The end of a snooze.
+    pub until: Option<Timestamp>,
+    /// Where it was transferred to.
+    pub inbox_id: Option<InboxId>,
+}
+
+/// A new entry as the webhooks will tell of it, with the inquiry as it stood then.
+#[derive(Clone, Debug)]
+pub struct NewEntry {
+    pub id: LogEntryId,
+    pub visibility: Visibility,
+    pub actor: Actor,
+    pub at: Timestamp,
+    pub inquiry: InquirySnapshot,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames, IntoStaticStr)]
@@ -47,6 +62,12 @@ pub enum LogEntryKind {
     Deescalated,
     MessageDeleted,
     MessageRemoved,
+    Labelled,
+    Unlabelled,
+    Snoozed,
+    SnoozeEnded,
+    Rated,
+    Transferred,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +117,11 @@ impl LogEntry {
             Some(after) => LogPlace::TeamOnly { after, number: -self.position },
             None => LogPlace::Shared(self.position),
         }
+    }
+
+    /// Takes the next shared entry out of that numbering. `earlier` is how many team-only entries the log has had.
+    pub fn make_team_only(&mut self, earlier: i32) {
+        (self.position, self.team_only_after) = (-earlier - 1, Some(self.position - 1));
     }
 
     pub fn visibility(&self) -> Visibility {

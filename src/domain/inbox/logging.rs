@@ -1,7 +1,7 @@
 //! Adding to an inquiry's log.
 
 use super::inquiry::InquiryStatus;
-use super::log::{LogEntry, LogEntryKind};
+use super::log::{LogEntry, LogEntryKind, NewEntry};
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::people::identity::Actor;
 use crate::domain::time::Timestamp;
@@ -42,11 +42,28 @@ pub(in crate::domain) fn next_entry(
         created_at: now,
         team_only_after: None,
         deleted_at: None,
+        label: None,
+        until: inquiry.snoozed_until.filter(|_| kind == LogEntryKind::Snoozed),
+        inbox_id: (kind == LogEntryKind::Transferred).then(|| inquiry.inbox_id.clone()),
     })
 }
 
-/// A team-only note leaves the inquiry as it is.
+/// Stores it and tells the webhooks, which hear of a change of status in another way.
 pub(in crate::domain) fn append(state: &mut ConversationState, entry: LogEntry, effects: &mut Effects) {
+    if let Some(inquiry) = state.inquiry.as_ref().filter(|_| entry.kind != LogEntryKind::StatusChanged) {
+        effects.new_entries.push(NewEntry {
+            id: entry.id(),
+            visibility: entry.visibility(),
+            actor: entry.actor.clone(),
+            at: entry.created_at,
+            inquiry: inquiry.snapshot(),
+        });
+    }
+    store(state, entry, effects);
+}
+
+/// A team-only entry leaves the inquiry as it is.
+pub(in crate::domain) fn store(state: &mut ConversationState, entry: LogEntry, effects: &mut Effects) {
     if let Some(inquiry) = state.inquiry.as_mut().filter(|_| entry.team_only_after.is_none()) {
         inquiry.log_length = entry.position;
     }

@@ -3,13 +3,17 @@
 //! Each of these needs a write to itself, with no conversation in its scope: one that is loaded before the change would
 //! keep the staff that it had.
 
+use super::saved_reply::SavedReply;
+use super::settings::SettingsUpdate;
 use super::{Inbox, InboxRole, InboxUpdate, IntakeMode, Staff, StaffedInbox, StaffedInboxes};
+use crate::domain::conversation::ConversationKind;
 use crate::domain::error::{About, Result};
 use crate::domain::ids::{InboxId, UserId};
 use crate::domain::limits;
 use crate::domain::people::People;
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::InboxAccess;
+use crate::domain::safety::screening::Screening;
 
 pub fn require_within_limit(staff: &Staff) -> Result<()> {
     limits::at_most("members", staff.len(), limits::INBOX_MEMBERS)
@@ -63,4 +67,29 @@ pub fn set_intake(
     inbox.set_intake(intake, url)?;
     inboxes.put(inbox.clone(), staff);
     Ok(inbox)
+}
+
+pub fn configure(
+    inboxes: &mut StaffedInboxes,
+    people: &People,
+    caller: &Caller,
+    id: &InboxId,
+    update: &SettingsUpdate,
+    screening: &Screening,
+) -> Result<Inbox> {
+    InboxAccess::judge_among(caller, id, inboxes)?.require_manager(people.standing(caller))?;
+    let StaffedInbox { mut inbox, staff } = StaffedInbox::clone(inboxes.get(id)?);
+    let stored_message = inbox.settings.closed_message.clone();
+    inbox.configure(update)?;
+    // A form sends all its fields, and a newer rule must not stand in the way of changing the others.
+    if inbox.settings.closed_message != stored_message {
+        screening.pass_rules(people, caller, ConversationKind::Inquiry)?;
+    }
+    inboxes.put(inbox.clone(), staff);
+    Ok(inbox)
+}
+
+/// `stored` are the titles of the inbox's saved replies.
+pub fn require_room_for(reply: &SavedReply, stored: &[String]) -> Result<()> {
+    limits::at_most("savedReplies", stored.len() + usize::from(!stored.contains(&reply.title)), limits::SAVED_REPLIES)
 }

@@ -27,8 +27,8 @@ pub struct Note {
 pub struct Logged {
     /// The entry stored under the request's key.
     pub earlier: Option<LogEntry>,
-    /// Needed only for another such note.
-    pub team_only_notes: i32,
+    /// Needed only for another such entry.
+    pub team_only_entries: i32,
 }
 
 impl Note {
@@ -55,20 +55,20 @@ impl Note {
         effects: &mut Effects,
     ) -> Result<Saved<LogEntry>> {
         let access = state.access(caller)?;
-        access.require_note_writer(self.visibility)?;
+        access.require_staff_who_see(self.visibility)?;
         if let Some(earlier) = logged.earlier {
             let identical = earlier.body.as_ref() == Some(&self.body) && earlier.visibility() == self.visibility;
             let is_retry = access.sees(earlier.visibility()) && (identical || earlier.deleted_at.is_some());
             return if is_retry { Ok(Saved::existing(earlier)) } else { Err(Error::client_id_reused("clientNoteId")) };
         }
-        let shared_entries = access.require_working_staff(people.standing(caller))?.log_length;
+        access.require_working_staff(people.standing(caller))?;
         let actor = access.actor(people)?;
         state.announce_update(self.visibility, &actor, effects);
         let mut entry =
             logging::next_entry(state, LogEntryKind::Note, &actor, effects.now()).ok_or_else(Error::internal)?;
         (entry.body, entry.request_key) = (Some(self.body), Some(self.request_key));
         if self.visibility == Visibility::Team {
-            (entry.position, entry.team_only_after) = (-logged.team_only_notes - 1, Some(shared_entries));
+            entry.make_team_only(logged.team_only_entries);
         }
         logging::append(state, entry.clone(), effects);
         Ok(Saved::new(entry))

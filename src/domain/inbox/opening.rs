@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::StaffedInbox;
-use super::inquiry::{Inquiry, InquiryStatus, OpenInquiryRequest, digester};
+use super::inquiry::{Inquiry, InquiryStatus, OpenInquiryRequest, Workflow, digester};
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::conversation::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::digest::{Digest, Digester};
@@ -42,7 +42,7 @@ impl InquiryDetails {
     }
 
     pub fn unique_key(&self) -> Option<Digest> {
-        self.key.as_ref().map(|key| digester("inquiry", &self.inbox_id, &self.requester_id).with("key", key).finish())
+        self.key.as_ref().map(|key| unique_key(&self.inbox_id, &self.requester_id, key))
     }
 
     fn request_key(&self, client_message_id: &str) -> Digest {
@@ -87,6 +87,19 @@ impl InquiryDetails {
             waited_since: None,
             report_category: None,
             reported_id: None,
+            first_inbox_id: None,
+            first_reply_by: None,
+            reply_sequence: 0,
+            settled_sequence: 0,
+            unanswered_since: None,
+            quiet_since: now,
+            snoozed_until: None,
+            reply_due_at: None,
+            overdue: false,
+            solve_at: None,
+            escalate_at: None,
+            rated_at: None,
+            workflow: Workflow::default(),
         };
         let mut state = ConversationState { inquiry: Some(inquiry), inboxes, ..ConversationState::new(conversation) };
         state.participants.put(requester);
@@ -105,6 +118,11 @@ impl InquiryDetails {
             state.announce_update(Visibility::Everyone, &Actor::Backend, effects);
         }
     }
+}
+
+/// A requester has at most one inquiry with each key in each inbox.
+pub(super) fn unique_key(inbox: &InboxId, requester: &UserId, key: &str) -> Digest {
+    digester("inquiry", inbox, requester).with("key", key).finish()
 }
 
 pub fn scope_to_open(details: &InquiryDetails, draft: &Draft) -> Scope {

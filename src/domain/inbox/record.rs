@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
+use super::settings::{InboxSettings, SettingsUpdate};
 use crate::domain::error::{Error, Reason, Result};
 use crate::domain::ids::{InboxId, UserId};
 use crate::domain::people::identity::{Identity, SenderRole, Subject};
@@ -23,6 +24,7 @@ pub struct Inbox {
     pub supervisor_id: Option<InboxId>,
     /// It is the moderation inbox, as at most one is.
     pub receives_reports: bool,
+    pub settings: InboxSettings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames, IntoStaticStr)]
@@ -57,10 +59,11 @@ pub struct StaffedInbox {
 }
 
 impl StaffedInbox {
-    /// Whether becoming `changed` alters who may do what, so that it takes a barrier.
+    /// Whether becoming `changed` alters who may do what, or stops timers, so that it takes a barrier.
     pub fn bears_on_others(&self, changed: &Self) -> bool {
         (&self.staff, &self.inbox.supervisor_id, self.inbox.receives_reports)
             != (&changed.staff, &changed.inbox.supervisor_id, changed.inbox.receives_reports)
+            || !self.inbox.settings.limits_cleared_by(&changed.inbox.settings).is_empty()
     }
 }
 
@@ -133,6 +136,7 @@ impl InboxUpdate {
             external_contact_url: None,
             supervisor_id: None,
             receives_reports: false,
+            settings: InboxSettings::default(),
         });
         inbox.name = self.name;
         text::apply(&mut inbox.avatar_url, self.avatar_url);
@@ -157,6 +161,15 @@ impl Inbox {
             None => {}
         }
         (self.intake, self.external_contact_url) = (intake, url);
+        Ok(())
+    }
+
+    pub fn configure(&mut self, update: &SettingsUpdate) -> Result<()> {
+        let settings = update.applied_to(&self.settings)?;
+        if settings.escalate_after.is_some() && self.kind != InboxKind::Team {
+            return Err(Error::invalid("escalateAfterSeconds", "be set on a TEAM only"));
+        }
+        self.settings = settings;
         Ok(())
     }
 

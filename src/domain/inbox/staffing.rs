@@ -23,7 +23,7 @@ impl Staffing {
         }
     }
 
-    fn everyone(&self) -> BTreeSet<&UserId> {
+    pub fn everyone(&self) -> BTreeSet<&UserId> {
         self.members.keys().chain(self.supervisors.keys()).collect()
     }
 }

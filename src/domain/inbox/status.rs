@@ -1,8 +1,8 @@
 //! Setting an inquiry's status by hand, and undoing what a deleted answer did to it.
 
-use super::inquiry::{Inquiry, InquiryStatus};
+use super::inquiry::{Inquiry, InquiryStatus, WithoutMessage};
 use super::log::LogEntryKind;
-use super::logging;
+use super::{logging, snoozing};
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Code, Error, Reason, Result};
 use crate::domain::event::ChangeReason;
@@ -10,6 +10,7 @@ use crate::domain::limits;
 use crate::domain::message::Message;
 use crate::domain::people::People;
 use crate::domain::people::identity::{Actor, Caller};
+use crate::domain::visibility::Visibility;
 use crate::domain::write::effects::Effects;
 
 pub fn set_status(
@@ -29,20 +30,34 @@ pub fn set_status(
         let error = Error::new(Code::Conflict, "The requester has written since. Read their message first.");
         return Err(error.because(Reason::NewMessages));
     }
-    let (actor, now) = (access.actor(people)?, effects.tick());
-    change_status(state, &actor, effects, |inquiry| inquiry.move_to(status, now));
+    move_to(state, status, &access.actor(people)?, effects);
+    // Even if it was solved already: a shop's own SOLVED does not keep an unanswered question from the team.
+    let closes_the_matter = status == InquiryStatus::Solved && (access.is_requester() || access.sees(Visibility::Team));
+    state.inquiry.iter_mut().filter(|_| closes_the_matter).for_each(Inquiry::settle);
     Ok(())
 }
 
-/// An inquiry whose answer has just been deleted goes back to its place among the waiting.
-pub(in crate::domain) fn restore_waiting(
+pub(super) fn move_to(state: &mut ConversationState, status: InquiryStatus, actor: &Actor, effects: &mut Effects) {
+    let now = effects.tick();
+    change_status(state, actor, effects, |inquiry| inquiry.move_to(status, now));
+}
+
+/// A message that is deleted is neither a question nor a reply. An inquiry that has so lost its answer goes back to its place
+/// among the waiting.
+pub(in crate::domain) fn take_back(
     state: &mut ConversationState,
     deleted: &Message,
+    left: WithoutMessage,
     actor: &Actor,
     effects: &mut Effects,
 ) {
-    effects.tick();
-    change_status(state, actor, effects, |inquiry| inquiry.undo_reply(deleted));
+    let Some(inquiry) = &mut state.inquiry else { return };
+    (inquiry.reply_sequence, inquiry.unanswered_since) = (left.reply_sequence, left.unanswered_since);
+    if left.was_last {
+        effects.tick();
+        change_status(state, actor, effects, |inquiry| inquiry.undo_reply(deleted));
+    }
+    state.set_deadlines(effects.now());
 }
 
 /// Announces and logs the new status, if `change` makes one.
@@ -55,10 +70,16 @@ fn change_status(
     let Some(inquiry) = &mut state.inquiry else { return };
     let before = inquiry.status;
     change(inquiry);
-    if inquiry.status != before {
-        let mut event = state.event(ChangeReason::Updated, actor, effects.now());
-        event.outbox_facts.status_changed = true;
-        effects.announce(event);
-        logging::record(state, LogEntryKind::StatusChanged, actor, effects);
+    let status = inquiry.status;
+    if status == before {
+        return;
+    }
+    state.set_deadlines(effects.now());
+    let mut event = state.event(ChangeReason::Updated, actor, effects.now());
+    event.outbox_facts.status_changed = true;
+    effects.announce(event);
+    logging::record(state, LogEntryKind::StatusChanged, actor, effects);
+    if status == InquiryStatus::Solved {
+        snoozing::wake(state, actor, effects);
     }
 }

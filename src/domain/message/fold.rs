@@ -28,6 +28,11 @@ pub fn fold(text: &str) -> String {
     compose(caseless(unmarked))
 }
 
+/// NFKC without case, and no more. It tells labels apart, whose stored keys are made from it, and sorts lists by name.
+pub fn without_case(text: &str) -> String {
+    ComposingNormalizerBorrowed::new_nfc().normalize_iter(caseless(decompose(text.chars()))).collect()
+}
+
 /// How the first format folded. Its entries stay in the index until they have been made again.
 pub fn fold_as_first_format(text: &str) -> String {
     let mut after_latin = false;

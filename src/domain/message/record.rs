@@ -88,8 +88,9 @@ pub struct Reaction {
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum UnreadExemption {
     Deleted,
-    /// For staff only.
-    Broadcast,
+    /// A broadcast or a closed message, which the requester does count.
+    #[strum(serialize = "BROADCAST")]
+    ForStaff,
 }
 
 impl Message {
@@ -107,6 +108,14 @@ impl Message {
 
     pub fn is_automated(&self) -> bool {
         self.extras.by_bot || self.sender.user().is_none()
+    }
+
+    pub fn is_from_requester(&self) -> bool {
+        matches!(self.acting_as.subject, Subject::User(_))
+    }
+
+    pub fn is_closed_message(&self) -> bool {
+        self.uncounted == Some(UnreadExemption::ForStaff) && self.extras.broadcast_id.is_none()
     }
 
     pub fn is_deleted(&self) -> bool {

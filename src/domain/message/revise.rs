@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Message, content};
+use super::{Message, UnreadExemption, content};
 use crate::domain::conversation::state::ConversationState;
+use crate::domain::inbox::inquiry::WithoutMessage;
 
 use crate::domain::error::Result;
 use crate::domain::event::ChangeReason;
@@ -79,19 +80,18 @@ pub fn edit(
     Ok(())
 }
 
-/// Deleting again succeeds, so that a retry is safe. In an inquiry, `last_undeleted` is the sequence of the newest
-/// message that is not deleted, this one included.
+/// Deleting again succeeds, so that a retry is safe. `left` is given where it may bear on an inquiry.
 pub fn delete(
     state: &mut ConversationState,
     people: &People,
     caller: &Caller,
     message: &Message,
-    last_undeleted: Option<i32>,
+    left: Option<WithoutMessage>,
     effects: &mut Effects,
 ) -> Result<()> {
     let access = state.access(caller)?;
     access.require_deleter(message, people.standing(caller), effects.now())?;
-    take_down(state, message, Deleter::Within(access.actor(people)?), last_undeleted, effects);
+    take_down(state, message, Deleter::Within(access.actor(people)?), left, effects);
     Ok(())
 }
 
@@ -106,7 +106,7 @@ pub(in crate::domain) fn take_down(
     state: &mut ConversationState,
     message: &Message,
     deleter: Deleter,
-    last_undeleted: Option<i32>,
+    left: Option<WithoutMessage>,
     effects: &mut Effects,
 ) {
     if message.is_deleted() {
@@ -119,8 +119,8 @@ pub(in crate::domain) fn take_down(
     let mut tombstone = make_tombstone(state, message, &actor, effects);
     tombstone.extras.removed_by_moderator = by_moderator;
     publish_change(state, &actor, tombstone, effects);
-    if last_undeleted == Some(message.sequence) {
-        status::restore_waiting(state, message, &actor, effects);
+    if let Some(left) = left {
+        status::take_back(state, message, left, &actor, effects);
     }
     // Tells staff of the log's new entry. Outside an inquiry it has no audience.
     effects.announce(state.event(ChangeReason::Updated, &actor, effects.now()).visible_to(Visibility::Staff));
@@ -135,7 +135,7 @@ pub(in crate::domain) fn make_tombstone(
 ) -> Message {
     state.participants.uncount(message);
     state.conversation.deleted_count += 1;
-    state.conversation.broadcast_count -= i32::from(message.extras.broadcast_id.is_some());
+    state.conversation.broadcast_count -= i32::from(message.uncounted == Some(UnreadExemption::ForStaff));
     if state.conversation.pin.take_if(|pin| pin.sequence == message.sequence).is_some() {
         state.announce_update(Visibility::Everyone, &Actor::Server, effects);
     }

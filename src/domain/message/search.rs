@@ -31,7 +31,7 @@ fn runs(word: &str, length: usize) -> impl Iterator<Item = Token> {
     starts.clone().zip(starts.chain([word.len()]).skip(length)).map(|(start, end)| token(&word[start..end]))
 }
 
-/// Where to search. A message is filed under each of these that it can never leave.
+/// Where to search. A message is filed under each of these that it is in when it is sent, escalation and groups aside.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SearchScope {
     Conversation(ConversationId),

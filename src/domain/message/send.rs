@@ -9,8 +9,7 @@ use crate::domain::conversation::state::ConversationState;
 use crate::domain::digest::Digest;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::ChangeReason;
-use crate::domain::inbox::log::LogEntryKind;
-use crate::domain::inbox::logging;
+use crate::domain::inbox::receiving::{self, Received};
 use crate::domain::message::{self, Extras, Message, UnreadExemption};
 use crate::domain::notify::notifying;
 use crate::domain::people::People;
@@ -144,8 +143,8 @@ pub(in crate::domain) fn compose(
     })
 }
 
-/// Makes `message` the last one, with all that follows: unread counts, the status, the log, notifications and
-/// the event.
+/// Makes `message` the last one, with all that follows: unread counts, the status, the log, notifications, the
+/// event, and an inbox's closed message.
 pub(in crate::domain) fn append(
     state: &mut ConversationState,
     people: &People,
@@ -160,19 +159,7 @@ pub(in crate::domain) fn append(
         reading::move_position(state, user, message.sequence, now);
         state.participant_or_insert(user, now).has_sent = true;
     }
-    let supervisor = state.supervisor().map(|staffed| staffed.inbox.id.clone());
-    let (mut opened, mut status_changed, mut escalated) = (false, false, false);
-    if let Some(inquiry) = &mut state.inquiry {
-        let before = (inquiry.opened_at, inquiry.status, inquiry.escalated_to.is_some());
-        inquiry.receive(message, supervisor);
-        (opened, status_changed) = (before.0 != inquiry.opened_at, before.1 != inquiry.status);
-        escalated = before.2 != inquiry.escalated_to.is_some();
-    }
-    for (kind, happened) in [(LogEntryKind::StatusChanged, status_changed), (LogEntryKind::Escalated, escalated)] {
-        if happened {
-            logging::record(state, kind, &message.sender, effects);
-        }
-    }
+    let Received { opened, status_changed } = receiving::receive(state, message, effects);
     // Staff hear of a broadcast once, at its end.
     let mut event = state.event_among(
         if broadcast { &[] } else { &state.inboxes },
@@ -184,6 +171,9 @@ pub(in crate::domain) fn append(
     state.notify(&mut event, &notifying::for_message(state, people, message));
     (event.sequence, event.message) = (Some(message.sequence), Some(message.clone()));
     effects.announce(event);
+    if let Some(closed) = receiving::closed_message(state, message, effects) {
+        append(state, people, &Arc::new(closed), effects);
+    }
 }
 
 /// Moves the conversation's numbers, its place in lists and everyone's unread count on to this message.
@@ -193,7 +183,7 @@ pub(in crate::domain) fn count_in(state: &mut ConversationState, message: &Messa
     (conversation.last_sequence, conversation.revision) = (message.sequence, message.revision);
     conversation.last_activity_at = message.created_at;
     conversation.deleted_count += i32::from(message.uncounted == Some(UnreadExemption::Deleted));
-    conversation.broadcast_count += i32::from(message.uncounted == Some(UnreadExemption::Broadcast));
+    conversation.broadcast_count += i32::from(message.uncounted == Some(UnreadExemption::ForStaff));
     for participant in state.participants.values_mut() {
         participant.unread_count += i32::from(participant.counts_as_unread(message.uncounted));
         participant.listed_at = participant.role.map(|_| message.created_at);

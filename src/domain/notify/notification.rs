@@ -31,6 +31,9 @@ pub enum NotificationKind {
     Mention,
     Assigned,
     Escalated,
+    SnoozeEnded,
+    Overdue,
+    Transferred,
 }
 
 impl NotificationKind {

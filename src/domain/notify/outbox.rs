@@ -10,6 +10,7 @@ use super::webhook::WebhookEvent;
 use crate::domain::digest::Digest;
 use crate::domain::ids::{ConversationId, MessageId, UserId, WebhookId};
 use crate::domain::inbox::inquiry::InquirySnapshot;
+use crate::domain::inbox::log::LogEntryId;
 use crate::domain::time::Timestamp;
 
 const WEBHOOK_LANE: &str = "webhook:";
@@ -81,9 +82,16 @@ pub struct DeliveryTopic {
     #[serde(rename = "standing")]
     pub inquiry: Option<InquirySnapshot>,
     pub notified: Option<(UserId, NotificationKind)>,
+    /// The position of an entry in the inquiry's log.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<i32>,
 }
 
 impl DeliveryTopic {
+    pub fn entry_id(&self) -> Option<LogEntryId> {
+        self.entry.map(|position| LogEntryId { conversation_id: self.conversation_id, position })
+    }
+
     pub fn message_id(&self) -> Option<MessageId> {
         self.sequence.map(|sequence| MessageId { conversation_id: self.conversation_id, sequence })
     }

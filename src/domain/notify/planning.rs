@@ -3,7 +3,9 @@
 use super::device::Device;
 use super::outbox::{Delivery, DeliveryTopic, Target};
 use super::webhook::{Webhook, WebhookEvent};
+use crate::domain::conversation::state::ConversationState;
 use crate::domain::event::{ChangeReason, ConversationEvent, Recipient};
+use crate::domain::inbox::log::NewEntry;
 use crate::domain::people::People;
 use crate::domain::time::Timestamp;
 
@@ -15,12 +17,14 @@ fn topics_of(event: &ConversationEvent) -> impl Iterator<Item = DeliveryTopic> {
         sequence: event.sequence,
         inquiry: event.outbox_facts.inquiry.clone(),
         notified,
+        entry: event.outbox_facts.entry,
     };
     let general = [
         (WebhookEvent::InquiryOpened, event.outbox_facts.opened_inquiry),
         (WebhookEvent::MessageSent, event.reason == ChangeReason::MessageSent),
         (WebhookEvent::MessageChanged, event.reason == ChangeReason::MessageChanged),
         (WebhookEvent::InquiryStatusChanged, event.outbox_facts.status_changed),
+        (WebhookEvent::InquiryUpdated, event.outbox_facts.entry.is_some()),
     ];
     let general = general.into_iter().filter(|(_, happened)| *happened).map(move |(kind, _)| topic(kind, None));
     let notification =
@@ -36,6 +40,13 @@ fn should_be_called(webhook: &Webhook, event: &ConversationEvent, topic: &Delive
         event.message.as_ref().is_some_and(|message| message.is_automated() || message.extras.sticker.is_some());
     let on_its_stream = event.audience.iter().any(|to| to.user == *bot && !to.unlisted);
     on_its_stream && !by_bot && !ignored && topic.notified.as_ref().is_none_or(|(user, _)| user == bot)
+}
+
+/// An entry has no event of its own on the streams, so the webhooks are planned from this one.
+pub fn event_for(entry: &NewEntry, state: &ConversationState) -> ConversationEvent {
+    let mut event = state.event(ChangeReason::Updated, &entry.actor, entry.at).visible_to(entry.visibility);
+    (event.outbox_facts.entry, event.outbox_facts.inquiry) = (Some(entry.id.position), Some(entry.inquiry.clone()));
+    event
 }
 
 /// The deliveries that one event calls for, as yet without ids. `devices` are sorted by user.

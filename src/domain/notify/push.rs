@@ -28,6 +28,9 @@ pub fn is_still_wanted(topic: &DeliveryTopic, access: &Access, message: Option<&
     match kind {
         NotificationKind::Assigned => inquiry.is_some_and(|inquiry| inquiry.assignee_id.as_ref() == Some(user)),
         NotificationKind::Escalated => inquiry.is_some_and(|inquiry| inquiry.escalated_to.is_some()),
+        NotificationKind::SnoozeEnded => inquiry.is_some_and(|inquiry| inquiry.snoozed_until.is_none()),
+        NotificationKind::Overdue => inquiry.is_some_and(|inquiry| inquiry.overdue),
+        NotificationKind::Transferred => inquiry.is_some(),
         NotificationKind::Message | NotificationKind::Mention => message.is_some_and(|message| {
             message.id().sequence > access.last_read_sequence() && kind.still_applies(user, message.extras())
         }),

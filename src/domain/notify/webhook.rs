@@ -30,6 +30,8 @@ pub enum WebhookEvent {
     InquiryStatusChanged,
     #[serde(rename = "notification.created")]
     NotificationCreated,
+    #[serde(rename = "inquiry.updated")]
+    InquiryUpdated,
 }
 
 impl Webhook {

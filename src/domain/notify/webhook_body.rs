@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::outbox::DeliveryTopic;
 use super::webhook::{Webhook, WebhookEvent};
 use crate::domain::conversation::Conversation;
+use crate::domain::inbox::log::LogEntry;
 use crate::domain::message::attachment::{AttachmentId, File};
+use crate::domain::people::identity::Sender;
 use crate::domain::policy::{Access, SeenMessage};
 use crate::domain::text::Metadata;
 use crate::domain::visibility::Visibility;
@@ -17,6 +19,7 @@ impl Webhook {
         topic: &DeliveryTopic,
         access: Option<&Access>,
         message: Option<&SeenMessage>,
+        entry: Option<&LogEntry>,
         base_url: &str,
     ) -> Option<Value> {
         let mut data = json!({});
@@ -29,15 +32,20 @@ impl Webhook {
             data["conversation"] = describe_conversation(access.conversation());
             if let Some((inquiry, then)) = access.inquiry().zip(topic.inquiry.as_ref()) {
                 data["inquiry"] = json!({
-                    "inboxId": inquiry.inbox_id,
+                    "inboxId": then.inbox_id.as_ref().unwrap_or(&inquiry.inbox_id),
                     "requesterId": inquiry.requester_id,
                     "status": then.status,
                     "assigneeId": then.assignee_id.as_ref().filter(|_| access.sees(Visibility::Staff)),
+                    "escalated": then.escalated,
+                    "rating": then.score.map(|score| json!({"score": score})),
                 });
             }
             if let Some(report) = access.abuse_report().filter(|_| topic.event == WebhookEvent::InquiryOpened) {
                 data["inquiry"]["abuseReport"] =
                     json!({"category": <&str>::from(report.category), "userId": report.user_id});
+            }
+            if topic.entry.is_some() {
+                data["entry"] = describe_entry(entry.filter(|entry| access.sees(entry.visibility()))?);
             }
             if let Some(message) = message {
                 data["message"] = describe(message, base_url);
@@ -53,6 +61,21 @@ pub fn describe_conversation(conversation: &Conversation) -> Value {
         "kind": <&str>::from(conversation.kind),
         "key": conversation.key,
         "metadata": conversation.metadata.as_ref().map(Metadata::to_json),
+    })
+}
+
+fn describe_sender(sender: &Sender) -> Value {
+    json!({"userId": sender.user_id, "name": sender.name, "role": sender.role})
+}
+
+fn describe_entry(entry: &LogEntry) -> Value {
+    json!({
+        "id": entry.id().to_string(),
+        "kind": <&str>::from(entry.kind),
+        "body": entry.body,
+        "label": entry.label,
+        "teamOnly": entry.visibility() == Visibility::Team,
+        "actor": entry.actor.user().map(describe_sender),
     })
 }
 
@@ -81,7 +104,7 @@ fn describe(message: &SeenMessage, base_url: &str) -> Value {
             "name": name.name,
             "avatarUrl": name.avatar_url,
         },
-        "sender": message.sender().map(|sender| json!({"userId": sender.user_id, "name": sender.name, "role": sender.role})),
+        "sender": message.sender().map(describe_sender),
         "attachments": message.attachments().map(attachment).collect::<Value>(),
         "metadata": message.metadata().map(Metadata::to_json),
         "createdAt": message.created_at().to_string(),

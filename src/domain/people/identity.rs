@@ -90,6 +90,13 @@ impl Subject {
         }
     }
 
+    pub fn inbox_id(&self) -> Option<&InboxId> {
+        match self {
+            Self::Inbox(id) => Some(id),
+            _ => None,
+        }
+    }
+
     /// Who may know the person who writes under this name.
     pub fn author_visibility(&self) -> Visibility {
         if matches!(self, Self::Inbox(_)) { Visibility::Staff } else { Visibility::Everyone }

@@ -32,6 +32,8 @@ pub struct User {
     pub suspension: Option<Suspension>,
     /// Tokens that were issued before it have been revoked.
     pub sessions_from: Option<Timestamp>,
+    /// No inquiry is assigned to them automatically.
+    pub away: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames, IntoStaticStr)]
@@ -105,6 +107,7 @@ impl User {
             erased_at: None,
             suspension: None,
             sessions_from: None,
+            away: false,
         }
     }
 

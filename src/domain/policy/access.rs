@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::inbox::staff_only;
+use crate::domain::inbox::label::Label;
 
 use crate::domain::conversation::{Conversation, ConversationKind, MemberRole, Participant};
 use crate::domain::error::{Error, Reason, Result};
@@ -165,6 +166,11 @@ impl Access {
 
     pub fn is_with_moderators(&self) -> bool {
         self.0.is_with_moderators
+    }
+
+    /// By name. `None` for a requester.
+    pub fn labels(&self) -> Option<impl Iterator<Item = &Label>> {
+        Some(self.require_staff().ok()?.workflow.labels.iter().filter(|label| self.sees(label.visibility())))
     }
 
     /// What an inquiry or an arranged chat is about.

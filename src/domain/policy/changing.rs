@@ -10,6 +10,7 @@ use crate::domain::error::{Code, Error, Reason, Result};
 use crate::domain::inbox::InboxRole;
 use crate::domain::inbox::inquiry::{Inquiry, InquiryStatus};
 use crate::domain::inbox::log::LogEntry;
+use crate::domain::inbox::settings::InboxSettings;
 use crate::domain::message::Message;
 use crate::domain::people::identity::Caller;
 use crate::domain::safety::suspension::Standing;
@@ -106,12 +107,36 @@ impl Access {
         }
     }
 
-    pub fn require_note_writer(&self, visibility: Visibility) -> Result<()> {
+    /// For a note or a label.
+    pub fn require_staff_who_see(&self, visibility: Visibility) -> Result<()> {
         self.require_staff()?;
         if self.sees(visibility) {
             return Ok(());
         }
-        Err(Error::forbidden(Reason::StaffOnly, "Only the supervising team can write a note for itself alone."))
+        Err(Error::forbidden(Reason::StaffOnly, "Only the supervising team can use `teamOnly`."))
+    }
+
+    /// A shop must not put off a complaint about itself.
+    pub fn require_snoozer(&self, standing: Standing) -> Result<&Inquiry> {
+        let inquiry = self.require_working_staff(standing)?;
+        if inquiry.escalated_to.is_none() || self.sees(Visibility::Team) {
+            return Ok(inquiry);
+        }
+        Err(Error::forbidden(Reason::StaffOnly, "Only the supervising team can snooze an escalated inquiry."))
+    }
+
+    /// `settings` are those of the inquiry's inbox.
+    pub fn may_rate(&self, settings: &InboxSettings) -> bool {
+        let is_done = |inquiry: &Inquiry| inquiry.status == InquiryStatus::Solved && inquiry.reply_sequence > 0;
+        self.is_requester() && settings.asks_for_rating && self.inquiry().is_some_and(is_done)
+    }
+
+    pub fn require_rater(&self, settings: &InboxSettings, standing: Standing) -> Result<()> {
+        standing.require_good()?;
+        if self.may_rate(settings) {
+            return Ok(());
+        }
+        Err(Error::new(Code::Forbidden, "Only its requester can rate an inquiry, while `viewerCanRate` is true."))
     }
 
     /// For an entry that the caller sees. As with a message, no suspension stops a retry.

@@ -21,6 +21,7 @@ pub struct InboxAccess {
     inbox_id: InboxId,
     kind: InboxKind,
     own_role: Option<InboxRole>,
+    supervises: bool,
 }
 
 impl InboxAccess {
@@ -30,7 +31,7 @@ impl InboxAccess {
         if own_role.is_none() && !supervises && *caller != Caller::Backend {
             return Err(staff_only());
         }
-        Ok(Self { caller: caller.clone(), inbox_id: inbox.id.clone(), kind: inbox.kind, own_role })
+        Ok(Self { caller: caller.clone(), inbox_id: inbox.id.clone(), kind: inbox.kind, own_role, supervises })
     }
 
     /// For a write, which has loaded the inbox and its supervisor with all their staff.
@@ -52,6 +53,18 @@ impl InboxAccess {
 
     pub fn own_role(&self) -> Option<InboxRole> {
         self.own_role
+    }
+
+    /// Whether the caller sees what is for the team alone in its inquiries.
+    pub fn is_team(&self) -> bool {
+        self.kind == InboxKind::Team || self.supervises || self.caller == Caller::Backend
+    }
+
+    pub fn require_member(&self, standing: Standing) -> Result<()> {
+        if self.own_role.is_some() || self.caller == Caller::Backend {
+            return standing.require_good();
+        }
+        Err(Error::forbidden(Reason::StaffOnly, "Only this inbox's own members can do this."))
     }
 
     pub fn require_manager(&self, standing: Standing) -> Result<()> {

@@ -3,6 +3,7 @@
 use super::report::Evidence;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, MessageId};
+use crate::domain::inbox::inquiry::WithoutMessage;
 use crate::domain::inbox::log::LogEntryKind;
 use crate::domain::inbox::{Inbox, InboxKind, StaffedInbox, StaffedInboxes, logging};
 use crate::domain::message::revise::{self, Deleter};
@@ -37,13 +38,13 @@ pub struct RemovalRequest {
 }
 
 impl RemovalRequest {
-    /// `evidence` is the report's, and `last_undeleted` is as for [`revise::delete`]. Returns the access to the report.
+    /// `evidence` is the report's, and `left` is as for [`revise::delete`]. Returns the access to the report.
     pub fn carry_out(
         &self,
         set: &mut WorkingSet,
         caller: &Caller,
         evidence: Vec<Evidence>,
-        last_undeleted: Option<i32>,
+        left: Option<WithoutMessage>,
     ) -> Result<Access> {
         let access = set.conversations.get(self.report_id)?.access(caller)?;
         access.require_staff()?;
@@ -57,7 +58,7 @@ impl RemovalRequest {
         if let Some(message) = set.message(piece.message_id)
             && let Ok(state) = set.conversations.get_mut(message.conversation_id)
         {
-            revise::take_down(state, &message, Deleter::Moderator, last_undeleted, &mut set.effects);
+            revise::take_down(state, &message, Deleter::Moderator, left, &mut set.effects);
         }
         set.effects.evidence.push(Evidence { removed: true, ..piece });
         let report = set.conversations.get_mut(self.report_id)?;

@@ -117,8 +117,9 @@ impl Screening {
         Self { opens_inquiry: true, ..self.clone() }
     }
 
-    pub fn pass_title(&self, people: &People, caller: &Caller) -> Result<()> {
-        if people.is_automated(caller) { Ok(()) } else { self.require_no_breach(ConversationKind::Group) }
+    /// For a text that the send check is not asked about: a group's title, or an inbox's closed message.
+    pub fn pass_rules(&self, people: &People, caller: &Caller, kind: ConversationKind) -> Result<()> {
+        if people.is_automated(caller) { Ok(()) } else { self.require_no_breach(kind) }
     }
 
     /// The last thing that a decision asks before it stores a message.

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use super::for_each_seed;
 use super::world::{staff, users};
 use crate::domain::ids::InboxId;
-use crate::domain::inbox::report::Period;
+use crate::domain::inbox::report::{Happened, Period};
 use crate::domain::inbox::staffing::{StaffChange, Staffing};
 use crate::domain::time::Timestamp;
 
@@ -40,8 +40,9 @@ fn days_follow_the_clocks_of_their_zone() {
         ("America/Santiago", "2025-09-07", "2025-09-07T04:00:00Z", "2025-09-08T03:00:00Z"),
     ];
     for (zone, date, start, end) in cases {
-        let edges = [at(start), at(end)].into_iter().flat_map(|edge| [(Timestamp(edge.0 - 1), None), (edge, None)]);
-        let days = Period::ending(at(end), 3, Some(zone)).unwrap().report(&edges.collect::<Vec<_>>(), &[]).days;
+        let edges = [at(start), at(end)].into_iter().flat_map(|edge| [Timestamp(edge.0 - 1), edge]);
+        let happened = Happened { opened: edges.map(|at| (at, None, None)).collect(), ..Happened::default() };
+        let days = Period::ending(at(end), 3, Some(zone)).unwrap().report(&happened).days;
         assert_eq!(days.iter().map(|day| day.opened).collect::<Vec<_>>(), [1, 2, 1], "{zone}");
         assert_eq!(days[1].date, date);
     }
@@ -50,7 +51,8 @@ fn days_follow_the_clocks_of_their_zone() {
 #[test]
 fn quantiles_are_interpolated() {
     let now = at("2026-01-01T12:00:00Z");
-    let opened = [40, 10, 20, 30].map(|seconds| (now, Some(Timestamp(now.0 + seconds * 1_000_000))));
-    let report = Period::ending(now, 1, None).unwrap().report(&opened, &[]);
+    let opened = [40, 10, 20, 30].map(|seconds| (now, Some(Timestamp(now.0 + seconds * 1_000_000)), None));
+    let report =
+        Period::ending(now, 1, None).unwrap().report(&Happened { opened: opened.into(), ..Happened::default() });
     assert_eq!([0.5, 0.9].map(|share| report.first_reply_seconds(share).unwrap().round()), [25.0, 37.0]);
 }

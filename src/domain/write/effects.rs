@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::domain::event::{ConversationEvent, Event};
 use crate::domain::ids::{ConversationId, FileKey, MessageId, UserId};
-use crate::domain::inbox::log::LogEntry;
+use crate::domain::inbox::log::{LogEntry, NewEntry};
 use crate::domain::job::Job;
 use crate::domain::message::Message;
 use crate::domain::message::attachment::{File, FileUses};
@@ -24,11 +24,16 @@ pub struct Effects {
     pub retracted: BTreeSet<MessageId>,
     /// The assignments and escalations that are over. Everyone's notifications of them go.
     pub ended_notifications: BTreeSet<(ConversationId, NotificationKind)>,
-    /// The staff who have viewed an inquiry, which marks their ASSIGNED and ESCALATED notifications of it as read.
+    /// What has been dealt with, such as an overdue question. Everyone's notifications of it become read.
+    pub settled_notifications: BTreeSet<(ConversationId, NotificationKind)>,
+    /// The staff who have viewed an inquiry, which marks their notifications without a message there as read.
     pub viewed_by_staff: BTreeSet<(UserId, ConversationId)>,
     pub events: Vec<Event>,
     /// New and changed entries of inquiries' logs.
     pub log: Vec<LogEntry>,
+    pub new_entries: Vec<NewEntry>,
+    /// The inquiries whose requesters have written to an inbox that assigns automatically, in order.
+    pub to_assign: Vec<ConversationId>,
     /// Deleted messages, which replies may no longer quote.
     pub withdrawn_quotes: Vec<MessageId>,
     /// New and changed pieces of evidence.

@@ -1,9 +1,10 @@
-//! The inquiry log, notes, assignment and escalation.
+//! The inquiry log, notes, assignment, escalation, snoozing and transfer.
 
 use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 
+use super::inboxes::Inbox;
 use crate::domain::error::Result;
-use crate::domain::ids::UserId;
+use crate::domain::ids::{InboxId, UserId};
 use crate::domain::inbox::log;
 use crate::domain::inbox::log_page::LogRequest;
 use crate::domain::inbox::notes::Note;
@@ -70,6 +71,22 @@ impl LogEntry {
     async fn deleted_at(&self) -> Option<DateTime> {
         self.0.deleted_at.map(DateTime)
     }
+
+    /// On LABELLED and UNLABELLED. The entry is `teamOnly` if the label is.
+    async fn label(&self) -> Option<&str> {
+        self.0.label.as_deref()
+    }
+
+    /// On SNOOZED.
+    async fn until(&self) -> Option<DateTime> {
+        self.0.until.map(DateTime)
+    }
+
+    /// On TRANSFERRED: where to.
+    async fn inbox(&self, ctx: &Context<'_>) -> Nullable<Inbox> {
+        let id = self.0.inbox_id.as_ref()?;
+        nullable(async { Inbox::load(ctx, id).await.map(Some) }).await
+    }
 }
 
 connection!(LogEntryConnection, LogEntryEdge, LogEntry);
@@ -115,7 +132,26 @@ struct SetEscalatedInput {
     escalated: bool,
 }
 
-payloads!(AssignPayload, SetEscalatedPayload => conversation: Conversation);
+#[derive(InputObject)]
+struct SnoozeInput {
+    conversation_id: ID,
+    /// In the future. Null wakes it.
+    until: Option<DateTime>,
+}
+
+payloads!(AssignPayload, SetEscalatedPayload, SnoozePayload => conversation: Conversation);
+
+#[derive(InputObject)]
+struct TransferInquiryInput {
+    conversation_id: ID,
+    inbox_id: ID,
+}
+
+#[derive(SimpleObject)]
+struct TransferInquiryPayload {
+    /// Null when the viewer may no longer read it.
+    conversation: Option<Conversation>,
+}
 
 #[derive(InputObject)]
 struct AddNoteInput {
@@ -164,6 +200,29 @@ impl HandlingMutation {
         Ok(SetEscalatedPayload {
             conversation: Conversation(service.set_escalated(caller, id, input.escalated.into()).await?),
         })
+    }
+
+    /// For staff and the backend: puts an unsolved inquiry off, without changing its status. It wakes at that time, or sooner
+    /// when the requester writes or it is solved, escalated or transferred. An escalated one is snoozed only by the team or the
+    /// backend (else STAFF_ONLY). Any waking is logged as SNOOZE_ENDED. A snooze does not stop OVERDUE.
+    #[graphql(guard = "Write(Callers::Any)")]
+    async fn snooze(&self, ctx: &Context<'_>, input: SnoozeInput) -> Result<SnoozePayload> {
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
+        Ok(SnoozePayload {
+            conversation: Conversation(service.snooze(caller, id, input.until.map(|until| until.0)).await?),
+        })
+    }
+
+    /// For staff and the backend: hands an inquiry from one TEAM inbox to another, with its history, log, labels and status. The
+    /// old staff get ACCESS_LOST for it as on a removal, its assignment ends, and earlier replies keep the old name. The
+    /// requester gets UPDATED, its key is free in the old inbox, and a retry of its `openInquiry` still finds it.
+    /// CONFLICT/KEY_TAKEN if they have an inquiry with that key there already. A shop's inquiry and an abuse report cannot be
+    /// transferred (BAD_USER_INPUT).
+    #[graphql(guard = "Write(Callers::Any)")]
+    async fn transfer_inquiry(&self, ctx: &Context<'_>, input: TransferInquiryInput) -> Result<TransferInquiryPayload> {
+        let ((service, caller), id) = (service_and_caller(ctx)?, conversation_id(&input.conversation_id)?);
+        let access = service.transfer_inquiry(caller, id, InboxId::parse("inboxId", &input.inbox_id)?).await?;
+        Ok(TransferInquiryPayload { conversation: access.map(Conversation) })
     }
 
     /// A note for whoever handles the inquiry next. For staff and the backend; the shop and its team both see it,

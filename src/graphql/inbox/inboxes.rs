@@ -4,9 +4,13 @@ use std::sync::Arc;
 
 use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object};
 
+use super::saved_replies::SavedReply;
+use super::settings::{Hours, InboxSettings};
+use crate::clock::now;
 use crate::domain::error::Result;
 use crate::domain::ids::{InboxId, UserId};
 use crate::domain::inbox::inquiry::InquiryStatus;
+use crate::domain::inbox::queue::Tally;
 use crate::domain::inbox::{self, InboxUpdate, Staff};
 use crate::domain::page::{List, Page};
 use crate::domain::policy::InboxAccess;
@@ -15,10 +19,10 @@ use crate::graphql::connection::connection;
 use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::{InboxKind, InboxRole, IntakeMode};
 use crate::graphql::guards::{Callers, Nullable, Write, guarded, nullable};
-use crate::graphql::loaders::{BlockedBy, CountsOf, OptedOut, ShopsOf, StaffOf};
+use crate::graphql::loaders::{BlockedBy, CountsOf, LabelsOf, OptedOut, RepliesOf, ShopsOf, StaffOf};
 use crate::graphql::payload::payloads;
 use crate::graphql::people::users::{User, UserConnection};
-use crate::graphql::scalars::{Json, metadata_patch};
+use crate::graphql::scalars::{DateTime, Json, metadata_patch};
 use crate::service::Queue;
 
 pub struct Inbox(pub Arc<inbox::Inbox>);
@@ -136,6 +140,51 @@ impl Inbox {
         })
         .await
     }
+
+    /// Null when it is always open.
+    async fn hours(&self) -> Option<Hours<'_>> {
+        self.0.settings.hours.as_ref().map(Hours)
+    }
+
+    /// When it next opens after `at` (by default now). Null if it is open then, or does not open within a year.
+    #[graphql(tag = "points=50")]
+    async fn opens_at(&self, at: Option<DateTime>) -> Option<DateTime> {
+        self.0.settings.opens_at(at.map_or_else(now, |at| at.0)).map(DateTime)
+    }
+
+    /// When the reply to a question asked at `at` (by default now) is due; it may be a closing time. Null without a reply
+    /// target, or past a year.
+    #[graphql(tag = "points=100")]
+    async fn reply_due_at(&self, at: Option<DateTime>) -> Option<DateTime> {
+        self.0.settings.reply_due_at(at.map_or_else(now, |at| at.0)).map(DateTime)
+    }
+
+    /// Null unless the caller may use `inquiryInbox` on it.
+    async fn settings(&self, ctx: &Context<'_>) -> Nullable<InboxSettings<'_>> {
+        nullable(async { Ok(self.access(ctx).await?.map(|_| InboxSettings(&self.0.settings))) }).await
+    }
+
+    /// The 200 labels that its own members have applied most recently, by name: for suggestions. Null unless the caller may
+    /// use `inquiryInbox` on it.
+    #[graphql(tag = "points=100", tag = "items=100", tag = "most=200")]
+    async fn labels(&self, ctx: &Context<'_>) -> Nullable<Vec<String>> {
+        nullable(async {
+            let Some(access) = self.access(ctx).await? else { return Ok(None) };
+            session(ctx)?.find(LabelsOf(access.inbox_id().clone())).await
+        })
+        .await
+    }
+
+    /// As they were written, by title. Null unless the caller may use `inquiryInbox` on it.
+    #[graphql(tag = "points=1000", tag = "items=100", tag = "most=200")]
+    async fn saved_replies(&self, ctx: &Context<'_>) -> Nullable<Vec<SavedReply>> {
+        nullable(async {
+            let Some(access) = self.access(ctx).await? else { return Ok(None) };
+            let replies = session(ctx)?.load(RepliesOf(access.inbox_id().clone())).await?;
+            Ok(Some(replies.into_iter().map(SavedReply).collect()))
+        })
+        .await
+    }
 }
 
 connection!(InboxConnection, InboxEdge, Inbox);
@@ -162,13 +211,17 @@ impl InboxMember {
     async fn assignable(&self, ctx: &Context<'_>) -> Result<bool> {
         Ok(session(ctx)?.load(self.0.clone()).await?.active)
     }
+
+    async fn away(&self, ctx: &Context<'_>) -> Result<bool> {
+        Ok(session(ctx)?.load(self.0.clone()).await?.away)
+    }
 }
 
 pub struct InboxCounts(InboxAccess);
 
 impl InboxCounts {
-    async fn of(&self, ctx: &Context<'_>, status: InquiryStatus) -> Result<i32> {
-        Ok(session(ctx)?.load(CountsOf(self.0.inbox_id().clone())).await?.get(&status).copied().unwrap_or(0))
+    async fn of(&self, ctx: &Context<'_>, tally: Tally) -> Result<i32> {
+        Ok(session(ctx)?.load(CountsOf(self.0.inbox_id().clone())).await?.get(&tally).copied().unwrap_or(0))
     }
 }
 
@@ -176,15 +229,20 @@ impl InboxCounts {
 #[Object]
 impl InboxCounts {
     async fn waiting(&self, ctx: &Context<'_>) -> Result<i32> {
-        self.of(ctx, InquiryStatus::Waiting).await
+        self.of(ctx, Tally::Status(InquiryStatus::Waiting)).await
     }
 
     async fn recognised(&self, ctx: &Context<'_>) -> Result<i32> {
-        self.of(ctx, InquiryStatus::Recognised).await
+        self.of(ctx, Tally::Status(InquiryStatus::Recognised)).await
     }
 
     async fn solved(&self, ctx: &Context<'_>) -> Result<i32> {
-        self.of(ctx, InquiryStatus::Solved).await
+        self.of(ctx, Tally::Status(InquiryStatus::Solved)).await
+    }
+
+    /// They count under their status too.
+    async fn snoozed(&self, ctx: &Context<'_>) -> Result<i32> {
+        self.of(ctx, Tally::Snoozed).await
     }
 
     /// Of the 1,000 most recently active unsolved inquiries, those with an `unreadCount` above 0.

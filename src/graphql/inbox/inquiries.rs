@@ -3,11 +3,14 @@
 use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object, SimpleObject};
 
 use super::inboxes::Inbox;
+use super::labels::Label;
+use super::ratings::Rating;
+use crate::clock::now;
 use crate::domain::conversation::reading::Receipt;
 use crate::domain::error::Result;
 use crate::domain::ids::{InboxId, UserId};
-use crate::domain::inbox::inquiry;
 use crate::domain::inbox::opening::InquiryDetails;
+use crate::domain::inbox::{inquiry, label, queue};
 use crate::domain::message::content::Draft;
 use crate::domain::outcome::Saved;
 use crate::domain::page::{self, List};
@@ -108,6 +111,31 @@ impl Inquiry<'_> {
         })
         .await
     }
+
+    /// By name. Null except to staff and the backend, as are the next two fields.
+    #[graphql(tag = "items=5", tag = "most=40")]
+    async fn labels(&self) -> Option<Vec<Label<'_>>> {
+        Some(self.access.labels()?.map(|label| Label { name: &label.name, team_only: label.team_only }).collect())
+    }
+
+    async fn snoozed_until(&self) -> Option<DateTime> {
+        self.access.require_staff().ok()?.snoozed_until.map(DateTime)
+    }
+
+    /// While it is WAITING, the end of the reply target, counted from `statusChangedAt` in opening hours.
+    async fn reply_due_at(&self) -> Option<DateTime> {
+        self.access.require_staff().ok()?.reply_due_at.map(DateTime)
+    }
+
+    /// Shown to the requester too.
+    async fn rating(&self) -> Option<Rating<'_>> {
+        Rating::of(self.row)
+    }
+
+    /// The viewer is its requester, the inbox asks for ratings, it is SOLVED, and a person has replied.
+    async fn viewer_can_rate(&self, ctx: &Context<'_>) -> Result<bool> {
+        Ok(self.access.may_rate(&session(ctx)?.inbox(&self.row.inbox_id).await?.settings))
+    }
 }
 
 #[derive(InputObject, Default)]
@@ -120,12 +148,17 @@ struct InquiryFilter {
     key: Option<String>,
     assignee_id: Option<ID>,
     unassigned_only: Option<bool>,
+    label: Option<String>,
+    /// True for only the snoozed, false for only the others.
+    snoozed: Option<bool>,
+    /// Those whose `replyDueAt` has passed.
+    overdue_only: Option<bool>,
 }
 
 impl InquiryFilter {
-    fn checked(self) -> Result<inquiry::InquiryFilter> {
+    fn checked(self) -> Result<queue::InquiryFilter> {
         text::optional("key", self.key.as_ref(), text::label)?;
-        Ok(inquiry::InquiryFilter {
+        Ok(queue::InquiryFilter {
             statuses: self.statuses.map(|statuses| statuses.into_iter().map(Into::into).collect()),
             unread_only: self.unread_only.unwrap_or(false),
             escalated_only: self.escalated_only.unwrap_or(false),
@@ -133,6 +166,9 @@ impl InquiryFilter {
             unassigned_only: self.unassigned_only.unwrap_or(false),
             requester_id: self.requester_id.map(|id| UserId::parse("requesterId", &id)).transpose()?,
             key: self.key,
+            label: self.label.map(|name| label::parse_name("label", &name)).transpose()?,
+            snoozed: self.snoozed,
+            overdue_at: (self.overdue_only == Some(true)).then(now),
         })
     }
 }

@@ -1,22 +1,71 @@
 //! An inbox's report.
 
+use std::sync::Arc;
+
 use async_graphql::{Context, ID, Object, SimpleObject};
 
 use crate::clock::now;
-use crate::domain::inbox::report::{Day, Period};
+use crate::domain::error::Result;
+use crate::domain::inbox::report::{AgentFigures, Day, Period, Report};
 use crate::graphql::context::session;
 use crate::graphql::guards::{IsInboxStaff, Nullable, guarded};
+use crate::graphql::people::users::User;
 
-#[derive(SimpleObject)]
-struct InboxReport {
+struct InboxReport(Report);
+
+#[Object]
+impl InboxReport {
     /// Oldest first, with no day left out.
     #[graphql(tag = "items=1")]
-    days: Vec<InboxDay>,
+    async fn days(&self) -> Vec<InboxDay> {
+        self.0.days.iter().cloned().map(|Day { date, opened, solved }| InboxDay { date, opened, solved }).collect()
+    }
+
     /// From the requester's first message to the next official reply by a person, over the inquiries opened in the
     /// period that have one.
-    median_first_reply_seconds: Option<f64>,
+    async fn median_first_reply_seconds(&self) -> Option<f64> {
+        self.0.first_reply_seconds(0.5)
+    }
+
     #[graphql(name = "p90FirstReplySeconds")]
-    p90_first_reply_seconds: Option<f64>,
+    async fn p90_first_reply_seconds(&self) -> Option<f64> {
+        self.0.first_reply_seconds(0.9)
+    }
+
+    /// Of the ratings that stand, given in the period.
+    async fn rating_count(&self) -> i32 {
+        self.0.ratings.count
+    }
+
+    async fn average_rating(&self) -> Option<f64> {
+        self.0.ratings.average()
+    }
+
+    /// The staff, bots aside, with something to count in the period, by name. First replies from before this field existed are
+    /// not counted.
+    #[graphql(tag = "points=100", tag = "items=100")]
+    async fn agents(&self, ctx: &Context<'_>) -> Result<Vec<AgentReport>> {
+        let shown = |(user, AgentFigures { first_replies, solved, ratings })| AgentReport {
+            user: User(Arc::new(user)),
+            first_reply_count: first_replies,
+            solved_count: solved,
+            rating_count: ratings.count,
+            average_rating: ratings.average(),
+        };
+        Ok(session(ctx)?.service().agents_in(&self.0).await?.into_iter().map(shown).collect())
+    }
+}
+
+#[derive(SimpleObject)]
+struct AgentReport {
+    user: User,
+    /// Of the inquiries opened in the period, those whose first reply was theirs.
+    first_reply_count: i32,
+    /// The inquiries that they set to SOLVED in the period, each once.
+    solved_count: i32,
+    /// A rating goes to the person who had replied last when it was given.
+    rating_count: i32,
+    average_rating: Option<f64>,
 }
 
 #[derive(SimpleObject)]
@@ -45,16 +94,7 @@ impl ReportQuery {
     ) -> Nullable<InboxReport> {
         guarded(ctx, IsInboxStaff(&inbox_id), async {
             let (session, period) = (session(ctx)?, Period::ending(now(), days, time_zone.as_deref())?);
-            let report = session.service().inbox_report(&session.inbox_access(&inbox_id).await?, &period).await?;
-            Ok(InboxReport {
-                median_first_reply_seconds: report.first_reply_seconds(0.5),
-                p90_first_reply_seconds: report.first_reply_seconds(0.9),
-                days: report
-                    .days
-                    .into_iter()
-                    .map(|Day { date, opened, solved }| InboxDay { date, opened, solved })
-                    .collect(),
-            })
+            session.service().inbox_report(&session.inbox_access(&inbox_id).await?, &period).await.map(InboxReport)
         })
         .await
     }

@@ -15,6 +15,7 @@ use crate::graphql::enums::DirectMessagePolicy;
 use crate::graphql::guards::{Callers, Nullable, Write, guarded, nullable};
 use crate::graphql::inbox::inboxes::InboxConnection;
 use crate::graphql::loaders::BadgesOf;
+use crate::graphql::payload::payloads;
 use crate::graphql::safety::sanctions::Suspension;
 use crate::graphql::scalars::{DateTime, Json, metadata_patch};
 use crate::service::Badges;
@@ -106,6 +107,11 @@ impl Viewer {
         Ok(User::load(ctx, session(ctx)?.user_id()?).await?.0.direct_policy.into())
     }
 
+    /// While they are away, no inquiry is assigned to them automatically.
+    async fn away(&self, ctx: &Context<'_>) -> Result<bool> {
+        Ok(User::load(ctx, session(ctx)?.user_id()?).await?.0.away)
+    }
+
     async fn blocked_users(
         &self,
         ctx: &Context<'_>,
@@ -194,11 +200,26 @@ struct UpsertUsersPayload {
     users: Vec<User>,
 }
 
+/// An omitted field stays as it is.
+#[derive(InputObject)]
+struct SetPreferencesInput {
+    away: Option<bool>,
+}
+
+payloads!(SetPreferencesPayload => viewer: Viewer);
+
 #[derive(Default)]
 pub struct UserMutation;
 
 #[Object]
 impl UserMutation {
+    /// Changes the viewer's own settings.
+    #[graphql(guard = "Write(Callers::Users)")]
+    async fn set_preferences(&self, ctx: &Context<'_>, input: SetPreferencesInput) -> Result<SetPreferencesPayload> {
+        let (service, caller) = service_and_caller(ctx)?;
+        service.set_away(caller, input.away).await.map(|()| SetPreferencesPayload { viewer: Viewer })
+    }
+
     /// Backend only. All or nothing.
     #[graphql(guard = "Write(Callers::Backend)")]
     async fn upsert_users(&self, ctx: &Context<'_>, input: UpsertUsersInput) -> Result<UpsertUsersPayload> {

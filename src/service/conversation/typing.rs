@@ -30,7 +30,7 @@ impl Service {
         id: ConversationId,
     ) -> Result<impl Stream<Item = Subject> + use<>> {
         let feed = Feed::open(self, user, Interest::Typing(id)).await?;
-        Ok(stream::unfold((feed, user.clone()), move |(feed, user)| async move {
+        Ok(stream::unfold((feed, user.clone()), move |(mut feed, user)| async move {
             loop {
                 if let Notice::Typing(typing) = feed.next().await?
                     && !typing.caller.is(&user)

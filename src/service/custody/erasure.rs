@@ -7,7 +7,7 @@ use crate::clock::now;
 use crate::domain::custody::erasing;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
-use crate::domain::inbox::inquiry::OpenInquiryRequest;
+
 use crate::domain::job::{Job, JobKind, NextStep};
 use crate::domain::message::attachment::Upload;
 use crate::domain::outcome::Progress;
@@ -75,7 +75,7 @@ impl Service {
         let erasures = write.tx.next_erasures(user, CONVERSATIONS_PER_STEP).await?;
         write.load(&Scope::default().conversations(erasures.iter().map(|erasure| erasure.conversation_id))).await?;
         let Write { set, tx, .. } = &mut write;
-        let (mut budget, mut open_requests) = (MESSAGES_PER_STEP, Vec::new());
+        let (mut budget, mut own_inquiries) = (MESSAGES_PER_STEP, Vec::new());
         for mut erasure in erasures {
             let id = erasure.conversation_id;
             let Ok(state) = set.conversations.get_mut(id) else {
@@ -85,12 +85,7 @@ impl Service {
             let from = erasure.sequence.max(state.conversation.first_sequence - 1);
             let messages = tx.history(id, from + 1..=from.saturating_add(budget)).await?;
             budget -= messages.len() as i32;
-            if let Some(inquiry) = &state.inquiry {
-                let own = messages.iter().filter(|message| erasure.wrote(message));
-                open_requests.extend(own.map(|message| &message.client_message_id).flat_map(|id| {
-                    [OpenInquiryRequest::key(&inquiry.inbox_id, user, id), OpenInquiryRequest::key_of_report(user, id)]
-                }));
-            }
+            own_inquiries.extend(state.inquiry.as_ref().filter(|inquiry| inquiry.requester_id == *user).map(|_| id));
             erasure.advance(state, &messages, &mut set.effects);
             if erasure.sequence < state.conversation.last_sequence {
                 tx.save_erasure(&erasure).await?;
@@ -98,7 +93,7 @@ impl Service {
             }
             tx.finish_erasure(&erasure).await?;
         }
-        tx.delete_open_requests(&open_requests).await?;
+        tx.delete_open_requests(&own_inquiries).await?;
         write.commit().await
     }
 

@@ -119,7 +119,11 @@ impl<'a> Exporter<'a> {
             after = Some(last.id.clone());
             let ids = Vec::from_iter(inboxes.into_iter().map(|inbox| inbox.id));
             let staffed = self.db.staffed_inboxes(&ids).await?;
-            ids.iter().try_for_each(|id| self.write(Line::Inbox(exporting::inbox(staffed.get(id)?))))?;
+            for (id, labels) in ids.iter().zip(self.db.suggested_labels(&ids).await?) {
+                // One inbox's at a time, since they can be long.
+                let replies = self.db.saved_replies(from_ref(id)).await?;
+                self.write(Line::Inbox(exporting::inbox(staffed.get(id)?, replies, labels).into()))?;
+            }
         }
         let sets = self.db.catalogue(Stickers::All, &[]).await?.sets;
         sets.iter().try_for_each(|set| self.write(Line::StickerSet(exporting::sticker_set(set))))
@@ -150,7 +154,7 @@ impl<'a> Exporter<'a> {
                 .inboxes(ids)
                 .await?
                 .into_iter()
-                .try_for_each(|inbox| self.write(Line::Inbox(person.inbox(inbox)?)))?;
+                .try_for_each(|inbox| self.write(Line::Inbox(person.inbox(inbox)?.into())))?;
         }
         Ok(())
     }

@@ -95,11 +95,21 @@ impl Importer {
             has_moderation_inbox: tx.moderation_inbox().await?.is_some(),
             sticker_sets: tx.catalogue(if has_stickers { Stickers::All } else { Stickers::Only(&[]) }, &[]).await?.sets,
         };
-        let directory::NewRows { blocks, inbox_blocks, opt_outs, sticker_sets, imported, summary } =
-            directory::apply(set, &batch.lines, stored)?;
+        let directory::NewRows {
+            blocks,
+            inbox_blocks,
+            opt_outs,
+            sticker_sets,
+            imported,
+            saved_replies,
+            known_labels,
+            summary,
+        } = directory::apply(set, &batch.lines, stored)?;
         tx.add_blocks(blocks).await?;
         tx.add_inbox_blocks(inbox_blocks).await?;
         tx.add_opt_outs(opt_outs).await?;
+        tx.save_replies(&saved_replies).await?;
+        tx.save_known_labels(&known_labels).await?;
         for set in sticker_sets {
             tx.save_sticker_set(set).await?;
         }

@@ -1,17 +1,18 @@
-//! Handing inquiries over: the log, notes, assignment and escalation, and the report.
+//! Working on an inquiry: the log, notes, assignment, escalation and snoozing; and the report.
 
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, UserId};
-use crate::domain::inbox::handling;
-
 use crate::domain::inbox::log::{LogEntry, LogEntryId};
 use crate::domain::inbox::log_page::{LogOutline, LogRequest};
 use crate::domain::inbox::notes::{self, Logged, Note};
-use crate::domain::inbox::report::{Period, Report};
+use crate::domain::inbox::report::{AgentFigures, Period, Report};
+use crate::domain::inbox::{handling, snoozing};
 use crate::domain::outcome::{Saved, Switch};
 use crate::domain::page::Page;
 use crate::domain::people::identity::Caller;
+use crate::domain::people::user::User;
 use crate::domain::policy::{Access, InboxAccess};
+use crate::domain::time::Timestamp;
 use crate::domain::visibility::Visibility;
 use crate::domain::write::scope::Scope;
 use crate::service::Service;
@@ -36,13 +37,9 @@ impl Service {
 
     pub async fn add_note(&self, caller: &Caller, id: ConversationId, note: Note) -> Result<Saved<LogEntry>> {
         let mut write = self.writer.begin(Scope::of(caller).conversation(id)).await?;
-        let Write { set, tx, .. } = &mut write;
-        let mut logged = Logged { earlier: tx.note_requested(note.request_key).await?, team_only_notes: 0 };
-        if note.visibility == Visibility::Team
-            && let Some(inquiry) = &set.conversations.get(id)?.inquiry
-        {
-            logged.team_only_notes = tx.team_only_places(inquiry).await?.len() as i32;
-        }
+        let earlier = write.tx.note_requested(note.request_key).await?;
+        let logged = Logged { earlier, team_only_entries: write.team_only_entries(id, note.visibility).await? };
+        let set = &mut write.set;
         let entry = note.add(set.conversations.get_mut(id)?, &set.people, caller, logged, &mut set.effects)?;
         write.commit().await.map(|()| entry)
     }
@@ -73,10 +70,30 @@ impl Service {
             .await
     }
 
+    /// `None` wakes it.
+    pub async fn snooze(&self, caller: &Caller, id: ConversationId, until: Option<Timestamp>) -> Result<Access> {
+        self.writer
+            .run_in_conversation(caller, id, |state, people, effects| {
+                snoozing::snooze(state, people, caller, until, effects)
+            })
+            .await
+    }
+
     pub async fn inbox_report(&self, access: &InboxAccess, period: &Period) -> Result<Report> {
-        let (inbox, start) = (access.inbox_id(), period.start());
-        let (opened, solved) =
-            tokio::try_join!(self.store.opened_since(inbox, start), self.store.solved_since(inbox, start))?;
-        Ok(period.report(&opened, &solved))
+        Ok(period.report(&self.store.happened_since(access.inbox_id(), period.start()).await?))
+    }
+
+    pub async fn agents_in(&self, report: &Report) -> Result<Vec<(User, AgentFigures)>> {
+        Ok(report.agents(self.store.users(&report.agent_ids()).await?))
+    }
+}
+
+impl Write {
+    /// How many an inquiry's log has had. It is looked up only for another such entry.
+    pub(super) async fn team_only_entries(&self, id: ConversationId, next: Visibility) -> Result<i32> {
+        match &self.set.conversations.get(id)?.inquiry {
+            Some(inquiry) if next == Visibility::Team => Ok(self.tx.team_only_places(inquiry).await?.len() as i32),
+            _ => Ok(0),
+        }
     }
 }

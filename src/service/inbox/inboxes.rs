@@ -5,14 +5,17 @@ use std::sync::Arc;
 
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
+use crate::domain::inbox::inquiry::InquiryStatus;
+use crate::domain::inbox::queue::Tally;
+use crate::domain::inbox::settings::{CLOSED_MESSAGE, SettingsUpdate, TimeLimit};
 use crate::domain::inbox::staffing::{StaffChange, Staffing};
 use crate::domain::inbox::{Inbox, InboxKind, InboxRole, InboxUpdate, IntakeMode, Staff, StaffedInbox, managing};
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::write::scope::Scope;
 use crate::domain::write::working_set::WorkingSet;
+use crate::service::Service;
 use crate::service::write::writer::Write;
-use crate::service::{Service, StatusCounts};
 
 impl Service {
     pub async fn inboxes(&self, ids: &[InboxId]) -> Result<HashMap<InboxId, Arc<Inbox>>> {
@@ -38,9 +41,12 @@ impl Service {
         Ok(pages.iter().zip(self.store.shops_of(pages).await?).map(|((_, page), shops)| page.page(shops)).collect())
     }
 
-    pub async fn status_counts(&self, ids: &[InboxId]) -> Result<Vec<StatusCounts>> {
-        let mut counts = self.store.status_counts(ids).await?;
-        Ok(ids.iter().map(|id| counts.remove(id).unwrap_or_default()).collect())
+    /// For each inbox, the counts of what it lists.
+    pub async fn queue_counts(&self, ids: &[InboxId]) -> Result<Vec<HashMap<Tally, i32>>> {
+        let wanted = Vec::from_iter(InquiryStatus::ALL.map(Tally::Status).into_iter().chain([Tally::Snoozed]));
+        let stored = self.store.tallies(ids, &wanted).await?;
+        let count = |id: &InboxId, tally: &Tally| stored.get(&(id.clone(), tally.clone())).copied().unwrap_or(0);
+        Ok(ids.iter().map(|id| wanted.iter().map(|tally| (tally.clone(), count(id, tally))).collect()).collect())
     }
 
     /// `staff`, when it is given, replaces the inbox's members.
@@ -75,11 +81,34 @@ impl Service {
         let scope = Scope::of(caller).changing_inbox(id);
         self.writer.run(scope, |set| managing::set_intake(&mut set.inboxes, &set.people, caller, id, intake, url)).await
     }
+
+    pub async fn configure_inbox(&self, caller: &Caller, id: &InboxId, update: SettingsUpdate) -> Result<Inbox> {
+        let message = update.new_closed_message()?;
+        let screening =
+            self.match_rules(caller, message.as_deref().map(|text| (CLOSED_MESSAGE, text)).as_slice()).await?;
+        let configure =
+            |set: &mut WorkingSet| managing::configure(&mut set.inboxes, &set.people, caller, id, &update, &screening);
+        let scope = Scope::of(caller).changing_inbox(id);
+        let mut write = self.writer.begin(scope.clone()).await?;
+        let inbox = configure(&mut write.set)?;
+        // Only clearing a limit holds up the other nodes.
+        if write
+            .set
+            .inboxes
+            .0
+            .changes()
+            .any(|(before, after)| before.is_some_and(|before| before.bears_on_others(after)))
+        {
+            drop(write);
+            return self.writer.run(scope.barrier(), configure).await;
+        }
+        write.commit().await.map(|()| inbox)
+    }
 }
 
 impl Write {
-    /// Part of every commit: takes from former staff what they may no longer have. Returns the inquiries whose
-    /// assignment or escalation may have to end.
+    /// Part of every commit: takes from former staff what they may no longer have, and stops the timers of a limit
+    /// that is gone. Returns the inquiries whose assignment or escalation may have to end.
     pub(in crate::service) async fn save_inboxes(&mut self) -> Result<Vec<ConversationId>> {
         let (WorkingSet { inboxes, effects, .. }, tx) = (&mut self.set, &self.tx);
         let mut affected = Vec::new();
@@ -100,6 +129,14 @@ impl Write {
                 // Also those who are on the new team too, and so lose nothing but rows of the old one's queue.
                 change.resync.extend(earlier.supervisors.into_keys());
                 affected.extend(tx.escalated_from(&inbox.id, team).await?);
+                tx.stop_escalating(&inbox.id).await?;
+            }
+            for limit in
+                before.map(|before| before.inbox.settings.limits_cleared_by(&inbox.settings)).unwrap_or_default()
+            {
+                tx.stop_timers(&inbox.id, limit).await?;
+                // Their queues show when replies are due.
+                change.resync.extend(now.everyone().into_iter().filter(|_| limit == TimeLimit::Reply).cloned());
             }
             if !change.lost.is_empty() {
                 let losers: Vec<UserId> = change.lost.keys().cloned().collect();

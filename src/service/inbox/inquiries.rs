@@ -1,12 +1,14 @@
-//! Opening inquiries, their status, and the queues that staff work from.
+//! Opening inquiries, their status and rating, and the queues that staff work from.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::domain::error::Result;
-use crate::domain::ids::{ConversationId, InboxId, UserId};
-use crate::domain::inbox::inquiry::{InquiryFilter, InquiryStatus};
+use crate::domain::ids::{ConversationId, InboxId, MessageId, UserId};
+use crate::domain::inbox::inquiry::{InquiryStatus, Rating};
 use crate::domain::inbox::opening::{self, InquiryDetails};
-use crate::domain::inbox::{InboxKind, status};
+use crate::domain::inbox::queue::InquiryFilter;
+use crate::domain::inbox::{InboxKind, InboxRole, rating, status};
 use crate::domain::message::content::Draft;
 use crate::domain::message::send::Sent;
 use crate::domain::outcome::Saved;
@@ -28,14 +30,16 @@ pub struct Queue {
 
 impl Queue {
     pub fn of(access: &InboxAccess) -> Self {
-        Self::over(access.caller().clone(), [(access.inbox_id().clone(), access.kind())])
+        Self::over(access.caller().clone(), [access])
     }
 
-    fn over(caller: Caller, inboxes: impl IntoIterator<Item = (InboxId, InboxKind)>) -> Self {
+    fn over<'a>(caller: Caller, accesses: impl IntoIterator<Item = &'a InboxAccess>) -> Self {
         let mut scope = QueueScope::default();
-        for (id, kind) in inboxes {
-            scope.teams.extend((kind == InboxKind::Team).then(|| id.clone()));
-            scope.inboxes.push(id);
+        for access in accesses {
+            let id = access.inbox_id();
+            scope.teams.extend((access.kind() == InboxKind::Team).then(|| id.clone()));
+            scope.seen_as_team.extend(access.is_team().then(|| id.clone()));
+            scope.inboxes.push(id.clone());
         }
         Self { caller, scope }
     }
@@ -85,10 +89,25 @@ impl Service {
             .await
     }
 
+    pub async fn rate_inquiry(&self, caller: &Caller, id: ConversationId, given: Rating) -> Result<Access> {
+        let mut write = self.writer.begin(Scope::of(caller).conversation(id)).await?;
+        let inquiry = write.set.conversations.get(id)?.inquiry.as_ref();
+        let reply = inquiry.map(|inquiry| MessageId { conversation_id: id, sequence: inquiry.reply_sequence });
+        let (reply, set) = (write.tx.messages(reply.as_slice()).await?.pop(), &mut write.set);
+        let state = set.conversations.get_mut(id)?;
+        rating::rate(state, &set.people, caller, given, reply.as_deref(), &mut set.effects)?;
+        let access = state.access(caller)?;
+        write.commit().await.map(|()| access)
+    }
+
     /// Every inbox of which the user is a member, as one list.
     pub async fn own_queue(&self, user: &UserId) -> Result<Queue> {
-        let inboxes = self.store.inboxes_of(user, None).await?;
-        Ok(Queue::over(Caller::User(user.clone()), inboxes.into_iter().map(|inbox| (inbox.id, inbox.kind))))
+        let (caller, inboxes) = (Caller::User(user.clone()), self.store.inboxes_of(user, None).await?);
+        let own = HashSet::<&InboxId>::from_iter(inboxes.iter().map(|inbox| &inbox.id));
+        // A list asks no more than whether they have a role.
+        let judge = |inbox| InboxAccess::judge(&caller, inbox, |id| own.contains(id).then_some(InboxRole::Agent));
+        let accesses = inboxes.iter().map(judge).collect::<Result<Vec<_>>>()?;
+        Ok(Queue::over(caller, &accesses))
     }
 
     pub async fn inquiries(

@@ -2,6 +2,7 @@
 
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, MessageId};
+use crate::domain::inbox::inquiry::WithoutMessage;
 use crate::domain::message::pin::{self, PinTarget};
 use crate::domain::message::reaction::{self, React};
 use crate::domain::message::revise::{self, Edit};
@@ -42,9 +43,9 @@ impl Service {
     pub async fn delete_message(&self, caller: &Caller, id: MessageId) -> Result<SeenMessage> {
         let mut write = self.writer.begin(scope_of(caller, id)).await?;
         let message = write.set.readable_message(caller, id)?;
-        let (last_undeleted, set) = (write.last_undeleted_from(id).await?, &mut write.set);
+        let (left, set) = (write.inquiry_without(id).await?, &mut write.set);
         let state = set.conversations.get_mut(id.conversation_id)?;
-        revise::delete(state, &set.people, caller, &message, last_undeleted, &mut set.effects)?;
+        revise::delete(state, &set.people, caller, &message, left, &mut set.effects)?;
         let tombstone = set.seen_message(caller, id)?;
         write.commit().await.map(|()| tombstone)
     }
@@ -87,12 +88,22 @@ impl Service {
 }
 
 impl Write {
-    /// What [`revise::delete`] needs to know of the messages from this one on. `None` outside an inquiry.
-    pub(in crate::service) async fn last_undeleted_from(&self, id: MessageId) -> Result<Option<i32>> {
-        let inquiry = self.set.conversations.0.get(&id.conversation_id).filter(|state| state.inquiry.is_some());
-        let Some(state) = inquiry else { return Ok(None) };
-        let last =
-            self.tx.last_undeleted(id.conversation_id, id.sequence..=state.conversation.last_sequence, 1).await?;
-        Ok(last.first().map(|last| last.sequence))
+    /// What [`revise::delete`] needs to know of the other messages. `None` outside an inquiry, and for one that a reply follows.
+    pub(in crate::service) async fn inquiry_without(&self, id: MessageId) -> Result<Option<WithoutMessage>> {
+        let inquiry = self.set.conversations.0.get(&id.conversation_id).and_then(|state| state.inquiry.as_ref());
+        let Some(inquiry) = inquiry.filter(|inquiry| inquiry.reply_sequence <= id.sequence) else { return Ok(None) };
+        let reply_sequence = match inquiry.reply_sequence {
+            same if same == id.sequence => self.tx.last_reply_before(id).await?.unwrap_or(0),
+            earlier => earlier,
+        };
+        Ok(Some(WithoutMessage {
+            was_last: self
+                .tx
+                .last_undeleted(id.conversation_id, id.sequence.saturating_add(1)..=i32::MAX, 1)
+                .await?
+                .is_empty(),
+            unanswered_since: self.tx.first_question_after(reply_sequence.max(inquiry.settled_sequence), id).await?,
+            reply_sequence,
+        }))
     }
 }

@@ -53,6 +53,7 @@ impl Write {
     /// Part of every commit, once its messages have been saved.
     pub(in crate::service) async fn save_notifications(&mut self) -> Result<()> {
         self.tx.end_notifications(&self.set.effects.ended_notifications).await?;
+        self.tx.settle_notifications(&self.set.effects.settled_notifications).await?;
         for id in BTreeSet::from_iter(self.set.effects.retracted.iter().map(|id| id.conversation_id)) {
             self.retract_notifications(id).await?;
         }

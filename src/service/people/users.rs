@@ -78,6 +78,13 @@ impl Service {
         self.writer.run(scope, |set| set.people.get_mut(user).map(|user| user.direct_policy = policy)).await
     }
 
+    /// `None` leaves it as it is.
+    pub async fn set_away(&self, caller: &Caller, away: Option<bool>) -> Result<()> {
+        let id = caller.require_user()?;
+        let change = |set: &mut WorkingSet| set.people.get_mut(id).map(|user| user.away = away.unwrap_or(user.away));
+        self.writer.run(Scope::of(caller).changing_users([id]), change).await
+    }
+
     pub async fn set_blocked(&self, caller: &Caller, other: &UserId, blocked: Switch) -> Result<()> {
         let user = caller.require_user()?;
         let unique_key = direct::unique_key(user, other);

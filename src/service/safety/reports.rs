@@ -59,11 +59,11 @@ impl Service {
         let scope = Scope::of(caller).conversation(report).conversations(message.map(|id| id.conversation_id));
         let mut write = self.writer.begin(scope.messages(message)).await?;
         let evidence = write.tx.evidence_of(from_ref(&report)).await?;
-        let last_undeleted = match message {
-            Some(id) => write.last_undeleted_from(id).await?,
+        let left = match message {
+            Some(id) => write.inquiry_without(id).await?,
             None => None,
         };
-        let access = request.carry_out(&mut write.set, caller, evidence, last_undeleted)?;
+        let access = request.carry_out(&mut write.set, caller, evidence, left)?;
         write.commit().await.map(|()| access)
     }
 

@@ -9,16 +9,17 @@ use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
 use crate::domain::event::{ChangeReason, Event};
 use crate::domain::ids::{ConversationId, UserId};
-use crate::domain::inbox::handling;
+use crate::domain::inbox::{handling, timers};
 use crate::domain::job::Job;
 use crate::domain::notify::outbox::Delivery;
 use crate::domain::notify::planning;
+use crate::domain::notify::webhook::WebhookEvent;
 use crate::domain::people::People;
 use crate::domain::time::Timestamp;
 use crate::domain::write::effects::Effects;
 use crate::domain::write::locks::Lock;
 use crate::domain::write::scope::Scope;
-use crate::domain::write::working_set::WorkingSet;
+use crate::domain::write::working_set::{Conversations, WorkingSet};
 use crate::store::Tx;
 
 /// Past this many conversations changed at once, everyone concerned gets one RESYNC in place of an event for each.
@@ -34,9 +35,11 @@ impl Write {
         // First, since it may have to take locks.
         self.count_file_uses().await?;
         self.require_locks()?;
-        // These two, and `save_notifications`, stand in their features' folders.
+        // These three, and `save_notifications`, stand in their features' folders.
+        self.assign_automatically().await?;
         let affected = [self.save_users().await?, self.save_inboxes().await?].concat();
         self.reconcile(affected).await?;
+        self.follow_timers();
         self.save_messages().await?;
         // Before the conversations, whose read positions may already have passed the new notifications.
         self.save_notifications().await?;
@@ -53,7 +56,7 @@ impl Write {
             new_ids: _,
             earlier_messages: _,
         } = set;
-        let deliveries = plan_deliveries(&tx, &effects, &people).await?;
+        let deliveries = plan_deliveries(&tx, &effects, &conversations, &people).await?;
         let Effects {
             now,
             events,
@@ -66,6 +69,9 @@ impl Write {
             file_uses: _,
             retracted: _,
             ended_notifications: _,
+            settled_notifications: _,
+            new_entries: _,
+            to_assign: _,
             viewed_by_staff: _,
         } = effects;
         turn.last_instant = now;
@@ -87,7 +93,7 @@ impl Write {
             if !deliveries.is_empty() {
                 wakers.outbox.notify_one();
             }
-            if !jobs.is_empty() {
+            if jobs.values().any(|at| *at <= now) {
                 wakers.jobs.notify_one();
             }
             Ok(())
@@ -146,6 +152,15 @@ impl Write {
         Ok(())
     }
 
+    fn follow_timers(&mut self) {
+        let WorkingSet { conversations, effects, .. } = &mut self.set;
+        for (before, after) in conversations.0.changes() {
+            if let Some(inquiry) = &after.inquiry {
+                timers::follow(before.and_then(|before| before.inquiry.as_ref()), inquiry, effects);
+            }
+        }
+    }
+
     async fn save_messages(&self) -> Result<()> {
         let WorkingSet { conversations, effects, .. } = &self.set;
         let last_stored = |id| conversations.0.as_loaded(&id).map_or(0, |state| state.conversation.last_sequence);
@@ -173,11 +188,16 @@ impl Write {
     }
 }
 
-/// The webhook calls and pushes that the write's events call for.
-async fn plan_deliveries(tx: &Tx, effects: &Effects, people: &People) -> Result<Vec<Delivery>> {
+/// The webhook calls and pushes that the write's events and log entries call for.
+async fn plan_deliveries(
+    tx: &Tx,
+    effects: &Effects,
+    conversations: &Conversations,
+    people: &People,
+) -> Result<Vec<Delivery>> {
     let events =
         effects.events.iter().filter_map(Event::of_conversation).filter(|event| event.reason != ChangeReason::Read);
-    if events.clone().next().is_none() {
+    if events.clone().next().is_none() && effects.new_entries.is_empty() {
         return Ok(Vec::new());
     }
     let mut notified: Vec<UserId> = effects.notifications.keys().map(|(user, ..)| user.clone()).collect();
@@ -186,7 +206,12 @@ async fn plan_deliveries(tx: &Tx, effects: &Effects, people: &People) -> Result<
     if webhooks.is_empty() && devices.is_empty() {
         return Ok(Vec::new());
     }
-    let planned: Vec<_> = events.flat_map(|event| planning::plan(event, &webhooks, &devices, people)).collect();
+    let is_heard = webhooks.iter().any(|webhook| webhook.events.contains(&WebhookEvent::InquiryUpdated));
+    let entries = effects.new_entries.iter().filter(|_| is_heard);
+    let entries = entries.map(|entry| Ok(planning::event_for(entry, conversations.get(entry.id.conversation_id)?)));
+    let entries = entries.collect::<Result<Vec<_>>>()?;
+    let planned: Vec<_> =
+        events.chain(&entries).flat_map(|event| planning::plan(event, &webhooks, &devices, people)).collect();
     let ids = tx.reserve_ids(planned.len(), effects.now()).await?;
     Ok(ids.zip(planned).map(|(id, delivery)| Delivery { id, ..delivery }).collect())
 }

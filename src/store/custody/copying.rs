@@ -67,8 +67,9 @@ macro_rules! tables {
 fn all_tables() -> Vec<Table> {
     tables!(
         account block broadcast broadcast_opt_out broadcast_recipient change_log conversation device erasure evidence head imported
-        inbox inbox_block inbox_member inbox_tally inquiry job log_entry message notification opening outbox participant roster
-        search_progress setting sticker sticker_choice sticker_set unindexed upload webhook
+        inbox inbox_block inbox_member inbox_tally inquiry job known_label log_entry message notification opening outbox
+        participant queue_mark roster saved_reply search_progress setting sticker sticker_choice sticker_set unindexed upload
+        webhook
     )
 }
 

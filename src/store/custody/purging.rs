@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dengon_entity::{
     broadcast, conversation, evidence, imported, inquiry, log_entry, message, notification, opening, participant,
-    sticker_choice,
+    queue_mark, sticker_choice,
 };
 use sea_orm::sea_query::{Expr, ExprTrait, Func};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
@@ -108,6 +108,7 @@ impl Tx {
         self.delete(notification::Entity, self.to_readers_of(state)).await?;
         self.delete(conversation::Entity, conversation::Column::Id.eq(id)).await?;
         self.delete(inquiry::Entity, inquiry::Column::ConversationId.eq(id)).await?;
+        self.delete(queue_mark::Entity, queue_mark::Column::ConversationId.eq(id)).await?;
         self.delete(participant::Entity, participant::Column::ConversationId.eq(id)).await?;
         self.delete(opening::Entity, opening::Column::ConversationId.eq(id)).await?;
         self.delete(evidence::Entity, evidence::Column::ReportId.eq(id)).await?;

@@ -199,7 +199,7 @@ impl Scratch {
         let declared = "line.sort = {conversation} AND line.within = '' AND line.name = value->>2 AND line.n > 0 AND value->>0 = {conversation}";
         // The second is an update, which as such would go through every line.
         let statements = [
-            format!("INSERT INTO changed SELECT n, name, value->>5 FROM json_each(?) CROSS JOIN line WHERE {declared} AND parties <> value->>5"),
+            format!("INSERT INTO changed SELECT n, name, value->>5 FROM json_each(?) CROSS JOIN line WHERE {declared} AND instr(value->>5, parties) = 0"),
             format!("INSERT INTO line (n, target) SELECT n, value->>4 FROM json_each(?) CROSS JOIN line WHERE {declared}
                 ON CONFLICT DO UPDATE SET target = excluded.target"),
             format!("INSERT INTO line (n, sort, within, name, kind, target, late)

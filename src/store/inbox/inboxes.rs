@@ -26,7 +26,7 @@ struct Member {
 
 record!(Member in inbox_member { inbox_id, user_id, role });
 record!(Inbox in inbox {
-    id, kind, name, avatar_url, metadata, intake, external_contact_url, supervisor_id, receives_reports,
+    id, kind, name, avatar_url, metadata, intake, external_contact_url, supervisor_id, receives_reports, settings,
 });
 
 /// Some inboxes and their supervisors, with their members.

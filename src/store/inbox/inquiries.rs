@@ -1,46 +1,29 @@
-//! Inquiries, the requests that opened them, and each inbox's count of them by status.
+//! Inquiries, and the requests that opened them.
 
-use std::collections::{BTreeMap, HashMap};
+use dengon_entity::{inbox, inquiry, opening};
+use sea_orm::sea_query::{Expr, ExprTrait, Query, UpdateStatement};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
-use dengon_entity::{inbox_tally, inquiry, opening};
-use sea_orm::sea_query::{Expr, ExprTrait, OnConflict};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
-
-use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
-use crate::domain::inbox::inquiry::{Inquiry, InquiryStatus, OpenInquiryRequest};
+use crate::domain::inbox::inquiry::{Inquiry, OpenInquiryRequest};
+use crate::domain::inbox::queue::Mark;
+use crate::domain::inbox::settings::TimeLimit;
 use crate::store::database::db::Db;
+use crate::store::database::deferred::Rows;
 use crate::store::database::tx::Tx;
 use crate::store::record::record;
-use crate::store::select::col;
+use crate::store::select::literal;
 
-struct StatusCount {
-    inbox_id: InboxId,
-    status: InquiryStatus,
-    total: i32,
-}
-
-record!(StatusCount in inbox_tally { inbox_id, status, total });
 record!(OpenInquiryRequest in opening { request_key, fingerprint, conversation_id, sequence });
 record!(Inquiry in inquiry {
     conversation_id, inbox_id, requester_id, subject, status, status_changed_at, active_at, escalated_to,
     requester_sequence, assignee_id, log_length, opened_at, first_reply_at, waited_since, report_category, reported_id,
-    expired_entries, expired_team_notes,
+    expired_entries, expired_team_notes, first_inbox_id, first_reply_by, reply_sequence, settled_sequence,
+    unanswered_since, quiet_since, snoozed_until, reply_due_at, overdue, solve_at, escalate_at, rated_at, workflow,
 });
 
-pub type StatusCounts = BTreeMap<InquiryStatus, i32>;
-
 impl Db {
-    pub async fn status_counts(&self, ids: &[InboxId]) -> Result<HashMap<InboxId, StatusCounts>> {
-        let theirs = inbox_tally::Entity::find().filter(self.among(inbox_tally::Column::InboxId, ids));
-        let mut counts: HashMap<InboxId, StatusCounts> = HashMap::new();
-        for count in self.records::<StatusCount>(theirs).await? {
-            counts.entry(count.inbox_id).or_default().insert(count.status, count.total);
-        }
-        Ok(counts)
-    }
-
     pub async fn escalated_from(&self, shop: &InboxId, team: &InboxId) -> Result<Vec<ConversationId>> {
         self.inquiries_where(inquiry::Column::EscalatedTo.eq(team).and(inquiry::Column::InboxId.eq(shop))).await
     }
@@ -59,40 +42,55 @@ impl Db {
 }
 
 impl Tx {
-    /// Saves inquiries, each given as it was and as it is, and moves the counts with them.
+    /// Saves inquiries, each given as it was and as it is, and moves their counts and marks with them.
     pub(in crate::store) async fn save_inquiries(&self, changes: &[(Option<&Inquiry>, &Inquiry)]) -> Result<()> {
         let before = changes.iter().filter_map(|(before, _)| Some(((*before)?, -1)));
         self.count_inquiries(Vec::from_iter(before.chain(changes.iter().map(|(_, after)| (*after, 1))))).await?;
+        self.save_marks(changes).await?;
         self.upsert(changes.iter().map(|(_, after)| *after).collect()).await
     }
 
-    /// Adds each inquiry to the counts of its queues, so many times.
-    pub(in crate::store) async fn count_inquiries(&self, changes: Vec<(&Inquiry, i32)>) -> Result<()> {
-        let mut deltas: BTreeMap<(&InboxId, InquiryStatus), i32> = BTreeMap::new();
-        for (inquiry, delta) in changes {
-            inquiry.queues().for_each(|inbox| *deltas.entry((inbox, inquiry.status)).or_default() += delta);
+    /// Ends the timers of a limit that this inbox has cleared. It needs a barrier.
+    pub async fn stop_timers(&self, inbox: &InboxId, limit: TimeLimit) -> Result<()> {
+        use inquiry::Column::{EscalateAt, InboxId, Overdue, ReplyDueAt, SolveAt};
+        let deadline = match limit {
+            TimeLimit::Reply => ReplyDueAt,
+            TimeLimit::Solve => SolveAt,
+            TimeLimit::Escalate => EscalateAt,
+        };
+        // A team's limit on escalating runs in its shops.
+        let shops =
+            inbox::Entity::find().select_only().column(inbox::Column::Id).filter(inbox::Column::SupervisorId.eq(inbox));
+        let theirs = match limit {
+            TimeLimit::Escalate => InboxId.in_subquery(shops.into_query()),
+            _ => InboxId.eq(inbox),
+        };
+        let mut stop = stopping(deadline, theirs.clone());
+        if limit == TimeLimit::Reply {
+            self.drop_marks(Mark::Overdue, theirs.and(ReplyDueAt.is_not_null())).await?;
+            stop.value(Overdue, literal(false));
         }
-        let counts: Vec<StatusCount> = deltas
-            .into_iter()
-            .filter(|(_, total)| *total != 0)
-            .map(|((inbox, status), total)| StatusCount { inbox_id: inbox.clone(), status, total })
-            .collect();
-        let total = inbox_tally::Column::Total;
-        let add = OnConflict::columns([inbox_tally::Column::InboxId, inbox_tally::Column::Status])
-            .value(total, col(total).add(Expr::col(("excluded", total))))
-            .to_owned();
-        self.insert_or(counts.iter().collect(), Some(add)).await
+        Ok(self.change(inquiry::Entity, Rows::MayOverlap, stop).await?)
+    }
+
+    /// For a shop that has left its team. It needs a barrier.
+    pub async fn stop_escalating(&self, shop: &InboxId) -> Result<()> {
+        let stop = stopping(inquiry::Column::EscalateAt, inquiry::Column::InboxId.eq(shop));
+        Ok(self.change(inquiry::Entity, Rows::MayOverlap, stop).await?)
     }
 
     pub async fn insert_open_requests(&self, requests: Vec<&OpenInquiryRequest>) -> Result<()> {
         self.insert(requests).await
     }
 
-    pub async fn delete_open_requests(&self, request_keys: &[Digest]) -> Result<()> {
-        opening::Entity::delete_many()
-            .filter(self.among(opening::Column::RequestKey, request_keys))
-            .exec(&self.db)
-            .await?;
+    pub async fn delete_open_requests(&self, inquiries: &[ConversationId]) -> Result<()> {
+        let theirs = self.among(opening::Column::ConversationId, inquiries);
+        opening::Entity::delete_many().filter(theirs).exec(&self.db).await?;
         Ok(())
     }
+}
+
+fn stopping(deadline: inquiry::Column, inquiries: Expr) -> UpdateStatement {
+    let running = inquiries.and(deadline.is_not_null());
+    Query::update().table(inquiry::Entity).value(deadline, Expr::val(None::<i64>)).and_where(running).take()
 }

@@ -1,25 +1,22 @@
-//! Inquiries' logs, and the figures of an inbox's report.
+//! Inquiries' logs.
 
-use dengon_entity::inquiry;
 use dengon_entity::log_entry::{Column, Entity};
-use sea_orm::sea_query::{Expr, ExprTrait};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
+use sea_orm::sea_query::ExprTrait;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
-use crate::domain::ids::{ConversationId, InboxId, UserId};
+use crate::domain::ids::{ConversationId, UserId};
 use crate::domain::inbox::inquiry::Inquiry;
 use crate::domain::inbox::log::{LogEntry, LogEntryId};
 use crate::domain::inbox::log_page::LogWindow;
-use crate::domain::time::Timestamp;
 use crate::store::database::db::Db;
 use crate::store::database::tx::Tx;
 use crate::store::record::record;
-use crate::store::select::{col, literal};
 
 record!(LogEntry in log_entry {
     conversation_id, position, kind, actor, actor_id, after_sequence, body, status, assignee_id, request_key, solved_in,
-    created_at, team_only_after, deleted_at,
+    created_at, team_only_after, deleted_at, label, until, inbox_id,
 });
 
 impl Db {
@@ -34,8 +31,8 @@ impl Db {
         Ok(entries)
     }
 
-    /// For each of an inquiry's team-only notes in order, the shared entry that it follows. One that has expired gets the
-    /// place of the note before it.
+    /// For each of an inquiry's team-only entries in order, the shared entry that it follows. One that has expired gets the
+    /// place of the one before it.
     pub async fn team_only_places(&self, inquiry: &Inquiry) -> Result<Vec<i32>> {
         let notes =
             Entity::find().filter(Column::ConversationId.eq(&inquiry.conversation_id).and(Column::Position.lt(0)));
@@ -59,30 +56,6 @@ impl Db {
 
     pub async fn entries_naming(&self, actor: &UserId, limit: u64) -> Result<Vec<LogEntry>> {
         self.records(Entity::find().filter(Column::ActorId.eq(actor)).limit(limit)).await
-    }
-
-    /// When each inquiry was opened, and when it was first answered.
-    pub async fn opened_since(&self, inbox: &InboxId, start: Timestamp) -> Result<Vec<(Timestamp, Option<Timestamp>)>> {
-        let opened = inquiry::Entity::find()
-            .filter(inquiry::Column::InboxId.eq(inbox))
-            .filter(inquiry::Column::OpenedAt.gte(&start));
-        Ok(opened
-            .select_only()
-            .columns([inquiry::Column::OpenedAt, inquiry::Column::FirstReplyAt])
-            .into_tuple()
-            .all(self)
-            .await?)
-    }
-
-    pub async fn solved_since(&self, inbox: &InboxId, start: Timestamp) -> Result<Vec<(Timestamp, ConversationId)>> {
-        // The log of a deleted inquiry stays a little longer than the inquiry.
-        let inquiry = inquiry::Entity::find().select_only().expr(literal(1));
-        let inquiry = inquiry.filter(col(inquiry::Column::ConversationId).eq(col(Column::ConversationId)));
-        let solved = Entity::find()
-            .filter(Column::SolvedIn.eq(inbox))
-            .filter(Column::CreatedAt.gte(&start))
-            .filter(Expr::exists(inquiry.into_query()));
-        Ok(solved.select_only().columns([Column::CreatedAt, Column::ConversationId]).into_tuple().all(self).await?)
     }
 }
 

@@ -3,5 +3,11 @@
 pub mod broadcasts;
 pub mod inboxes;
 pub mod inquiries;
+mod labels;
 pub mod log;
+mod marks;
 pub mod queue;
+mod report;
+pub mod runs;
+mod saved_replies;
+mod tallies;

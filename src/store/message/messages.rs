@@ -62,12 +62,9 @@ impl Db {
     }
 
     pub async fn last_personal_sequences(&self, ends: &[MessageId]) -> Result<Vec<i32>> {
-        // No text within the JSON can pass for one of its keys, since a quotation mark there is escaped.
-        let lacks = |key| Column::Extras.not_like(format!("%\"{key}\":%"));
-        let personal = Column::Extras.is_null().or(lacks("by_bot").and(lacks("broadcast_id")));
         let query = |end: &MessageId| {
             within(end.conversation_id, Column::Sequence, 1..=end.sequence)
-                .filter(Column::Sender.is_not_null().and(personal.clone()))
+                .filter(is_personal())
                 .select_only()
                 .column(Column::Sequence)
                 .order_by_desc(Column::Sequence)
@@ -76,6 +73,26 @@ impl Db {
         };
         let found = self.run_as_one_union(ends.iter().map(query).collect(), tuple::<(i32,)>).await?;
         Ok(found.iter().map(|last| last.first().map_or(0, |(sequence,)| *sequence)).collect())
+    }
+
+    /// The sequence of the last official reply by a person that comes before this message and is not deleted.
+    pub async fn last_reply_before(&self, id: MessageId) -> Result<Option<i32>> {
+        let replies = within(id.conversation_id, Column::Sequence, 1..=id.sequence - 1);
+        let replies = replies.filter(stands_under("inbox").and(is_personal())).order_by_desc(Column::Sequence);
+        Ok(replies.select_only().column(Column::Sequence).into_tuple().one(self).await?)
+    }
+
+    /// The time of the requester's first message after a sequence that is neither deleted nor the one `left_out`.
+    pub async fn first_question_after(&self, after: i32, left_out: MessageId) -> Result<Option<Timestamp>> {
+        let later = within(left_out.conversation_id, Column::Sequence, after + 1..=i32::MAX);
+        let questions = later.filter(stands_under("user").and(Column::Sequence.ne(left_out.sequence)));
+        Ok(questions
+            .order_by_asc(Column::Sequence)
+            .select_only()
+            .column(Column::CreatedAt)
+            .into_tuple()
+            .one(self)
+            .await?)
     }
 
     pub async fn changes(
@@ -99,6 +116,18 @@ impl Db {
         };
         self.run_as_one_union(positions.iter().map(query).collect(), tuple).await
     }
+}
+
+/// A person wrote it, and it is no broadcast.
+fn is_personal() -> Expr {
+    // No text within the JSON can pass for one of its keys, since a quotation mark there is escaped.
+    let lacks = |key| Column::Extras.not_like(format!("%\"{key}\":%"));
+    Column::Sender.is_not_null().and(Column::Extras.is_null().or(lacks("by_bot").and(lacks("broadcast_id"))))
+}
+
+/// It was sent under this sort of name, and counts for everyone: it is not deleted.
+fn stands_under(subject: &str) -> Expr {
+    Column::ActingAs.like(format!("{{\"subject\":{{\"{subject}\":%")).and(Column::Uncounted.is_null())
 }
 
 /// It selects no columns yet.

@@ -23,14 +23,15 @@ fn joined(tokens: &[Token], separator: &str) -> String {
 }
 
 impl Db {
-    /// The conversations that are in a scope only for now: a user's groups, and what is escalated to a team. Of the
-    /// groups, it returns no more than `limit`.
+    /// The conversations that are in a scope only for now: a user's groups, and what is escalated or has been transferred
+    /// to a team. Of the groups, it returns no more than `limit`.
     pub async fn conversations_now_in(&self, scope: &SearchScope, limit: Option<u64>) -> Result<Vec<ConversationId>> {
         match scope {
             SearchScope::Conversation(_) => Ok(Vec::new()),
             SearchScope::Inbox(team) => {
-                self.inquiries_where(inquiry::Column::EscalatedTo.eq(team).and(inquiry::Column::ActiveAt.is_not_null()))
-                    .await
+                use inquiry::Column::{ActiveAt, EscalatedTo, FirstInboxId, InboxId};
+                let transferred = InboxId.eq(team).and(FirstInboxId.is_not_null());
+                self.inquiries_where(EscalatedTo.eq(team).or(transferred).and(ActiveAt.is_not_null())).await
             }
             SearchScope::Member(user) => {
                 let groups = participant::Entity::find()

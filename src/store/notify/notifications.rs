@@ -22,6 +22,9 @@ use notification::Column::{ConversationId, CreatedAt, Kind, Read, Sequence, User
 
 record!(Notification in notification { user_id, conversation_id, kind, inbox_id, sequence, read, created_at });
 
+/// Of notifications without a message.
+type Topics = BTreeSet<(ids::ConversationId, NotificationKind)>;
+
 impl Db {
     /// Newest first. The index holds the read and the unread apart, so a page merges the first few of each.
     pub async fn notifications(
@@ -74,13 +77,28 @@ impl Tx {
     }
 
     /// Removes everyone's notifications of these assignments and escalations.
-    pub async fn end_notifications(&self, ended: &BTreeSet<(ids::ConversationId, NotificationKind)>) -> Result<()> {
-        for kind in BTreeSet::from_iter(ended.iter().map(|(_, kind)| kind)) {
-            let inquiries = ended.iter().filter(|(_, other)| other == kind).map(|(inquiry, _)| inquiry);
-            let about = self.among(ConversationId, inquiries).and(col(Sequence).is_null());
-            self.delete(notification::Entity, about.and(Kind.eq(kind))).await?;
+    pub async fn end_notifications(&self, ended: &Topics) -> Result<()> {
+        for about in self.about(ended) {
+            self.delete(notification::Entity, about).await?;
         }
         Ok(())
+    }
+
+    /// Marks everyone's notifications of what has been dealt with.
+    pub async fn settle_notifications(&self, settled: &Topics) -> Result<()> {
+        for about in self.about(settled) {
+            self.change(notification::Entity, Rows::MayOverlap, mark_read().and_where(about).take()).await?;
+        }
+        Ok(())
+    }
+
+    /// A condition for each kind.
+    fn about(&self, topics: &Topics) -> Vec<Expr> {
+        let of_kind = |kind: &NotificationKind| {
+            let inquiries = topics.iter().filter(|(_, other)| other == kind).map(|(inquiry, _)| inquiry);
+            self.among(ConversationId, inquiries).and(col(Sequence).is_null()).and(Kind.eq(kind))
+        };
+        BTreeSet::from_iter(topics.iter().map(|(_, kind)| kind)).into_iter().map(of_kind).collect()
     }
 
     /// Marks each user's notifications without a message in one inquiry. Returns the users who had any unread.

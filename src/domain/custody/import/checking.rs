@@ -11,7 +11,7 @@ use crate::domain::custody::spelling::{Id, TOO_LATE, Time};
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{BroadcastId, StickerId, StickerSetId};
 use crate::domain::inbox::log::LogEntryKind;
-use crate::domain::inbox::{Inbox, InboxKind, InboxUpdate, IntakeMode, Staff, managing};
+use crate::domain::inbox::{Inbox, InboxKind, InboxUpdate, IntakeMode, Staff, label, managing};
 use crate::domain::limits;
 use crate::domain::message::card::{Card, CardButton};
 use crate::domain::message::sticker::{Sticker, StickerSet};
@@ -28,7 +28,7 @@ impl Line {
             Self::Block(line) if line.user_id == line.blocked_id => {
                 Err(Error::invalid("blockedId", "be someone other than `userId`"))
             }
-            Self::Inbox(line) => line.inbox().map(drop),
+            Self::Inbox(line) => line.inbox().and(line.replies()).and(line.known_labels()).map(drop),
             Self::StickerSet(line) => line.set().check().and(line.set().require_unique(&[])),
             Self::Conversation(line) => line.check(),
             Self::Message(line) => line.check().and_then(|()| line.require_not_empty()),
@@ -87,6 +87,7 @@ impl UserLine {
         user.avatar_from_backend &= is(self.avatar_from_backend);
         user.direct_policy = self.direct_message_policy.map_or(user.direct_policy, |policy| policy.0);
         user.sessions_from = self.sessions_from.map(|time| time.0);
+        user.away = is(self.away);
         if let Some(given) = &self.suspension {
             text::optional("reason", given.reason.as_ref(), text::paragraph)?;
             let moderator = given.moderator_id.as_ref().zip(given.moderator_role);
@@ -118,6 +119,7 @@ impl InboxLine {
         }
         inbox
             .set_intake(self.intake.map_or(IntakeMode::OnSite, |intake| intake.0), self.external_contact_url.clone())?;
+        inbox.configure(&self.settings()?)?;
         let staff = each(&self.members).map(|member| (member.user_id.user(), member.role.0)).collect();
         managing::require_within_limit(&staff).map(|()| (inbox, staff))
     }
@@ -170,7 +172,7 @@ impl ConversationLine {
 
     /// The fields that it has, but that mean nothing to its kind.
     pub fn idle_fields(&self) -> impl Iterator<Item = &'static str> {
-        let fields: [(&str, bool, &[ConversationKind]); 12] = [
+        let fields: [(&str, bool, &[ConversationKind]); 15] = [
             ("memberIds", self.member_ids.is_some(), &[Direct, Arranged, Group]),
             ("subject", self.subject.is_some(), &[Arranged, Inquiry]),
             ("title", self.title.is_some(), &[Group]),
@@ -183,6 +185,9 @@ impl ConversationLine {
             ("status", self.status.is_some(), &[Inquiry]),
             ("assigneeId", self.assignee_id.is_some(), &[Inquiry]),
             ("abuseReport", self.abuse_report.is_some(), &[Inquiry]),
+            ("labels", self.labels.is_some(), &[Inquiry]),
+            ("snoozedUntil", self.snoozed_until.is_some(), &[Inquiry]),
+            ("rating", self.rating.is_some(), &[Inquiry]),
         ];
         fields.into_iter().filter(|(_, given, kinds)| *given && !kinds.contains(&self.kind.0)).map(|(name, ..)| name)
     }
@@ -234,7 +239,9 @@ impl ConversationLine {
             ("statusChangedAt", self.status_changed_at),
             ("openedAt", self.opened_at),
             ("firstReplyAt", self.first_reply_at),
+            ("ratedAt", self.rating.as_ref().map(|rating| rating.rated_at)),
         ])?;
+        self.workflow()?;
         limits::at_most("evidence", self.evidence().count(), limits::EVIDENCE)?;
         self.evidence().try_for_each(MessageLine::check)
     }
@@ -318,6 +325,12 @@ impl LogLine {
         self.kind.map_or(LogEntryKind::Note, |kind| kind.0)
     }
 
+    /// `None` for an entry that is about no label.
+    pub(super) fn label_name(&self) -> Result<Option<String>> {
+        let is_about_label = matches!(self.entry_kind(), LogEntryKind::Labelled | LogEntryKind::Unlabelled);
+        is_about_label.then(|| label::parse_name("label", self.label.as_deref().unwrap_or_default())).transpose()
+    }
+
     /// `None` for a deleted note, and for any other entry.
     pub(super) fn note_body(&self) -> Result<Option<String>> {
         if self.entry_kind() != LogEntryKind::Note || self.deleted_at.is_some() {
@@ -332,6 +345,9 @@ impl LogLine {
         if self.entry_kind() == LogEntryKind::StatusChanged && self.status.is_none() {
             return Err(Error::invalid("status", "be given when `kind` is STATUS_CHANGED"));
         }
-        self.sent_by.iter().try_for_each(SenderPart::check).and(self.note_body().map(drop))
+        if self.entry_kind() == LogEntryKind::Transferred && self.inbox_id.is_none() {
+            return Err(Error::invalid("inboxId", "be given when `kind` is TRANSFERRED"));
+        }
+        self.sent_by.iter().try_for_each(SenderPart::check).and(self.note_body()).and(self.label_name()).map(drop)
     }
 }

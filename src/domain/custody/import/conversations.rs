@@ -107,7 +107,10 @@ impl ConversationLine {
         state.conversation.metadata.take_if(|_| has_erased_party && !state.conversation.managed);
         match self.kind.0 {
             ConversationKind::Arranged => state.conversation.subject = subject,
-            ConversationKind::Inquiry => self.set_handling(&mut state, subject, piece, voices),
+            ConversationKind::Inquiry => {
+                self.set_handling(&mut state, subject, piece, voices);
+                self.set_workflow(state.inquiry.as_mut().ok_or_else(Error::internal)?, has_erased_party)?;
+            }
             ConversationKind::Group => drop(group::keep_an_owner(&mut state, voices.people, None)),
             ConversationKind::Direct => {}
         }
@@ -147,6 +150,18 @@ impl ConversationLine {
                 state
             }
         })
+    }
+
+    /// Its deadlines start with its next message or change of status here. Only a snooze goes on.
+    fn set_workflow(&self, inquiry: &mut Inquiry, requester_is_erased: bool) -> Result<()> {
+        (inquiry.workflow, inquiry.rated_at) =
+            (self.workflow()?, time(self.rating.as_ref().map(|rating| rating.rated_at)));
+        inquiry.snoozed_until = time(self.snoozed_until).filter(|_| inquiry.status != InquiryStatus::Solved);
+        inquiry.first_reply_by = inquiry.first_reply_at.and(self.first_reply_by_id.as_ref()).map(Id::user);
+        if requester_is_erased {
+            inquiry.forget_comment();
+        }
+        Ok(())
     }
 
     fn set_handling(&self, state: &mut ConversationState, subject: Option<String>, piece: &Piece, voices: Voices) {

@@ -10,6 +10,8 @@ use crate::domain::error::Result;
 use crate::domain::event::Event;
 use crate::domain::ids::{InboxId, UserId};
 use crate::domain::inbox::Inbox;
+use crate::domain::inbox::label::KnownLabel;
+use crate::domain::inbox::saved_reply::SavedReply;
 use crate::domain::job::Job;
 use crate::domain::message::sticker::StickerSet;
 use crate::domain::write::working_set::WorkingSet;
@@ -29,6 +31,8 @@ pub struct NewRows {
     pub opt_outs: Vec<(InboxId, UserId)>,
     pub sticker_sets: Vec<StickerSet>,
     pub imported: Vec<Imported>,
+    pub saved_replies: Vec<SavedReply>,
+    pub known_labels: Vec<KnownLabel>,
     pub summary: Summary,
 }
 
@@ -65,6 +69,8 @@ pub fn apply(set: &mut WorkingSet, lines: &[Line], mut stored: Existing) -> Resu
                 let receives_reports = inbox.receives_reports && !stored.has_moderation_inbox;
                 stored.has_moderation_inbox |= receives_reports;
                 set.inboxes.put(Inbox { receives_reports, ..inbox }, staff);
+                added.saved_replies.extend(line.replies()?);
+                added.known_labels.extend(line.known_labels()?);
             }
             Line::StickerSet(line) => {
                 stored.sticker_sets.push(line.set());

@@ -71,7 +71,7 @@ impl Import<'_> {
         let mut state = line.create(id, piece, self.voices)?;
         state.conversation.unique_key = piece.heading.unique_key(self.originals);
         if piece.heading.last_message.is_some_and(|(at, _)| at < self.cutoff) {
-            expiring::forget_subject(&mut state);
+            expiring::forget_subject_and_comment(&mut state);
         }
         let choices = BTreeMap::from_iter(
             each(&line.sticker_choices).map(|choice| (StickerSetId(choice.set_id.0.clone()), choice.enabled)),
@@ -201,16 +201,18 @@ impl Import<'_> {
             state.inbox().filter(|_| entry.status == Some(InquiryStatus::Solved)).map(|inbox| inbox.id.clone());
         entry.assignee_id = line.assignee_id.as_ref().filter(|_| kind == LogEntryKind::Assigned).map(Id::user);
         entry.deleted_at = line.deleted_at.filter(|_| kind == LogEntryKind::Note).map(|at| at.0);
+        (entry.label, entry.inbox_id) = (line.label_name()?, entry.inbox_id.and(line.inbox_id.as_ref()).map(Id::inbox));
+        entry.until = line.until.filter(|_| kind == LogEntryKind::Snoozed).map(|until| until.0);
         if at < state.conversation.last_activity_at {
             entry.after_sequence =
                 self.earlier.preceding.get(&(id, at)).copied().unwrap_or(state.conversation.first_sequence - 1);
         }
-        if is(line.team_only) && kind == LogEntryKind::Note {
+        if is(line.team_only) && (kind == LogEntryKind::Note || entry.label.is_some()) {
             let count = self.earlier.team_only_notes.entry(id).or_default();
+            entry.make_team_only(*count);
             *count += 1;
-            (entry.position, entry.team_only_after) = (-*count, Some(entry.position - 1));
         }
-        logging::append(state, entry, self.effects);
+        logging::store(state, entry, self.effects);
         self.added.summary.add(if kind == LogEntryKind::Note { Counted::Notes } else { Counted::Others }, 1);
         Ok(())
     }
@@ -251,15 +253,24 @@ impl Import<'_> {
 
 /// The queue and the report follow an imported message, but the status is the file's or the server's own.
 fn follow(inquiry: &mut Inquiry, message: &Message) {
-    let Inquiry { status, status_changed_at, waited_since, first_reply_at, .. } = *inquiry;
+    let Inquiry { status, status_changed_at, waited_since, first_reply_at, reply_sequence, unanswered_since, .. } =
+        *inquiry;
     inquiry.receive(message, None);
     (inquiry.status, inquiry.status_changed_at, inquiry.waited_since) = (status, status_changed_at, waited_since);
     // The old system may not have kept who answered.
-    let is_anonymous_reply = matches!(message.acting_as.subject, Subject::Inbox(_)) && message.sender.user().is_none();
-    if is_anonymous_reply && message.extras.broadcast_id.is_none() && inquiry.opened_at.is_some() {
-        inquiry.first_reply_at.get_or_insert(message.created_at);
+    if message.acting_as.subject.inbox_id().is_some() && message.sender.user().is_none() && message.uncounted.is_none()
+    {
+        inquiry.count_as_reply(message);
     }
     if message.is_deleted() || inquiry.first_reply_at < inquiry.opened_at {
         inquiry.first_reply_at = first_reply_at;
+        inquiry.first_reply_by.take_if(|_| first_reply_at.is_none());
+    }
+    if message.is_deleted() {
+        (inquiry.reply_sequence, inquiry.unanswered_since) = (reply_sequence, unanswered_since);
+    }
+    // Otherwise an old "thank you" would have the next question escalated at once.
+    if status == InquiryStatus::Solved {
+        inquiry.settle();
     }
 }

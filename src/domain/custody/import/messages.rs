@@ -87,6 +87,8 @@ impl MessageLine {
         );
         let is_erased = voices.is_erased(&acting_as.subject);
         let by_bot = sender.user_id().is_some_and(|user| voices.people.is_bot(user));
+        let is_closed_message =
+            is(self.closed_message) && acting_as.subject.inbox_id().is_some() && self.sender_id.is_none();
         let mut message = Message {
             conversation_id: id.conversation_id,
             sequence: id.sequence,
@@ -100,7 +102,7 @@ impl MessageLine {
             extras: Extras { broadcast_id, by_bot, silent: true, search_rank: Some(search_rank), ..Extras::default() },
             quoted_sequence: None,
             quote: None,
-            uncounted: broadcast_id.map(|_| UnreadExemption::Broadcast),
+            uncounted: (broadcast_id.is_some() || is_closed_message).then_some(UnreadExemption::ForStaff),
             metadata: None,
             created_at: self.created_at.0,
         };

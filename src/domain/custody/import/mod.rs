@@ -10,3 +10,4 @@ pub mod messages;
 pub mod outline;
 pub mod positions;
 pub mod voices;
+mod workflow;

@@ -12,6 +12,7 @@ use crate::domain::custody::format::{ConversationLine, Line, MessageLine, each};
 use crate::domain::custody::imported;
 use crate::domain::custody::parsing;
 use crate::domain::custody::spelling::Id;
+use crate::domain::ids::InboxId;
 use crate::domain::inbox::InboxKind;
 use crate::domain::inbox::inquiry::Inquiry;
 use crate::domain::time::Timestamp;
@@ -130,12 +131,15 @@ impl Outline {
 }
 
 /// The kind of a conversation and whom it is between, as far as that can never change. A ref that has been imported must not
-/// come back with others, or its messages would be shown to the wrong people.
+/// come back with others, or its messages would be shown to the wrong people. A transferred inquiry has two forms.
 pub fn parties(conversation: &Conversation, inquiry: Option<&Inquiry>) -> String {
     let pair = conversation.creator.user_id().zip(conversation.peer_id.as_ref());
     let pair = pair.map(|(one, other)| [&*one.min(other).0, &*one.max(other).0]);
-    let names = pair.or(inquiry.map(|inquiry| [&*inquiry.inbox_id.0, &*inquiry.requester_id.0]));
-    describe_parties(conversation.kind, names.iter().flatten().copied())
+    let Some(Inquiry { inbox_id, first_inbox_id, requester_id, .. }) = inquiry else {
+        return describe_parties(conversation.kind, pair.into_iter().flatten());
+    };
+    let with = |inbox: &InboxId| describe_parties(conversation.kind, [&*inbox.0, &*requester_id.0].into_iter());
+    Vec::from_iter(first_inbox_id.iter().chain([inbox_id]).map(with)).join(", now ")
 }
 
 fn describe_parties<'a>(kind: ConversationKind, names: impl Iterator<Item = &'a str>) -> String {
@@ -225,6 +229,9 @@ pub fn references(line: &Line) -> Vec<Reference> {
                 all.users("requesterId", &line.requester_id);
                 all.users("assigneeId", &line.assignee_id);
                 all.users("abuseReport", line.abuse_report.iter().flat_map(|report| &report.user_id));
+                all.users("firstReplyById", &line.first_reply_by_id);
+                all.users("snoozedById", &line.snoozed_by_id);
+                all.users("ratedAgentId", &line.rated_agent_id);
             }
             for piece in line.evidence() {
                 all.named_in(piece);
@@ -238,6 +245,7 @@ pub fn references(line: &Line) -> Vec<Reference> {
             all.conversation("conversation", &line.conversation, Some(ConversationKind::Inquiry));
             all.users("senderId", &line.sender_id);
             all.users("assigneeId", &line.assignee_id);
+            all.inboxes("inboxId", &line.inbox_id);
         }
         Line::Read(line) => {
             all.conversation("conversation", &line.conversation, None);

@@ -1,0 +1,95 @@
+//! Saved replies.
+
+use async_graphql::{Context, ID, InputObject, Object};
+
+use super::inboxes::Inbox;
+use crate::domain::error::Result;
+use crate::domain::ids::InboxId;
+use crate::domain::inbox::saved_reply;
+use crate::graphql::context::{service_and_caller, session};
+use crate::graphql::guards::{Callers, IsInquiryStaff, Nullable, Write, guarded};
+use crate::graphql::payload::payloads;
+
+pub struct SavedReply(pub saved_reply::SavedReply);
+
+/// It has no `id`, so that client caches keep a filled-in copy apart from the original.
+#[Object]
+impl SavedReply {
+    async fn inbox_id(&self) -> ID {
+        ID::from(&self.0.inbox_id)
+    }
+
+    async fn title(&self) -> &str {
+        &self.0.title
+    }
+
+    #[graphql(tag = "points=100")]
+    async fn body(&self) -> &str {
+        &self.0.body
+    }
+}
+
+#[derive(Default)]
+pub struct SavedReplyQuery;
+
+#[Object]
+impl SavedReplyQuery {
+    /// For staff: the saved replies of the inboxes as which the viewer may write here, by title, with `{{requester}}`,
+    /// `{{inbox}}`, `{{subject}}` and `{{key}}` filled in, once. A value that is missing becomes nothing.
+    // It has at most 400, but no `most`, since filling one in can double its length.
+    #[graphql(tag = "items=100")]
+    async fn saved_replies(&self, ctx: &Context<'_>, conversation_id: ID) -> Nullable<Vec<SavedReply>> {
+        guarded(ctx, IsInquiryStaff(&conversation_id), async {
+            let session = session(ctx)?;
+            let replies = session.service().saved_replies_for(&session.access(&conversation_id).await?).await?;
+            Ok(replies.into_iter().map(SavedReply).collect())
+        })
+        .await
+    }
+}
+
+#[derive(InputObject)]
+struct UpsertSavedReplyInput {
+    inbox_id: ID,
+    /// Unique in the inbox.
+    title: String,
+    /// Any other name in double braces is BAD_USER_INPUT. None gives a member of staff's name.
+    body: String,
+}
+
+#[derive(InputObject)]
+struct DeleteSavedReplyInput {
+    inbox_id: ID,
+    title: String,
+}
+
+payloads!(UpsertSavedReplyPayload, DeleteSavedReplyPayload => inbox: Inbox);
+
+#[derive(Default)]
+pub struct SavedReplyMutation;
+
+#[Object]
+impl SavedReplyMutation {
+    /// For the inbox's own members and the backend. At most 200 an inbox.
+    #[graphql(guard = "Write(Callers::Any)")]
+    async fn upsert_saved_reply(
+        &self,
+        ctx: &Context<'_>,
+        input: UpsertSavedReplyInput,
+    ) -> Result<UpsertSavedReplyPayload> {
+        let ((service, caller), id) = (service_and_caller(ctx)?, InboxId::parse("inboxId", &input.inbox_id)?);
+        let reply = saved_reply::SavedReply::new(id, &input.title, &input.body)?;
+        Ok(UpsertSavedReplyPayload { inbox: service.upsert_saved_reply(caller, reply).await?.into() })
+    }
+
+    /// For the inbox's own members and the backend.
+    #[graphql(guard = "Write(Callers::Any)")]
+    async fn delete_saved_reply(
+        &self,
+        ctx: &Context<'_>,
+        input: DeleteSavedReplyInput,
+    ) -> Result<DeleteSavedReplyPayload> {
+        let ((service, caller), id) = (service_and_caller(ctx)?, InboxId::parse("inboxId", &input.inbox_id)?);
+        Ok(DeleteSavedReplyPayload { inbox: service.delete_saved_reply(caller, &id, &input.title).await?.into() })
+    }
+}
