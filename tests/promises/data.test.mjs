@@ -34,6 +34,20 @@ async function assertManaged(server) {
   assert.deepEqual(await find("alice", "order-1"), { created: false, conversation: { managed: false } });
 }
 
+/** 0.1.0 kept no note of who had answered an inquiry, so the upgrade has to find that in its messages. */
+async function assertCanBeRated(server, conversationId) {
+  const [alice, backend] = [server.user("alice"), server.backend()];
+  await backend.graphql(mutation("configureInbox"), { input: { inboxId: "shop", asksForRating: true } });
+  const { conversation } = await alice.graphql(`{ conversation(id: "${conversationId}") {
+    inquiry { status viewerCanRate rating { score } } } }`);
+  assert.deepEqual(conversation.inquiry, { status: "SOLVED", viewerCanRate: true, rating: null });
+
+  await alice.graphql(mutation("rateInquiry"), { input: { conversationId, score: 5 } });
+  const { inboxReport } = await backend.graphql(`{ inboxReport(inboxId: "shop", days: 2) {
+    agents { user { id } ratingCount averageRating } } }`);
+  assert.deepEqual(inboxReport.agents, [{ user: { id: "agent" }, ratingCount: 1, averageRating: 5 }]);
+}
+
 /** Puts what a release stored where a prepared server will look for it. */
 function restore({ settings }, folder) {
   const { DENGON_DATA_DIR: data, DENGON_DATABASE_URL: url } = settings;
@@ -54,6 +68,7 @@ async function assertCarriesOn(server, calls, folder) {
   for (const { user, query, result } of reads) assert.deepEqual(await as(server, user).graphql(query), result);
   for (const [url, bytes] of Object.entries(files)) assert.equal(await download(server, url), bytes);
   await assertManaged(server);
+  await assertCanBeRated(server, inquiry);
   const { conversations } = await server.user("alice").graphql("{ conversations { nodes { firstSequence } } }");
   assert.deepEqual(conversations.nodes, Array(3).fill({ firstSequence: 1 }));
 

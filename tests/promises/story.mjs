@@ -8,6 +8,66 @@ const GIF = Buffer.from("47494638396102000100800000ff00000000ff2c000000000200010
 
 export const as = (server, user) => (user ? server.user(user) : server.backend());
 
+const WEEKDAYS = ["SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY"];
+
+/** Hours that stay closed for the next few days, so that a test's questions get the closed message whenever it runs. */
+export const closedForNow = () => ({
+  timeZone: "Asia/Tokyo",
+  spans: [{ day: WEEKDAYS[(new Date().getUTCDay() + 5) % 7], opens: "22:00", closes: "2:30" }],
+  closedDates: ["2030-01-01"],
+});
+
+/** A support team's day. It leaves no timer that could fall due while the data is kept. */
+async function tellOfSupport(server, { run, send }) {
+  const users = ["guest", "clerk", "absent", "accountant"].map((id) => ({ id, name: `Sample ${id}` }));
+  await run(null, "upsertUsers", { users });
+  for (const [id, staff] of Object.entries({ front: ["absent", "clerk"], accounts: ["accountant"] })) {
+    const members = staff.map((userId) => ({ userId, role: "MANAGER" }));
+    await run(null, "upsertInbox", { id, kind: "TEAM", name: id, members });
+  }
+  await run("absent", "setPreferences", { away: true });
+  await run("clerk", "configureInbox", {
+    inboxId: "front",
+    hours: closedForNow(),
+    closedMessage: "ただいま営業時間外です",
+    solveAfterSeconds: 86_400,
+    escalateAfterSeconds: 3600,
+    autoAssign: true,
+    asksForRating: true,
+  });
+  await run("accountant", "configureInbox", { inboxId: "accounts", replyWithinSeconds: 1 });
+  await run("clerk", "upsertSavedReply", {
+    inboxId: "front",
+    title: "Hello",
+    body: "Hello {{requester}}, about {{key}}",
+  });
+  const ask = async (key) => {
+    const input = { inboxId: "front", clientMessageId: key, key, content: { body: `About my ${key}` } };
+    return (await run("guest", "openInquiry", input, "replayed conversation { id }")).conversation.id;
+  };
+  const until = "2999-01-01T00:00:00Z";
+
+  const rated = await ask("booking");
+  await send("clerk", rated, { body: "It is confirmed" });
+  await run("clerk", "setStatus", { conversationId: rated, status: "SOLVED" });
+  await run("guest", "rateInquiry", { conversationId: rated, score: 4, comment: "Quick and kind" });
+
+  const snoozed = await ask("luggage");
+  await run("clerk", "setLabel", { conversationId: snoozed, name: "Lost property", applied: true });
+  for (const applied of [true, false])
+    await run("clerk", "setLabel", { conversationId: snoozed, name: "至急", applied });
+  await run("clerk", "snooze", { conversationId: snoozed, until });
+
+  const transferred = await ask("invoice");
+  await run("clerk", "setLabel", { conversationId: transferred, name: "Refund", applied: true });
+  await run("clerk", "snooze", { conversationId: transferred, until });
+  await run("clerk", "transferInquiry", { conversationId: transferred, inboxId: "accounts" });
+  await eventually("the reply to be overdue", async () => {
+    const { notifications } = await server.user("accountant").graphql("{ notifications { nodes { kind } } }");
+    return notifications.nodes.some(({ kind }) => kind === "OVERDUE");
+  });
+}
+
 /** Returns the requests that are safe to repeat, each with its answer, and the webhook's secret. */
 export async function tell(server) {
   const retries = [];
@@ -77,6 +137,7 @@ export async function tell(server) {
     "MESSAGE_CHANGED",
     "INQUIRY_OPENED",
     "INQUIRY_STATUS_CHANGED",
+    "INQUIRY_UPDATED",
     "NOTIFICATION_CREATED",
   ];
   const { secret } = await run(null, "upsertWebhook", { id: "host", url: WEBHOOK_URL, events }, "secret");
@@ -132,6 +193,7 @@ export async function tell(server) {
       .id;
   await note("support", "The shop was slow", { teamOnly: true });
   await run("agent", "deleteNote", { entryId: await note("agent", "A note in the wrong place") });
+  await run("support", "setLabel", { conversationId, name: "Slow shop", applied: true, teamOnly: true });
   await run("alice", "markRead", { conversationId, sequence: 3 });
   await run("agent", "setStatus", { conversationId, status: "SOLVED" });
   await run(null, "ensureInquiry", { inboxId: "shop", requesterId: "bob", key: "order-2" });
@@ -149,6 +211,8 @@ export async function tell(server) {
   await send(null, chat, { body: "Closed" }, { silent: true });
   await run(null, "setFrozen", { conversationId: chat, frozen: true });
   await run(null, "setFrozen", { conversationId: group, frozen: true });
+
+  await tellOfSupport(server, { run, send });
 
   await run(null, "setModerationInbox", { inboxId: "team" });
   const approach = await open("stranger", "openDirect", { userId: "buyer" });
@@ -215,12 +279,33 @@ const MESSAGE = `{ id sequence revision body actingAs ${NAME} sender { userId na
 const CONVERSATION = `{ id kind key title avatarUrl metadata lastSequence revision lastReadSequence unreadCount notificationLevel createdAt
   lastActivityAt readReceipts { reader ${NAME} lastReadSequence readAt } members { nodes { user { id } role } }
   pin { message { id } pinnedBy ${NAME} pinnedAt } inquiry { status statusChangedAt subject escalated assignee { id } requester { id }
-  requesterBlocked } managed subject frozen sendRefusal }`;
-const LOG = `{ nodes { id kind actor { userId name role } afterSequence body status assignee { id } createdAt teamOnly deletedAt } }`;
+  requesterBlocked labels { name teamOnly } snoozedUntil replyDueAt rating { score comment ratedAt } viewerCanRate }
+  managed subject frozen sendRefusal }`;
+const LOG = `{ nodes { id kind actor { userId name role } afterSequence body status assignee { id } createdAt teamOnly deletedAt
+  label until inbox { id } } }`;
 const REPORT = `{ category user { id } reporterCount evidence { messageId actingAs ${NAME} sender { userId name role } body
   attachments { id name contentType size width height url thumbnailUrl } createdAt removed } }`;
 const INBOX = `{ kind name avatarUrl metadata intake externalContactUrl supervisor { id } viewerOptedOutOfBroadcasts
-  members { user { id } role } counts { waiting recognised solved unread } blockedUsers { nodes { id } } }`;
+  members { user { id } role away } counts { waiting recognised solved unread snoozed } blockedUsers { nodes { id } }
+  hours { timeZone spans { day opens closes } closedDates } labels savedReplies { title body }
+  settings { closedMessage replyWithinSeconds solveAfterSeconds escalateAfterSeconds autoAssign asksForRating } }`;
+
+async function readSupportBack(read) {
+  const filters = { labelled: 'label: "refund"', snoozed: "snoozed: true", overdue: "overdueOnly: true" };
+  const lists = Object.entries(filters).map(
+    ([name, filter]) => `${name}: inquiryInbox(filter: { ${filter} }) { nodes { id } }`,
+  );
+  for (const [user, inboxId] of Object.entries({ absent: "front", accountant: "accounts" })) {
+    const { inquiryInbox } = await read(
+      user,
+      `{ viewer { away } inbox(id: "${inboxId}") ${INBOX} inquiryInbox { nodes ${CONVERSATION} } ${lists.join(" ")}
+      notifications { nodes { id kind read createdAt } } }`,
+    );
+    for (const { id } of inquiryInbox.nodes) {
+      await read(user, `{ inquiryLog(conversationId: "${id}") ${LOG} savedReplies(conversationId: "${id}") { body } }`);
+    }
+  }
+}
 
 /** Reads it all back, as requests with their answers. Nothing selected here depends on the date. */
 export async function readBack(server, inquiry) {
@@ -229,14 +314,14 @@ export async function readBack(server, inquiry) {
     reads.push({ user, query: query.replace(/\s+/g, " "), result: await as(server, user).graphql(query) });
     return reads.at(-1).result;
   };
-  for (const user of ["alice", "bob", "manager", "support", "buyer", "stranger"]) {
+  for (const user of ["alice", "bob", "manager", "support", "buyer", "stranger", "guest"]) {
     const { conversations } = await read(
       user,
       `{ conversations { nodes ${CONVERSATION} } inquiryInbox { nodes ${CONVERSATION} } inbox(id: "shop") ${INBOX}
       viewer { directMessagePolicy blockedUsers { nodes { id } } unreadMessageCount unreadNotificationCount }
       notifications { nodes { id kind read createdAt message { id } } } searchMessages(query: "creme") { nodes { message { id } } } }`,
     );
-    for (const { id } of ["alice", "buyer"].includes(user) ? conversations.nodes : []) {
+    for (const { id } of ["alice", "buyer", "guest"].includes(user) ? conversations.nodes : []) {
       await read(
         user,
         `{ messages(conversationId: "${id}") { nodes ${MESSAGE} } stickerSets(conversationId: "${id}") { name stickers { id } } }`,
@@ -260,6 +345,8 @@ export async function readBack(server, inquiry) {
     `{ moderationInbox { id } inquiryInbox(inboxId: "team") { nodes { id inquiry { abuseReport ${REPORT} } } } }`,
   );
   for (const { id } of inquiryInbox.nodes) await read("support", `{ inquiryLog(conversationId: "${id}") ${LOG} }`);
+  await read("support", `{ conversation(id: "${inquiry}") ${CONVERSATION} }`);
+  await readSupportBack(read);
   const files = {};
   for (const url of new Set(JSON.stringify(reads).match(/\/attachments\/[^"]+/g)))
     files[url] = await download(server, url);
