@@ -25,7 +25,7 @@ const FEATURES = {
   "a time to the first reply": (one) => one.medianFirstReplySeconds > 0,
   "a change of status": entry("STATUS_CHANGED"),
   "a note": (one) => entry("NOTE")(one) && one.body && !one.teamOnly,
-  "a team's note": (one) => one.teamOnly,
+  "a team's note": (one) => entry("NOTE")(one) && one.teamOnly,
   "a deleted note": (one) => entry("NOTE")(one) && one.deletedAt,
   "a quote of words since edited": ({ messages }) =>
     within(messages, ({ replyTo }) =>
@@ -64,6 +64,35 @@ const FEATURES = {
   "a conversation that is partly read": (one) => one.lastReadSequence > 0 && one.unreadCount > 0,
   "a receipt": (one) => one.readAt,
   "a search that finds": (one) => one.folded?.nodes.length,
+  "opening hours": (one) => one.hours?.closedDates.length && one.opensAt,
+  "a reply target": (one) => one.replyWithinSeconds,
+  "every other setting": (one) =>
+    one.closedMessage && one.solveAfterSeconds && one.escalateAfterSeconds && one.autoAssign && one.asksForRating,
+  "a closed message that staff do not count as unread": ({ conversation, messages }) =>
+    conversation?.inquiry?.labels &&
+    conversation.lastReadSequence === 0 &&
+    conversation.unreadCount === conversation.lastSequence - 1 &&
+    within(messages, ({ automated, sender, actingAs }) => automated && !sender && actingAs.type === "INBOX"),
+  "a saved reply": (one) => one.savedReplies?.length,
+  "a saved reply that is filled in": (one) => one.filledIn?.length,
+  "a label": (one) => one.labels?.some(({ teamOnly }) => teamOnly === false),
+  "a team's label": (one) => one.labels?.some(({ teamOnly }) => teamOnly),
+  "a suggested label": (one) => one.settings && one.labels.length,
+  "a filter by label that finds": (one) => one.labelled?.nodes.length,
+  "a snooze": (one) => one.snoozedUntil,
+  "a count of the snoozed": (one) => one.counts?.snoozed,
+  "a reply that is due": (one) => one.replyDueAt,
+  "an overdue inquiry": (one) => one.overdue?.nodes.length,
+  "a rating": (one) => one.rating?.comment && one.viewerCanRate,
+  "an agent's figures": (one) => one.firstReplyCount && one.solvedCount && one.ratingCount,
+  "someone who is away": (one) => one.away,
+  "an entry for a label": (one) => entry("LABELLED")(one) && one.label,
+  "an entry for a team's label": (one) => entry("LABELLED")(one) && one.teamOnly,
+  "an entry for a label's removal": entry("UNLABELLED"),
+  "an entry for a snooze": (one) => entry("SNOOZED")(one) && one.until,
+  "an entry for a snooze's end": entry("SNOOZE_ENDED"),
+  "an entry for a rating": entry("RATED"),
+  "a transfer": (one) => entry("TRANSFERRED")(one) && one.inbox,
 };
 
 export function missingFeatures(views) {

@@ -1,8 +1,6 @@
 // A seeded world looks the same to everyone after an export and an import, and after a copy.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { standIn } from "../promises/endpoints.mjs";
 import { tell } from "../promises/story.mjs";
@@ -15,11 +13,12 @@ import {
   copyInto,
   DAY,
   erased,
+  exported,
+  linesIn,
   nowInSeconds,
   prepared,
   restart,
   rowsIn,
-  scratchFolder,
 } from "./stage.mjs";
 import { exportable, objectsIn, views } from "./views.mjs";
 import { World } from "./world.mjs";
@@ -35,20 +34,14 @@ async function build(node, seed) {
   await world.chapter();
   await node.mutate(null, "revokeSessions", { userId: "mori" });
   await restart(node, LATER);
+  const runOut = `inquiry WHERE snoozed_until < ${(Date.now() + 2 * DAY * 1000) * 1000}`;
+  await until("the short snoozes to end", () => rowsIn(node, runOut) === 0);
   await world.chapter();
   await world.end();
   assert.deepEqual([...world.untaken], []);
   // Chance may undo any feature, so the story that has each of them comes last, among people of its own.
   return (await tell(node.server)).retries;
 }
-
-async function exported(t, node) {
-  const folder = scratchFolder(t);
-  await command(node, "export", folder);
-  return folder;
-}
-
-const linesIn = (folder) => readFileSync(join(folder, "dengon.jsonl"), "utf8").trim().split("\n").map(JSON.parse);
 
 async function imported(t, from) {
   const [folder, to] = [await exported(t, from), prepared(t, LATER)];
@@ -71,6 +64,9 @@ async function carryOn(node, { backend }) {
   }
   await node.send("alice", await node.direct("alice", "bob"), "Still here");
   await node.openInquiry("alice", "shop", "One more thing", { key: "order-1" });
+  // It has had its closed message already.
+  await node.openInquiry("guest", "front", "Any news?", { key: "luggage" });
+  await node.mutate(null, "ensureInquiry", { inboxId: "accounts", requesterId: "guest", key: "invoice" });
   await node.report("bob", { userId: "stranger" }, "More adverts");
   await node.mutate(null, "arrangeChat", { userIds: ["bob", "buyer"], key: "listing-1" });
   await node.mutate(null, "createGroup", { key: "club", title: "Another", memberIds: [] });
@@ -93,7 +89,9 @@ for (const seed of SEEDS.slice(0, Number(process.env.DENGON_TEST_SEEDS ?? 1))) {
 
     const { folder, to } = await imported(t, origin);
     await t.test("is the same once exported and imported", async () => {
-      assertAlike(exportable(await views(to)), exportable(seen));
+      const arrived = await views(to);
+      assertAlike(exportable(arrived), exportable(seen));
+      assert.ok(![...objectsIn(arrived)].some(({ replyDueAt }) => replyDueAt), "the import has started a reply target");
     });
 
     // An export is a quicker look than the views, which the next two tests take of both servers.

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -46,6 +46,16 @@ export function scratchFolder(t) {
 /** Rejects unless the command succeeds. The promise has the process as `child`. */
 export const command = ({ server }, ...words) =>
   promisify(execFile)(BINARY, words, { env: server.settings, timeout: 120_000 });
+
+/** Resolves to the export's folder. */
+export async function exported(t, node, ...options) {
+  const folder = scratchFolder(t);
+  await command(node, "export", folder, ...options);
+  return folder;
+}
+
+export const linesIn = (folder) =>
+  readFileSync(join(folder, "dengon.jsonl"), "utf8").trim().split("\n").map(JSON.parse);
 
 const filesFolder = ({ server }) => join(server.settings.DENGON_DATA_DIR, "files");
 

@@ -23,11 +23,15 @@ const CONVERSATION = `{ id kind key title avatarUrl metadata managed subject fro
   lastMessage { id } lastReadSequence unreadCount readReceipts ${RECEIPT} members { nodes { user { id } role } }
   sendableIdentities ${NAME} sendRefusal pin { message { id } pinnedBy ${NAME} pinnedAt } notificationLevel createdAt
   lastActivityAt inquiry { status statusChangedAt subject inbox { id } requester { id } requesterReceipt ${RECEIPT}
-    assignee { id } escalated abuseReport ${REPORT} requesterBlocked lastPersonalMessage { id } } }`;
-const ENTRY = `{ entryId: id kind actor ${SENDER} afterSequence body status assignee { id } createdAt teamOnly deletedAt }`;
+    assignee { id } escalated abuseReport ${REPORT} requesterBlocked lastPersonalMessage { id }
+    labels { name teamOnly } snoozedUntil replyDueAt rating { score comment ratedAt } viewerCanRate } }`;
+const ENTRY = `{ entryId: id kind actor ${SENDER} afterSequence body status assignee { id } createdAt teamOnly deletedAt
+  label until inbox { id } }`;
 const INBOX = `{ id kind name avatarUrl metadata viewerOptedOutOfBroadcasts intake externalContactUrl supervisor { id }
-  viewerRole members { user { id } role assignable } counts { waiting recognised solved unread }
-  blockedUsers { nodes { id } } shops { nodes { id } } }`;
+  viewerRole members { user { id } role assignable away } counts { waiting recognised solved unread snoozed }
+  blockedUsers { nodes { id } } shops { nodes { id } } labels savedReplies { title body }
+  hours { timeZone spans { day opens closes } closedDates } opensAt(at: "2029-12-30T00:00:00Z")
+  settings { closedMessage replyWithinSeconds solveAfterSeconds escalateAfterSeconds autoAssign asksForRating } }`;
 const IDS = page("{ id }");
 const HITS = page("{ message { id } }");
 
@@ -35,19 +39,25 @@ const BACKEND = `{ users(first: 100) ${page(USER)} inboxes(first: 100) ${IDS} fi
   moderationInbox { id } contentRules { id pattern notice kinds } webhooks { id url events bot { id } }
   serverInfo { webPushPublicKey } }`;
 const PERSON = `{ conversations(first: 100) ${IDS} unread: conversations(first: 100, filter: { unreadOnly: true }) ${IDS}
-  viewer { user ${USER} directMessagePolicy blockedUsers { nodes { id } } inboxes { nodes { id } }
+  viewer { user ${USER} away directMessagePolicy blockedUsers { nodes { id } } inboxes { nodes { id } }
     unreadMessageCount unreadConversationCount unreadNotificationCount }
   notifications(first: 100) ${page("{ id kind conversation { id } message { id } read createdAt }")}
   searchMessages(query: "e", first: 100) ${HITS} folded: searchMessages(query: "creme", first: 100) ${HITS} }`;
 const QUEUE = `query ($id: ID!) { inquiryInbox(inboxId: $id, first: 100) ${IDS}
   longest: inquiryInbox(inboxId: $id, first: 100, order: LONGEST_WAITING_FIRST) ${IDS}
   unread: inquiryInbox(inboxId: $id, first: 100, filter: { unreadOnly: true }) ${IDS}
+  labelled: inquiryInbox(inboxId: $id, first: 100, filter: { label: "refund" }) ${IDS}
+  snoozed: inquiryInbox(inboxId: $id, first: 100, filter: { snoozed: true }) ${IDS}
+  awake: inquiryInbox(inboxId: $id, first: 100, filter: { snoozed: false }) ${IDS}
+  overdue: inquiryInbox(inboxId: $id, first: 100, filter: { overdueOnly: true }) ${IDS}
   searchMessages(inboxId: $id, query: "e", first: 100) ${HITS}
-  inboxReport(inboxId: $id, days: 7) { days { date opened solved } medianFirstReplySeconds p90FirstReplySeconds }
+  inboxReport(inboxId: $id, days: 7) { days { date opened solved } medianFirstReplySeconds p90FirstReplySeconds
+    ratingCount averageRating agents { user { id } firstReplyCount solvedCount ratingCount averageRating } }
   broadcasts(inboxId: $id) ${page(`{ id body sender ${SENDER} recipientCount deliveredCount createdAt finishedAt }`)} }`;
 const INSIDE = `query ($id: ID!, $isStaff: Boolean!) { conversation(id: $id) ${CONVERSATION}
   messages(conversationId: $id, first: 100) ${page(MESSAGE)} stickerSets(conversationId: $id) { id name stickers { id } }
-  inquiryLog(conversationId: $id, first: 100) @include(if: $isStaff) ${page(ENTRY)} }`;
+  inquiryLog(conversationId: $id, first: 100) @include(if: $isStaff) ${page(ENTRY)}
+  filledIn: savedReplies(conversationId: $id) @include(if: $isStaff) { inboxId title body } }`;
 
 const idsIn = (list) => list.nodes.map(({ id }) => id);
 
@@ -102,6 +112,8 @@ export async function views(node) {
 const NOT_EXPORTED = [
   "endCursor", "entryId", "revision", "clientMessageId", "notifications", "unreadNotificationCount", "broadcasts",
   "contentRules", "webhooks", "serverInfo",
+  // An import starts no timer but a snooze's.
+  "replyDueAt", "overdue",
 ];
 
 /** Among those who have read only what has expired, nobody is the furthest. */

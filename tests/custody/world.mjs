@@ -3,9 +3,10 @@
 import { json } from "node:stream/consumers";
 import { codeOf } from "../faults/cluster.mjs";
 import { pick, seeded } from "../faults/seeded.mjs";
+import { closedForNow } from "../promises/story.mjs";
 import { fresh } from "../races/node.mjs";
 import { until } from "../races/until.mjs";
-import { erased } from "./stage.mjs";
+import { DAY, erased } from "./stage.mjs";
 
 const WORDS = ["bicycle", "Crème", "受け取り", "parcel", "спасибо", '"quoted"', "two\nlines", "🎈", "back\\slash"];
 /** A picture of 2 by 1 pixels. */
@@ -19,16 +20,21 @@ const MODERATOR = "tess";
 const CLERKS = ["sam", "noor"];
 const SHOPS = ["bikes", "books"];
 const TEAM = "desk";
+const TEAMS = [TEAM, "billing"];
+const INBOXES = [...SHOPS, ...TEAMS];
+/** The first two are one label. */
+const LABELS = ["Refund", "ｒｅｆｕｎｄ", "至急", "VIP 🎈"];
 const STAFF = [MANAGER, MANAGER, ...CLERKS, MODERATOR, "robo"];
 
 /** How often each step comes in a chapter. Each is the name of a method. */
-const OPENINGS = { direct: 2, group: 1, managedGroup: 1, arranged: 1, inquiry: 2, ensuredInquiry: 1 };
+const OPENINGS = { direct: 2, group: 1, managedGroup: 1, arranged: 1, inquiry: 2, teamInquiry: 1, ensuredInquiry: 1 };
 // biome-ignore format: a table
 const STEPS = {
   say: 20, reply: 6, mention: 3, sticker: 2, card: 2, file: 4, edit: 3, editQuoted: 2, react: 8, pin: 3, remove: 4,
   read: 12, level: 3, stickerChoice: 2, join: 2, leave: 2, retitle: 1, freeze: 1,
   status: 4, assign: 3, escalate: 2, note: 3, teamNote: 2, deleteNote: 1, hire: 2, dismiss: 1, broadcast: 2, optOut: 1,
   rename: 3, renameInbox: 1, block: 1, policy: 1, inboxBlock: 1, report: 2, removeReported: 1, suspend: 1, deactivate: 1,
+  configure: 3, saveReply: 2, label: 4, teamLabel: 2, unlabel: 1, snooze: 3, rate: 2, away: 2, transfer: 2,
 };
 const ENDINGS = { deleteConversation: 1, erase: 1 };
 
@@ -40,6 +46,9 @@ export class World {
   #messages = [];
   #notes = [];
   #reports = [];
+  #labels = [];
+  /** It falls between the chapters. */
+  #tomorrow = new Date(Date.now() + DAY * 1000);
 
   constructor(node, seed) {
     Object.assign(this, { node, random: seeded(seed, "world") });
@@ -113,6 +122,9 @@ export class World {
       const members = [as("MANAGER")(MANAGER), ...[this.#pick(CLERKS), "robo"].map(as("AGENT"))];
       await node.mutate(null, "upsertInbox", { id, kind: "SHOP", name: id, supervisorId: TEAM, members });
     }
+    const accountants = [MANAGER, CLERKS[1]].map(as("AGENT"));
+    await node.mutate(null, "upsertInbox", { id: TEAMS[1], kind: "TEAM", name: "Billing", members: accountants });
+    for (const inboxId of INBOXES) await node.mutate(null, "configureInbox", { inboxId, asksForRating: true });
     for (const id of ["usual", "special"]) {
       const stickers = [{ id: `${id}-sticker`, imageUrl: `https://example.com/${id}.png`, altText: id }];
       await node.mutate(null, "upsertStickerSet", { id, name: id, enabledByDefault: id === "usual", stickers });
@@ -166,21 +178,25 @@ export class World {
     return this.#open("ARRANGED", [...userIds, ...userIds, null], null, "arrangeChat", input);
   }
 
-  #openInquiry(requester, ...request) {
-    return this.#open("INQUIRY", [...Array(4).fill(requester), ...STAFF, null], ...request);
+  #openInquiry(kind, requester, ...request) {
+    return this.#open(kind, [...Array(4).fill(requester), ...STAFF, null], ...request);
   }
 
-  inquiry() {
+  inquiry(kind = "INQUIRY", inboxIds = SHOPS) {
     const [user, content] = [this.#pick(CUSTOMERS), { body: this.#words() }];
     const about = { key: this.#pick([null, fresh("order")]), subject: this.#words(), ...this.#details() };
-    const input = { inboxId: this.#pick(SHOPS), clientMessageId: fresh("question"), content, ...about };
-    return this.#openInquiry(user, user, "openInquiry", input);
+    const input = { inboxId: this.#pick(inboxIds), clientMessageId: fresh("question"), content, ...about };
+    return this.#openInquiry(kind, user, user, "openInquiry", input);
+  }
+
+  teamInquiry() {
+    return this.inquiry("TEAM_INQUIRY", TEAMS);
   }
 
   ensuredInquiry() {
     const requesterId = this.#pick(CUSTOMERS);
     const input = { inboxId: this.#pick(SHOPS), requesterId, key: fresh("order"), ...this.#details() };
-    return this.#openInquiry(requesterId, null, "ensureInquiry", input);
+    return this.#openInquiry("INQUIRY", requesterId, null, "ensureInquiry", input);
   }
 
   say() {
@@ -285,7 +301,7 @@ export class World {
   }
 
   #handle(name, input, selection) {
-    const { user, conversationId } = this.#somewhere("INQUIRY");
+    const { user, conversationId } = this.#somewhere("INQUIRY", "TEAM_INQUIRY");
     return this.node.mutate(user, name, { conversationId, ...input }, selection);
   }
 
@@ -312,6 +328,69 @@ export class World {
 
   deleteNote() {
     return this.node.mutate(null, "deleteNote", { entryId: this.#pick(this.#notes) ?? "none" });
+  }
+
+  /** No limit runs out during a test, where it would change the world between two looks. */
+  configure() {
+    const [inboxId, limit] = [this.#pick(INBOXES), () => this.#pick([null, 30 * DAY, 90 * DAY])];
+    return this.node.mutate(this.#pick([MANAGER, null]), "configureInbox", {
+      inboxId,
+      hours: this.#pick([null, closedForNow(), closedForNow()]),
+      closedMessage: this.#words(),
+      replyWithinSeconds: limit(),
+      solveAfterSeconds: limit(),
+      ...(TEAMS.includes(inboxId) && { escalateAfterSeconds: limit() }),
+      autoAssign: this.random() < 0.5,
+    });
+  }
+
+  saveReply() {
+    const [inboxId, title] = [this.#pick(INBOXES), this.#pick(["Thanks", "お詫び", "thanks"])];
+    const body = `{{requester}}, ${this.#words()} {{subject}}`;
+    return this.node.mutate(this.#pick(STAFF), "upsertSavedReply", { inboxId, title, body });
+  }
+
+  async label(teamOnly = false) {
+    const input = { name: this.#pick(LABELS), teamOnly };
+    const { conversation } = await this.#handle("setLabel", { ...input, applied: true }, "conversation { id }");
+    this.#labels.push({ ...input, conversationId: conversation.id });
+  }
+
+  teamLabel() {
+    return this.label(true);
+  }
+
+  async unlabel() {
+    if (this.#labels.length === 0) await this.label();
+    await this.node.mutate(null, "setLabel", { ...this.#pick(this.#labels), applied: false });
+  }
+
+  snooze() {
+    return this.#handle("snooze", { until: this.#pick([this.#tomorrow, "2099-01-01T00:00:00Z"]) });
+  }
+
+  /** Someone answers and solves it first. */
+  async rate() {
+    const place = this.#somewhere("INQUIRY", "TEAM_INQUIRY");
+    const [{ conversationId, people }, user] = [place, this.#pick(STAFF)];
+    await this.#send({ ...place, user });
+    await this.node.mutate(user, "setStatus", { conversationId, status: "SOLVED" });
+    const rating = { score: this.#pick([1, 2, 5]), comment: this.#pick([null, this.#words()]) };
+    await this.node.mutate(people[0], "rateInquiry", { conversationId, ...rating });
+  }
+
+  away() {
+    return this.node.mutate(this.#pick([...STAFF, ...CUSTOMERS]), "setPreferences", { away: this.random() < 0.7 });
+  }
+
+  async transfer() {
+    const { user, conversationId } = this.#somewhere("TEAM_INQUIRY");
+    const { inquiry } = await this.node.call(
+      null,
+      `{ conversation(id: "${conversationId}") { inquiry { inbox { id } } } }`,
+    );
+    const inboxId = TEAMS.find((id) => id !== inquiry.inbox.id);
+    await this.node.mutate(user, "transferInquiry", { conversationId, inboxId });
   }
 
   hire() {
