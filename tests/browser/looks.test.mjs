@@ -5,7 +5,21 @@ import { after, before, test } from "node:test";
 import { assertAccessible } from "./axe.mjs";
 import { startDemo } from "./harness.mjs";
 import { cast, hostPage, intercept, mutate, profile, say, server, useStage, visit } from "./stage.mjs";
-import { arrange, attach, box, goTo, lines, moderated, refusal, refusePhones, report, textFile } from "./steps.mjs";
+import {
+  arrange,
+  ask,
+  attach,
+  box,
+  closedForNow,
+  configure,
+  goTo,
+  lines,
+  moderated,
+  refusal,
+  refusePhones,
+  report,
+  textFile,
+} from "./steps.mjs";
 
 const host = await hostPage();
 useStage(() => ({ DENGON_ALLOWED_ORIGINS: host.origin }));
@@ -58,6 +72,7 @@ const SCREENS = {
     ["requester", "requester=demo-customer&at=demo-shop"],
     ["broadcasts", "page=broadcasts"],
     ["intake", "page=intake"],
+    ["inbox-settings", "page=settings", press("dengon-reply-library .card > button")],
     ["signed-out", "token=wrong"],
   ],
 };
@@ -167,6 +182,53 @@ async function safety(context, look, lang) {
   await look(page, "widget-frozen");
 }
 
+/** A team's day, from a question after hours to its rating. */
+async function workflow(context, look, lang) {
+  const { alice, bob, support, team } = await cast();
+  await configure(team, { replyWithinSeconds: 1, asksForRating: true });
+  const late = await ask(bob, team, "My account is locked");
+  await configure(team, { hours: closedForNow().hours, replyWithinSeconds: 7200, closedMessage: "We are closed." });
+  const conversationId = await ask(alice, team, "Where is my refund?");
+  for (const name of ["refund", "返金", "second contact"])
+    await mutate(support, "setLabel", {
+      conversationId: name === "refund" ? late : conversationId,
+      name,
+      applied: true,
+    });
+  for (const [title, body] of Object.entries({
+    Hello: "Hello {{requester}},",
+    Refund: "It takes up to five working days.",
+  }))
+    await mutate(support, "upsertSavedReply", { inboxId: team, title, body });
+  const page = await visit(context, support);
+  await page.locator(".side .tag.alarm").waitFor();
+  await look(page, "queue-times");
+  await goTo(page, { conversation: conversationId });
+  for (const panel of ["labels", "snooze", "transfer"]) {
+    await press(`[data-shortcut=${panel}]`)(page);
+    await look(page, panel);
+  }
+  await page.keyboard.press("Escape");
+  await mutate(support, "snooze", { conversationId, until: "2099-01-01T00:00:00Z" });
+  await box(page).fill("/");
+  await page.getByRole("listbox").waitFor();
+  await look(page, "saved-replies");
+
+  const token = server.user(alice).token;
+  Object.assign(host, {
+    lang,
+    body: `<main><dengon-chat style="max-width: 420px" token="${token}" inbox="${team}"></dengon-chat></main>`,
+  });
+  await page.goto(host.origin);
+  await page.locator("dengon-expectation span").first().waitFor();
+  await look(page, "widget-closed");
+  await say(support, conversationId, "It was paid today.");
+  await mutate(support, "setStatus", { conversationId, status: "SOLVED" });
+  await page.locator(".stars button").nth(3).click();
+  await press(".commenting")(page);
+  await look(page, "widget-rating");
+}
+
 async function widget(context, look, lang) {
   const { alice, agent, shop, direct, group, inquiry } = await cast();
   await say(agent, inquiry, "We do: see https://example.com/rates");
@@ -222,6 +284,7 @@ for (const [viewport, locale, colorScheme] of LOOKS) {
     }
     await troubles(context, look);
     await widget(context, look, locale);
+    await workflow(context, look, locale);
     await safety(context, look, locale);
   });
 }

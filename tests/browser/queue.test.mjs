@@ -37,7 +37,7 @@ test("durations are true", async (t) => {
   await rewrite(context, "inboxReport", ({ inboxReport }) => Object.assign(inboxReport, times));
   const page = await visit(context, (await cast()).agent);
   await becomes(
-    async () => (await page.locator(".figures dd").allTextContents()).slice(2),
+    async () => (await page.locator(".figures dd").allTextContents()).slice(2, 4),
     ["1 hr 29 min", "1 day 11 hr"],
   );
   assert.match(plain(await row(page, /Alice/).textContent()), /Waiting for under a minute/);

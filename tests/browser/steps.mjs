@@ -1,7 +1,7 @@
 // Things that people do on the screens, and ways to see what came of them.
 
 import { repeat } from "../../benches/harness/load.mjs";
-import { cast, click, mutate, opened, read, say, server } from "./stage.mjs";
+import { cast, click, intercept, mutate, opened, read, say, server } from "./stage.mjs";
 
 export const sideList = (page) => page.getByRole("region", { name: "List" });
 export const row = (page, name) => sideList(page).getByRole("link", { name });
@@ -25,6 +25,32 @@ export async function moderated() {
 
 export const report = (user, about, category = "SCAM", comment = "Please look at this") =>
   opened(user, "reportAbuse", { clientReportId: "1", category, comment, ...about });
+
+export const configure = (inboxId, settings) => mutate(null, "configureInbox", { inboxId, ...settings });
+
+const WEEK = ["SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY"];
+
+/** Hours from 9 to 17 in UTC, on the day after tomorrow alone, so that it is closed now and for a day to come. */
+export function closedForNow() {
+  const opensAt = new Date(Date.now() + 2 * 24 * 3600 * 1000);
+  opensAt.setUTCHours(9, 0, 0, 0);
+  const spans = [{ day: WEEK[opensAt.getUTCDay()], opens: "09:00", closes: "17:00" }];
+  return { opensAt, hours: { timeZone: "UTC", spans } };
+}
+
+/** Holds back the requests whose body holds `text`, until the function that it gives is called. */
+export async function hold(target, text) {
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  await intercept(target, text, (route) => released.then(() => route.fallback()));
+  return release;
+}
+
+export const pressKeys = async (page, ...keys) => {
+  for (const key of keys) await page.keyboard.press(key);
+};
 
 export const NO_PHONES = "Phone numbers are not allowed.";
 export const refusePhones = () =>

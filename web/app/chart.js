@@ -2,6 +2,7 @@
 
 import { h } from "../ui/dom.js";
 import { shortDay, t } from "../ui/words.js";
+import { table } from "./table.js";
 
 /** @typedef {{ date: string, opened: number, solved: number }} Day */
 
@@ -12,26 +13,12 @@ const NUMBERED_DAYS = 7;
 const dateOf = (day) => (day ? shortDay(`${day.date}T12:00`) : "");
 
 /** @param {Day[]} days */
-function table(days) {
-  const row = (/** @type {Day} */ day) =>
-    h(
-      "tr",
-      { key: day.date },
-      h("th", { scope: "row" }, dateOf(day)),
-      h("td", null, day.opened),
-      h("td", null, day.solved),
-    );
+function busyDays(days) {
   const busy = days.filter(({ opened, solved }) => opened + solved > 0).reverse();
-  const headings = [t("Day"), t("Opened"), t("Solved")].map((label) => h("th", { scope: "col" }, label));
-  return (
-    busy.length > 0 &&
-    h(
-      "table.days",
-      null,
-      h("caption", null, t("Days on which any were opened or solved")),
-      h("thead", null, h("tr", null, headings)),
-      h("tbody", null, busy.map(row)),
-    )
+  return table(
+    t("Days on which any were opened or solved"),
+    [t("Day"), t("Opened"), t("Solved")],
+    busy.map((day) => [dateOf(day), day.opened, day.solved]),
   );
 }
 
@@ -69,6 +56,6 @@ export function chart(days) {
       ),
       h("div.pair.hint", null, h("span", null, dateOf(days[0])), h("span", null, dateOf(days.at(-1)))),
     ),
-    table(days),
+    busyDays(days),
   ];
 }

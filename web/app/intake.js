@@ -3,7 +3,7 @@
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
 import { Draft } from "../ui/drafts.js";
-import { button, field, form, loaded, select } from "../ui/parts.js";
+import { button, field, form, input, loaded, select } from "../ui/parts.js";
 import { t } from "../ui/words.js";
 import { INTAKE, SET_INTAKE } from "./operations.js";
 import { page } from "./route.js";
@@ -56,8 +56,6 @@ export const Intake = component("dengon-intake", (/** @type {DeskProps} */ props
       draft.change({ changes: { ...changes, ...more }, basis: basis ?? stored });
       state.saved = false;
     };
-    const oninput = (/** @type {{ target: HTMLInputElement }} */ { target }) =>
-      change({ externalContactUrl: target.value });
     const now = [names[stored.intake], stored.externalContactUrl].filter(Boolean).join(" · ");
     return form(
       () => self.attempt(save(stored)),
@@ -81,7 +79,7 @@ export const Intake = component("dengon-intake", (/** @type {DeskProps} */ props
         intake === "EXTERNAL" &&
           field(
             t("Link (https, mailto or tel)"),
-            h("input", { type: "url", required: true, value: url ?? "", oninput }),
+            input("url", url ?? "", (externalContactUrl) => change({ externalContactUrl }), { required: true }),
           ),
         h("p.hint", null, t(manager ? "Existing inquiries carry on either way." : "Only managers can do this.")),
         h("button.primary", null, t("Save")),

@@ -12,10 +12,15 @@ export function shortcutList() {
     ["Alt ↓", t("Open the next")],
     ["Alt ↑", t("Open the previous")],
     ["Alt Enter", t("Send, and set to Solved")],
+    ["/", t("Insert a saved reply")],
     ["Esc, R", t("Write")],
     ["Esc, N", t("Internal note")],
     ["Esc, S", t("Status")],
     ["Esc, A", t("Assignee")],
+    ["Esc, T", t("Labels")],
+    ["Esc, Z", t("Snooze")],
+    ["Esc, W", t("Wake")],
+    ["Esc, M", t("Transfer")],
     ["Esc, L", t("Go to the list, where ↑ and ↓ move")],
     ["?", t("Keyboard shortcuts")],
   ];
@@ -69,6 +74,11 @@ export function useKeyboard({ element, signal }) {
     find("[data-shortcut=note]:not(:checked)")?.click();
     find(".as-note textarea")?.focus();
   };
+  /** @param {string} name */
+  const openPanel = (name) => {
+    find(`[data-shortcut=${name}][aria-expanded=false]`)?.click();
+    find(`.panel.${name} :is(button, input)`)?.focus();
+  };
 
   /** @type {Record<string, () => unknown>} */
   const afterEscape = {
@@ -76,6 +86,10 @@ export function useKeyboard({ element, signal }) {
     n: writeNote,
     s: () => find("[data-shortcut=status]")?.focus(),
     a: () => find("[data-shortcut=assignee]")?.focus(),
+    t: () => openPanel("labels"),
+    z: () => openPanel("snooze"),
+    w: () => find("[data-shortcut=wake]")?.click(),
+    m: () => openPanel("transfer"),
     l: () => (find(".side a.row[aria-current]") ?? rows()[0])?.focus(),
   };
   /** Letters count only straight after Esc. Otherwise a sentence that missed its box would be a string of commands. */

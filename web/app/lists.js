@@ -3,6 +3,7 @@
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
 import { button, icon, list } from "../ui/parts.js";
+import { ratingRequestTag } from "../ui/rating.js";
 import { followFailures } from "../ui/unsent.js";
 import { t, term } from "../ui/words.js";
 import { CONVERSATIONS, MARK_NOTIFICATIONS_READ, NOTIFICATIONS } from "./operations.js";
@@ -25,7 +26,9 @@ export const Chats = component("dengon-chats", (/** @type {Props} */ { client },
     h(
       "div.scroll",
       null,
-      list(conversations, t("You have no conversations yet."), (conversation) => row(client, conversation)),
+      list(conversations, t("You have no conversations yet."), (conversation) =>
+        row(client, conversation, { label: ratingRequestTag(conversation.inquiry) }),
+      ),
     ),
   ];
 });

@@ -2,7 +2,7 @@
 
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
-import { loaded, notice, select } from "../ui/parts.js";
+import { loaded, notice, said, select } from "../ui/parts.js";
 import { followFailures } from "../ui/unsent.js";
 import { duration, t } from "../ui/words.js";
 import { chart } from "./chart.js";
@@ -11,6 +11,7 @@ import { QUEUE, REPORT } from "./operations.js";
 import { watching } from "./queue.js";
 import { page } from "./route.js";
 import { queueRow } from "./rows.js";
+import { table } from "./table.js";
 
 /** @import { Root } from "../client/graphql.js" */
 /** @import { ReportQuery } from "./operations.js" */
@@ -25,8 +26,25 @@ export const figure = (label, value) => h("div", null, h("dt", null, label), h("
 /** @param {number | null} seconds */
 const time = (seconds) => (seconds === null ? "–" : duration(seconds));
 
+/** @param {number | null} average */
+const score = (average) => average?.toFixed(1) ?? "–";
+
+/** @param {Root<ReportQuery>["agents"]} agents */
+const staffTable = (agents) =>
+  table(
+    t("By member of staff"),
+    [t("Name"), t("First replies"), t("Solved"), t("Ratings"), t("Average rating")],
+    agents.map((one) => [
+      said(one.user.name),
+      one.firstReplyCount,
+      one.solvedCount,
+      one.ratingCount,
+      score(one.averageRating),
+    ]),
+  );
+
 /** @param {Root<ReportQuery>} report */
-function figures({ days, medianFirstReplySeconds, p90FirstReplySeconds }) {
+function figures({ days, medianFirstReplySeconds, p90FirstReplySeconds, ratingCount, averageRating, agents }) {
   const total = (/** @type {"opened" | "solved"} */ kind) => days.reduce((sum, day) => sum + day[kind], 0);
   return [
     h(
@@ -36,7 +54,10 @@ function figures({ days, medianFirstReplySeconds, p90FirstReplySeconds }) {
       figure(t("Solved"), total("solved")),
       figure(t("First reply, median"), time(medianFirstReplySeconds)),
       figure(t("First reply, 90% within"), time(p90FirstReplySeconds)),
+      figure(t("Ratings"), ratingCount),
+      figure(t("Average rating, of 5"), score(averageRating)),
     ),
+    staffTable(agents),
     chart(days),
   ];
 }

@@ -4,8 +4,10 @@ import { h } from "../ui/dom.js";
 import { avatar, badge, icon, said } from "../ui/parts.js";
 import { summary, whyEmpty } from "../ui/prose.js";
 import { failedIn } from "../ui/unsent.js";
-import { duration, t, term, when } from "../ui/words.js";
+import { t, term, when } from "../ui/words.js";
+import { labelTag } from "./labels.js";
 import { link, route } from "./route.js";
+import { Due, snoozedTag, Waited } from "./times.js";
 
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Session } from "../ui/session.js" */
@@ -78,18 +80,15 @@ export function row(client, conversation, instead = {}) {
  */
 export function queueRow(client, conversation, inboxId) {
   if (!conversation.inquiry) return row(client, conversation);
-  const { status, statusChangedAt, escalated, assignee, lastPersonalMessage } = conversation.inquiry;
-  const minutes = Math.floor((Date.now() - Date.parse(statusChangedAt)) / 60_000);
+  const { status, statusChangedAt, replyDueAt, snoozedUntil, escalated, assignee, labels, lastPersonalMessage } =
+    conversation.inquiry;
   const label = [
-    status === "WAITING"
-      ? h(
-          "span.tag.warm",
-          null,
-          minutes > 0 ? t("Waiting for {0}", duration(minutes * 60)) : t("Waiting for under a minute"),
-        )
-      : h("span.tag", null, term(status)),
+    status === "WAITING" ? Waited({ since: statusChangedAt }) : h("span.tag", null, term(status)),
+    replyDueAt && Due({ at: replyDueAt }),
+    snoozedUntil && snoozedTag(snoozedUntil),
     escalated && h("span.tag.warm", null, t("Escalated")),
     assignee && said(assignee.name, "span.tag"),
+    labels?.map((one) => labelTag(one)),
   ];
   return row(client, conversation, { label, inboxId, message: lastPersonalMessage });
 }

@@ -14,6 +14,7 @@ import { t } from "../ui/words.js";
 import { Appeal } from "./appeal.js";
 import { Blocked } from "./blocked.js";
 import { Broadcasts } from "./broadcasts.js";
+import { InboxSettings } from "./inbox-settings.js";
 import { Intake } from "./intake.js";
 import { useKeyboard } from "./keyboard.js";
 import { Chats, Notifications } from "./lists.js";
@@ -28,6 +29,7 @@ import { Search } from "./search.js";
 import { Settings } from "./settings.js";
 import { Shops } from "./shops.js";
 import { OpenDirect, Start } from "./start.js";
+import { Triage } from "./triage.js";
 
 /** @import { Root } from "../client/graphql.js" */
 /** @import { Child } from "../ui/dom.js" */
@@ -70,7 +72,8 @@ function opened(client, desk, moderationId) {
   if (id) {
     const place = /^\d{1,9}$/.test(sequence ?? "") ? Number(sequence) : undefined;
     const key = place ? `${id} ${place} ${returns}` : id;
-    const panel = (/** @type {Details} */ details) => isStaff(details) && Moderation({ client, details });
+    const panel = (/** @type {Details} */ details) =>
+      isStaff(details) && [Triage({ client, details }), Moderation({ client, details })];
     return Thread({ key, client, id, sequence: place, focus, back: back(), links: requesterLink, panel });
   }
   if (user) return OpenDirect({ key: user, client, userId: user });
@@ -92,7 +95,14 @@ function opened(client, desk, moderationId) {
     });
   if (page === "new") return Start({ client });
   const pages = new Map(
-    Object.entries({ overview: Overview, shops: Shops, broadcasts: Broadcasts, intake: Intake, blocked: Blocked }),
+    Object.entries({
+      overview: Overview,
+      shops: Shops,
+      broadcasts: Broadcasts,
+      intake: Intake,
+      blocked: Blocked,
+      settings: InboxSettings,
+    }),
   );
   return desk && pages.get(page ?? "")?.({ key: desk.id, client, desk });
 }

@@ -3,7 +3,7 @@
 import { asFailure } from "./failure.js";
 import { History } from "./history.js";
 import { CATCH_UP, CHANGES, DETAILS, HISTORY, MARK_READ, SEND_TYPING, TYPING } from "./operations.js";
-import { Reading } from "./reading.js";
+import { mayHaveNotified, Reading } from "./reading.js";
 import { KeptSending, Sending } from "./sending.js";
 import { Store } from "./store.js";
 import { coalesced, easing } from "./timing.js";
@@ -114,8 +114,7 @@ export class Conversation extends Store {
         change.reason === "RESYNC" ? this.#resync() : this.#client.tell(change),
       );
     }
-    const assigned = inquiry?.assignee?.id === userId && before?.inquiry?.assignee?.id !== userId;
-    if (assigned || (staff && inquiry?.escalated && !before?.inquiry?.escalated)) this.reading.markAgain();
+    if (inquiry && mayHaveNotified(inquiry, before?.inquiry, userId)) this.reading.markAgain();
     if (before) this.#shownIsStale ||= before.sendRefusal !== details.sendRefusal || before.frozen !== details.frozen;
     if (this.#shownIsStale) this.#reloadShown();
     this.#publish({ details: { ...details, firstSequence: this.#history.first } });

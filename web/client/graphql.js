@@ -23,10 +23,11 @@ const SHARED = {
   Details: `Conversation { id kind title subject frozen avatarUrl firstSequence lastSequence lastReadSequence unreadCount
     notificationLevel sendRefusal sendableIdentities { ...Identity }
     readReceipts { reader { ...Identity } lastReadSequence readAt } pin { message { id sequence body } }
-    inquiry { status selectableStatuses subject escalated requester { id name } assignee { id name }
-      requesterBlocked abuseReport { category } inbox { id name viewerRole supervisor { id name viewerRole } } } }`,
+    inquiry { status statusChangedAt selectableStatuses subject escalated requester { id name } assignee { id name }
+      labels { name teamOnly } snoozedUntil replyDueAt rating { score comment } viewerCanRate requesterBlocked
+      abuseReport { category } inbox { id kind name viewerRole supervisor { id name viewerRole } } } }`,
   Entry: `LogEntry { id kind afterSequence createdAt actor { userId name } body teamOnly deletedAt status
-    assignee { id name } }`,
+    assignee { id name } label until inbox { name } }`,
   Paging: "PageInfo { hasNextPage endCursor }",
 };
 

@@ -1,5 +1,20 @@
 // Marks a conversation read when a message has really been in front of someone.
 
+/** @import { DetailsFragment } from "./operations.js" */
+
+/**
+ * Whether an inquiry's handling may have left the viewer a notification that has no message to read.
+ * @param {NonNullable<DetailsFragment["inquiry"]>} now
+ * @param {DetailsFragment["inquiry"] | undefined} before Nothing, when it has just been opened.
+ * @param {string | null} userId
+ */
+export function mayHaveNotified(now, before, userId) {
+  if (now.assignee?.id === userId && before?.assignee?.id !== userId) return true;
+  if (now.requester.id === userId) return false;
+  if (!before || now.inbox.id !== before.inbox.id || (now.escalated && !before.escalated)) return true;
+  return Boolean((before.snoozedUntil && !now.snoozedUntil) || (before.replyDueAt && !now.replyDueAt));
+}
+
 export class Reading {
   /** @type {{ element: Element, sequence: number, inView: boolean } | undefined} */
   #newest;
@@ -49,7 +64,7 @@ export class Reading {
     return this.#owed || this.position < newest;
   }
 
-  /** A mark also clears the notification of an assignment or an escalation, which has no message to read. */
+  /** A mark also clears the notifications that have no message. */
   markAgain() {
     this.#owed = true;
     this.check();

@@ -6,12 +6,14 @@ import { identityKey } from "./drafts.js";
 import { FileChip, objection } from "./files.js";
 import { isComposing } from "./input.js";
 import { counter, excess, useLimits } from "./limits.js";
-import { MentionPicker } from "./mentions.js";
+import { mentionSource } from "./mentions.js";
 import { fault, iconButton, said } from "./parts.js";
+import { Picker } from "./picker.js";
 import { explain, fileSize, t } from "./words.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Draft, Named, Text } from "./drafts.js" */
+/** @import { Source } from "./picker.js" */
 /** @import { Session } from "./session.js" */
 
 /**
@@ -25,6 +27,7 @@ import { explain, fileSize, t } from "./words.js";
  * @property {boolean} [mayBeEmpty]
  * @property {boolean} [focus] Takes the focus when it appears.
  * @property {Named[]} [mentionable]
+ * @property {Source} [savedReplies]
  * @property {() => void} [onChange] Of its text or its files.
  * @property {() => void} [onType]
  * @property {Child} [above]
@@ -49,13 +52,13 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
     }
   };
 
-  const picker = new MentionPicker(
-    () => props.mentionable ?? [],
-    (picked, replaced) => {
-      const caret = input().selectionStart;
-      input().setRangeText(`@${picked.name} `, caret - replaced, caret, "end");
-      const others = props.draft.value.mentions.filter((one) => identityKey(one) !== identityKey(picked));
-      props.draft.change({ body: input().value, mentions: [...others, picked] });
+  const picker = new Picker(
+    () => [mentionSource(props.mentionable ?? []), props.savedReplies ?? []].flat(),
+    ({ text, mention }, replaced) => {
+      const [caret, { mentions }] = [input().selectionStart, props.draft.value];
+      input().setRangeText(text, caret - replaced, caret, "end");
+      const others = mentions.filter((one) => !mention || identityKey(one) !== identityKey(mention));
+      change({ body: input().value, mentions: mention ? [...others, mention] : others });
     },
   );
   /** @param {Partial<Text>} fields */
@@ -138,7 +141,8 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
     const { body, files, editing, refused } = draft.value;
     const { bodyLength, attachmentsPerMessage: most, attachmentBytes } = limits();
     const allowance = Number.isFinite(most) && t("Up to {0} files of {1} each", most, fileSize(attachmentBytes));
-    const mentions = picker.view();
+    const offered = picker.view();
+    const invitation = props.savedReplies?.choices?.length ? "Write here, or / for a saved reply" : "Write here";
     const chips = files.map((file) =>
       FileChip({
         key: file.id,
@@ -160,7 +164,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
       h(
         "div.entry",
         { class: note && (teamOnly ? "as-note team-only" : "as-note") },
-        mentions.list,
+        offered.list,
         !textOnly && iconButton("clip", t("Attach files"), chooseFiles, { title: allowance || t("Attach files") }),
         h("input", { type: "file", multiple: true, hidden: true, onchange: onPick }),
         h("textarea", {
@@ -168,8 +172,8 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
           dir: "auto",
           value: body,
           "aria-label": t(teamOnly ? "Team-only note" : note ? "Note" : "Message"),
-          placeholder: t(teamOnly ? "Only the team will see this" : note ? "Only staff will see this" : "Write here"),
-          ...mentions.attributes,
+          placeholder: t(teamOnly ? "Only the team will see this" : note ? "Only staff will see this" : invitation),
+          ...offered.attributes,
           onkeydown,
           onpaste,
           oninput,

@@ -4,6 +4,7 @@ import { component } from "./component.js";
 import { Composer } from "./composer.js";
 import { h } from "./dom.js";
 import { Drafts, isUnfinished, lines, moveText } from "./drafts.js";
+import { Expectation } from "./expectation.js";
 import { excess, LABEL_LENGTH } from "./limits.js";
 import { CONTACT } from "./operations.js";
 import { avatar, button, loaded, loading, notice, said } from "./parts.js";
@@ -188,6 +189,7 @@ export const Contact = component("dengon-contact", (/** @type {Props} */ props, 
       const writing = mend() ?? { draft: drafts.message, onSend, onType };
       return [
         h("div.page.grow", null, conversationId ? loading() : jobs.length > 0 ? unsent : introduction(name)),
+        Expectation({ client, inboxId, isForm: true }),
         Composer({ client, focus: props.focus, ...writing }),
       ];
     }),

@@ -44,10 +44,11 @@ function noteView(note, removal) {
  */
 export function entryView(entry, removal) {
   const { id: key, createdAt } = entry;
+  const audience = "teamOnly" in entry && entry.teamOnly && [teamOnlyTag(), " "];
   const line = (/** @type {string | undefined} */ text) =>
-    text && h("p.event", { key }, text, " · ", timeOf(createdAt));
+    text && h("p.event", { key }, audience, text, " · ", timeOf(createdAt));
   if ("text" in entry) return line(entry.text);
-  const { kind, actor, status, assignee } = entry;
+  const { kind, actor, status, assignee, label, until, inbox } = entry;
   const who = actor?.name ?? t("System");
   if (kind === "NOTE") return noteView(entry, removal);
   return line(
@@ -58,6 +59,12 @@ export function entryView(entry, removal) {
       DEESCALATED: t("{0} took the escalation back", who),
       MESSAGE_DELETED: t("{0} deleted a message", who),
       MESSAGE_REMOVED: t("{0} removed a reported message", who),
+      LABELLED: t("{0} added the label “{1}”", who, label ?? ""),
+      UNLABELLED: t("{0} removed the label “{1}”", who, label ?? ""),
+      SNOOZED: t("{0} snoozed this until {1}", who, until ? moment(until) : ""),
+      SNOOZE_ENDED: actor ? t("{0} ended the snooze", who) : term("SNOOZE_ENDED"),
+      RATED: t("The customer gave a rating"),
+      TRANSFERRED: t("{0} transferred this to {1}", who, inbox?.name ?? ""),
     }[kind],
   );
 }

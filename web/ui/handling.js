@@ -21,7 +21,8 @@ export function mayEscalate(/** @type {Inquiry} */ { inbox: { supervisor: team }
 export const Handling = component("dengon-handling", (/** @type {Props} */ props, self) => {
   const { client, conversation } = props;
   const conversationId = props.details.id;
-  const staff = self.live(client, STAFF);
+  // Going away makes no event.
+  const staff = self.live(client, STAFF, { polled: true });
   self.follow(client.keeping.outbox);
 
   const status = () => {
@@ -61,10 +62,13 @@ export const Handling = component("dengon-handling", (/** @type {Props} */ props
     const setEscalated = () =>
       (escalated || mayEscalate(props.inquiry)) &&
       act(props, SET_ESCALATED, { conversationId, escalated: !escalated }, toggle);
+    const away = new Set(assignable.filter((one) => one.away).map(({ user }) => user.id));
+    /** @type {[string, string][]} */
+    const choices = [...names].map(([id, name]) => [id, away.has(id) ? t("{0} (away)", name) : name]);
     const { assigneeId } = intended(props, ASSIGN) ?? { assigneeId: assignee?.id };
     const stranded = assignee && assigneeId === assignee.id && !escalated && onlyInTeam(assignee.id);
     return [
-      select(t("Assignee"), assigneeId ?? "", [...names], assign, { "data-shortcut": "assignee" }),
+      select(t("Assignee"), assigneeId ?? "", choices, assign, { "data-shortcut": "assignee" }),
       escalated && h("span.tag.warm", null, t("Escalated")),
       props.inquiry.requesterBlocked && h("span.tag.alarm", null, t("Blocked")),
       inbox.supervisor && (!escalated || inbox.supervisor.viewerRole) && button(toggle, setEscalated),

@@ -23,7 +23,13 @@ export const ACQUAINTANCES = operation(`query Acquaintances($after: String) {
   nodes { id members(first: 100) { nodes { user { id name avatarUrl } } } inquiry { inbox { id name avatarUrl } } } } }`);
 
 export const STAFF = `query Staff($id: ID!) { inbox(id: $id) {
-  members { assignable user { id name } } supervisor { members { assignable user { id name } } } } }`;
+  members { assignable away user { id name } } supervisor { members { assignable away user { id name } } } } }`;
+
+export const SAVED_REPLIES = `query SavedReplies($conversationId: ID!) {
+  savedReplies(conversationId: $conversationId) { inboxId title body } }`;
+
+export const EXPECTATION =
+  "query Expectation($id: ID!, $at: DateTime) { inbox(id: $id) { opensAt replyDueAt(at: $at) } }";
 
 export const OPTED_OUT = "query OptedOut($id: ID!) { inbox(id: $id) { viewerOptedOutOfBroadcasts } }";
 
@@ -36,7 +42,7 @@ export const OWN_INQUIRIES =
   operation(`query OwnInquiries($inboxId: ID!, $key: String, $unreadOnly: Boolean, $after: String) {
   conversations(filter: { inboxId: $inboxId, key: $key, unreadOnly: $unreadOnly }, first: 30, after: $after) {
     pageInfo { ...Paging }
-    nodes { id title firstSequence unreadCount lastActivityAt inquiry { status subject }
+    nodes { id title firstSequence unreadCount lastActivityAt inquiry { status statusChangedAt subject viewerCanRate rating { score } }
       lastMessage { body deletedAt removedByModerator sticker { altText } attachments { name } } } } }`);
 
 export const UNREAD = "query Unread($conversationId: ID!) { conversation(id: $conversationId) { unreadCount } }";
@@ -53,6 +59,7 @@ const MESSAGE = "message { ...Message }";
 export const SET_STATUS = mutation("setStatus", DETAILS);
 export const ASSIGN = mutation("assign", DETAILS);
 export const SET_ESCALATED = mutation("setEscalated", DETAILS);
+export const RATE_INQUIRY = mutation("rateInquiry", DETAILS);
 export const PIN_MESSAGE = mutation("pinMessage", DETAILS);
 export const UPDATE_GROUP = mutation("updateGroup", DETAILS);
 export const SET_NOTIFICATION_LEVEL = mutation("setNotificationLevel");

@@ -24,6 +24,7 @@ const ICONS = {
   search: "M4 10.5a6.5 6.5 0 1 0 13 0 6.5 6.5 0 1 0-13 0M15.5 15.5L20 20",
   send: "M12 19V5M6 11l6-6 6 6",
   settings: "M4 8h16M4 16h16M9 5v6M15 13v6",
+  star: "M12 3l2.7 5.9 6.3.7-4.7 4.3 1.3 6.3-5.6-3.2-5.6 3.2 1.3-6.3L3 9.6l6.3-.7z",
   smile: "M3 12a9 9 0 1 0 18 0 9 9 0 1 0-18 0M8 14q4 4 8 0M9 9v1M15 9v1",
 };
 
@@ -82,6 +83,17 @@ export function select(label, value, options, onPick, props) {
  * @param {Child} control
  */
 export const field = (label, control) => h("label.field", null, h("span", null, label), control);
+
+/**
+ * @param {string} type
+ * @param {string} value
+ * @param {(value: string) => unknown} onInput
+ * @param {Props} [props]
+ */
+export function input(type, value, onInput, props) {
+  const oninput = (/** @type {{ target: HTMLInputElement }} */ { target }) => void onInput(target.value);
+  return h("input", { type, value, oninput, ...props });
+}
 
 /**
  * @param {Child} label

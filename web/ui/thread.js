@@ -5,11 +5,13 @@ import { act, enqueue } from "./actions.js";
 import { component } from "./component.js";
 import { h } from "./dom.js";
 import { Drafts } from "./drafts.js";
+import { Expectation } from "./expectation.js";
 import { Heading } from "./heading.js";
 import { DELETE_MESSAGE, DELETE_NOTE, PIN_MESSAGE, REACT } from "./operations.js";
 import { button, icon, loading, notice, said } from "./parts.js";
 import { endEdit, jobViews, startMending } from "./pending.js";
 import { confirmAbout, summary } from "./prose.js";
+import { Rating } from "./rating.js";
 import { useReport } from "./reporting.js";
 import { Roster } from "./roster.js";
 import { useStanding } from "./standing.js";
@@ -196,12 +198,24 @@ const Open = component(
       ];
     };
 
+    const forRequester = () => {
+      const { details } = props;
+      const { inquiry, sendRefusal, lastSequence } = details;
+      if (inquiry?.requester.id !== client.state.userId || standing().suspension) return null;
+      const isAsking = inquiry.status === "WAITING" && lastSequence > 0;
+      const askedAt = isAsking ? inquiry.statusChangedAt : undefined;
+      return [
+        inquiry.viewerCanRate && Rating({ client, details }),
+        !sendRefusal && Expectation({ client, inboxId: inquiry.inbox.id, askedAt }),
+      ];
+    };
+
     return () => {
       const [{ details, back, focus = false }, { typists }] = [props, conversation.state];
       const { members = null, passages = [] } = roster?.state ?? {};
       const pinned = details.pin?.message;
       const shared = { client, conversation, details };
-      const takesReports = Boolean(standing().moderationInbox);
+      const [takesReports, reportForm] = [Boolean(standing().moderationInbox), report.form()];
       return [
         Heading({
           ...shared,
@@ -231,7 +245,8 @@ const Open = component(
           typists.length > 0 && t("{0} is typing…", listed(typists.map(({ name }) => name))),
         ),
         report.thanks(),
-        report.form() || Writing({ ...shared, drafts, focus, mentionable: mentionable(), onSent: () => jump() }),
+        !reportForm && forRequester(),
+        reportForm || Writing({ ...shared, drafts, focus, mentionable: mentionable(), onSent: () => jump() }),
       ];
     };
   },

@@ -30,6 +30,11 @@ const TERMS = {
   MENTION: "Mention",
   ASSIGNED: "Assigned to you",
   ESCALATED: "Escalated",
+  SNOOZED: "Snoozed",
+  SNOOZE_ENDED: "The snooze ended",
+  OVERDUE: "Overdue",
+  TRANSFERRED: "Transferred to your team",
+  KEY_TAKEN: "The customer already has an inquiry about this with that team.",
   BLOCKED_BY_VIEWER: "You have blocked this person.",
   RECIPIENT_UNAVAILABLE: "They cannot be written to now.",
   FROZEN: "This conversation is closed. You can still read it.",
@@ -100,6 +105,11 @@ export const day = (/** @type {string} */ instant) => date(instant, { dateStyle:
 export const clock = (/** @type {string} */ instant) => date(instant, { timeStyle: "short" });
 export const shortDay = (/** @type {string} */ instant) => date(instant, { month: "short", day: "numeric" });
 export const moment = (/** @type {string} */ instant) => date(instant, { dateStyle: "medium", timeStyle: "short" });
+/** For what is still to come, where the day of the week says more than the year. */
+export const upcoming = (/** @type {string} */ instant) =>
+  date(instant, { weekday: "short", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+/** @param {number} index From Monday, which the first of January 2024 was. */
+export const weekday = (index) => date(`2024-01-0${index + 1}T12:00`, { weekday: "long" });
 export const when = (/** @type {string} */ instant) =>
   day(instant) === day(new Date().toISOString()) ? clock(instant) : shortDay(instant);
 

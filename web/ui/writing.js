@@ -12,6 +12,7 @@ import { checkbox, fault, iconButton, select } from "./parts.js";
 import { endEdit, mending } from "./pending.js";
 import { summary } from "./prose.js";
 import { useHandBack } from "./refused.js";
+import { useSavedReplies } from "./saved-replies.js";
 import { isStaff } from "./session.js";
 import { Stickers } from "./stickers.js";
 import { strandedDrafts, whyUnwritable } from "./unwritable.js";
@@ -52,6 +53,7 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
   const conversationId = props.details.id;
   const state = self.state({ stickers: false });
   const oneMessage = useOneMessage(client, self);
+  const savedReplies = useSavedReplies(client, self, conversationId);
   const handBack = useHandBack(client, conversationId, drafts);
   self.follow(client.keeping.shelf);
   const focus = () => self.element.querySelector("textarea")?.focus();
@@ -136,6 +138,7 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
       if (!on || !inquiry || inquiry.escalated || mayEscalate(inquiry)) drafts.message.change({ mentionsTeam: on });
       self.update();
     };
+    const voice = voiceOf(props.details, drafts)?.actingAs;
     const toggleStickers = () => {
       state.stickers = !state.stickers;
     };
@@ -145,6 +148,7 @@ export const Writing = component("dengon-writing", (/** @type {Props} */ props, 
       onChange: keepVoice,
       onType,
       mentionable: props.mentionable,
+      savedReplies: voice?.type === "INBOX" ? savedReplies(voice.subjectId) : undefined,
       above: [
         options(
           writeAs(),

@@ -8,6 +8,7 @@ import { hasScreenKeyboard } from "../ui/input.js";
 import { OWN_INQUIRIES } from "../ui/operations.js";
 import { badge, button, icon, list, loaded, said } from "../ui/parts.js";
 import { summary, whyEmpty } from "../ui/prose.js";
+import { awaitsRating, commentDraft, ratingRequestTag } from "../ui/rating.js";
 import { Thread } from "../ui/thread.js";
 import { Unsent } from "../ui/unsent.js";
 import { t, term, when } from "../ui/words.js";
@@ -52,9 +53,14 @@ export const Inquiries = component("dengon-inquiries", (/** @type {Props} */ pro
     if (isUnfinished(client, formLane(inboxId, key))) return undefined;
     const open = inquiries
       .slice(0, 1)
-      .find(({ inquiry, unreadCount }) => key || unreadCount > 0 || inquiry?.status !== "SOLVED");
+      .find(
+        ({ inquiry, unreadCount }) => key || unreadCount > 0 || inquiry?.status !== "SOLVED" || awaitsRating(inquiry),
+      );
     return (
-      inquiries.find(({ id }) => isUnfinished(client, id)) ??
+      inquiries.find(
+        ({ id, inquiry }) =>
+          isUnfinished(client, id) || (inquiry?.viewerCanRate && commentDraft(client, id).value.comment),
+      ) ??
       open ??
       inquiries.find(({ unreadCount }) => unreadCount > 0)
     );
@@ -70,7 +76,7 @@ export const Inquiries = component("dengon-inquiries", (/** @type {Props} */ pro
           "span.pair",
           null,
           said(inquiry?.subject ?? t("Inquiry"), "strong.clip.grow"),
-          h("span.tag", null, term(inquiry?.status ?? "")),
+          ratingRequestTag(inquiry) || h("span.tag", null, term(inquiry?.status ?? "")),
           h("time", { datetime: lastActivityAt }, when(lastActivityAt)),
         ),
         h(
