@@ -46,10 +46,18 @@ export class Node {
     return users.map(({ id }) => id);
   }
 
-  async inbox(...staff) {
-    const [id, members] = [fresh("shop"), staff.map((userId) => ({ userId, role: "AGENT" }))];
-    await this.mutate(null, "upsertInbox", { id, kind: "SHOP", name: "Shop", members });
+  async #inbox(kind, name, staff) {
+    const [id, members] = [fresh(name.toLowerCase()), staff.map((userId) => ({ userId, role: "AGENT" }))];
+    await this.mutate(null, "upsertInbox", { id, kind, name, members });
     return id;
+  }
+
+  inbox(...staff) {
+    return this.#inbox("SHOP", "Shop", staff);
+  }
+
+  team(...staff) {
+    return this.#inbox("TEAM", "Team", staff);
   }
 
   async direct(user, userId) {
