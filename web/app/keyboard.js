@@ -30,7 +30,7 @@ export function shortcutList() {
     h("summary", null, t("Keyboard shortcuts")),
     h(
       "dl",
-      null,
+      { tabindex: 0 },
       shortcuts.map(([keys, what]) => [h("dt", null, h("kbd", null, keys)), h("dd", null, what)]),
     ),
   );

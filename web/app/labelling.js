@@ -8,6 +8,7 @@ import { textField } from "../ui/text-field.js";
 import { fold, t } from "../ui/words.js";
 import { isSameLabel } from "./labels.js";
 import { LABELS, SET_LABEL } from "./operations.js";
+import { suggestions } from "./suggestions.js";
 
 /** @import { Label } from "./labels.js" */
 /** @import { PanelProps, Where } from "./triage.js" */
@@ -49,7 +50,7 @@ export const Labelling = component("dengon-labelling", (/** @type {PanelProps} *
   };
 
   /** The team's own names are offered only for its own labels, so that a slip does not show one to the shop. */
-  const suggestions = () => {
+  const suggested = () => {
     const [{ typed, teamOnly }, applied] = [draft.value, labelsOf(props)];
     const inbox = known({ id: props.inquiry.inbox.id }).state.data;
     return ((teamOnly ? inbox?.supervisor?.labels : inbox?.labels) ?? [])
@@ -60,7 +61,7 @@ export const Labelling = component("dengon-labelling", (/** @type {PanelProps} *
 
   return () => {
     const [{ typed, teamOnly }, { inbox }] = [draft.value, props.inquiry];
-    const offered = suggestions().map((name) => button(said(name), () => add(name), { key: name }));
+    const offered = suggested().map((name) => button(said(name), () => add(name), { key: name }));
     return form(
       () => add(draft.value.typed.trim()),
       h(
@@ -69,7 +70,7 @@ export const Labelling = component("dengon-labelling", (/** @type {PanelProps} *
         textField(t("New label"), typed, (typed) => draft.change({ typed }), { limit: NAME_LENGTH, required: true }),
         h("button", null, t("Add")),
       ),
-      offered.length > 0 && h("div.buttons", { role: "group", "aria-label": t("Suggestions") }, offered),
+      suggestions(offered),
       (teamOnly || inbox.supervisor?.viewerRole) &&
         checkbox(t("Hide it from {0}", inbox.name), teamOnly, (teamOnly) => draft.change({ teamOnly })),
     );

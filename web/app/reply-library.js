@@ -109,7 +109,7 @@ export const ReplyLibrary = component("dengon-reply-library", (/** @type {Settin
         }),
         fault(state.fault),
         h(
-          "div.buttons.placeholders",
+          "div.buttons.offered",
           null,
           h("small", null, t("Insert:")),
           PLACEHOLDERS.map(([text, name]) => button(t(name), () => insert(text))),

@@ -10,6 +10,7 @@ import { button, fault, form, said } from "../ui/parts.js";
 import { textField } from "../ui/text-field.js";
 import { explain, t } from "../ui/words.js";
 import { ONE_INBOX, TEAMS, TRANSFER_INQUIRY } from "./operations.js";
+import { suggestions } from "./suggestions.js";
 
 /** @import { PanelProps } from "./triage.js" */
 /** @typedef {{ id: string, kind: string, name: string }} Inbox */
@@ -75,7 +76,7 @@ export const Transferring = component("dengon-transferring", (/** @type {PanelPr
         h("button", { "aria-disabled": state.asking }, t("Transfer…")),
       ),
       fault(state.fault),
-      offered.length > 0 && h("div.buttons", { role: "group", "aria-label": t("Suggestions") }, offered),
+      suggestions(offered),
       h("small", null, t("A team finds its ID under Inbox settings.")),
     );
   };

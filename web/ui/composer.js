@@ -142,7 +142,7 @@ export const Composer = component("dengon-composer", (/** @type {Props} */ props
     const { bodyLength, attachmentsPerMessage: most, attachmentBytes } = limits();
     const allowance = Number.isFinite(most) && t("Up to {0} files of {1} each", most, fileSize(attachmentBytes));
     const offered = picker.view();
-    const invitation = props.savedReplies?.choices?.length ? "Write here, or / for a saved reply" : "Write here";
+    const invitation = props.savedReplies?.choices?.length ? "Write, or / for replies" : "Write here";
     const chips = files.map((file) =>
       FileChip({
         key: file.id,

@@ -381,7 +381,7 @@ export const JAPANESE = {
   Away: "離席中",
   "While you are away, no inquiry is assigned to you automatically.":
     "離席中は、お問い合わせが自動で割り当てられません。",
-  "Write here, or / for a saved reply": "ここに入力（/ で定型文）",
+  "Write, or / for replies": "ここに入力（/ で定型文）",
   "Saved replies": "定型文",
   "Insert a saved reply": "定型文を挿入",
   "Closed now. Opens {0}.": "ただいま営業時間外です。次の営業は{0}からです。",

@@ -87,6 +87,8 @@ export const fold = (/** @type {string} */ text) =>
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"');
 
+const HALF_A_YEAR_MS = 183 * 24 * 3600 * 1000;
+
 /** @type {Map<string, Intl.DateTimeFormat>} Making one takes far longer than using it. */
 const formats = new Map();
 
@@ -105,9 +107,11 @@ export const day = (/** @type {string} */ instant) => date(instant, { dateStyle:
 export const clock = (/** @type {string} */ instant) => date(instant, { timeStyle: "short" });
 export const shortDay = (/** @type {string} */ instant) => date(instant, { month: "short", day: "numeric" });
 export const moment = (/** @type {string} */ instant) => date(instant, { dateStyle: "medium", timeStyle: "short" });
-/** For what is still to come, where the day of the week says more than the year. */
+/** For what is still to come. Unless that is far off, the day of the week says more than the year. */
 export const upcoming = (/** @type {string} */ instant) =>
-  date(instant, { weekday: "short", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  Date.parse(instant) - Date.now() > HALF_A_YEAR_MS
+    ? moment(instant)
+    : date(instant, { weekday: "short", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 /** @param {number} index From Monday, which the first of January 2024 was. */
 export const weekday = (index) => date(`2024-01-0${index + 1}T12:00`, { weekday: "long" });
 export const when = (/** @type {string} */ instant) =>
