@@ -2,9 +2,9 @@
 
 import { mutation } from "../../harness/client.mjs";
 import { ids, repeat } from "../../harness/load.mjs";
-import { watchUntilNone } from "../../harness/sql.mjs";
 import {
   applyLimits,
+  awaitTimers,
   configure,
   DAY_MS,
   importShop,
@@ -99,11 +99,7 @@ export async function fill(server, shape, size, signal) {
   await applyLimits(server, waiting);
   const labelled = listed.filter((_, n) => n % OWN_LABEL_EVERY === 0).map(({ id }) => id);
   const suggestions = await giveOwnLabels(server, labelled);
-  await watchUntilNone(
-    server,
-    `SELECT 1 FROM inquiry WHERE reply_due_at < ${Date.now() * 1000} AND NOT overdue`,
-    signal,
-  );
+  await awaitTimers(server, `SELECT 1 FROM inquiry WHERE reply_due_at < ${Date.now() * 1000} AND NOT overdue`, signal);
 
   const inOrder = new Map();
   for (const order of ORDERS) {

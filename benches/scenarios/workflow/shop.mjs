@@ -24,6 +24,7 @@ export const [SHOP, TEAM] = ["shop", "team"];
 export const [MANAGER, SUPERVISOR] = ["manager", "supervisor"];
 export const DAY_MS = 86_400_000;
 export const SET_UP_CLIENTS = 64;
+const GIVE_UP_MS = 120_000;
 
 /**
  * Resolves once the server has nothing of it left to index.
@@ -93,6 +94,19 @@ export async function listAll(server, order) {
  */
 export function configure(server, input) {
   return server.backend().graphql(mutation("configureInbox"), { input });
+}
+
+/**
+ * Like `watchUntilNone`, but soon gives up on timers that do not run.
+ * @param {Server} server
+ * @param {string} pending A query for what they have yet to do.
+ * @param {AbortSignal} signal
+ */
+export function awaitTimers(server, pending, signal) {
+  const patience = AbortSignal.timeout(GIVE_UP_MS);
+  return watchUntilNone(server, pending, AbortSignal.any([signal, patience])).catch((error) => {
+    throw patience.aborted ? new Error(`the timers were not done after ${GIVE_UP_MS} ms`) : error;
+  });
 }
 
 /**

@@ -4,10 +4,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { mutation } from "../../harness/client.mjs";
 import { ids, openDirect, repeat } from "../../harness/load.mjs";
 import { percentile, timed } from "../../harness/measure.mjs";
-import { selectNumbers, watchUntilNone } from "../../harness/sql.mjs";
+import { selectNumbers } from "../../harness/sql.mjs";
 import { startSteadySends } from "../../harness/steady.mjs";
 import {
   applyLimits,
+  awaitTimers,
   configure,
   DAY_MS,
   importShop,
@@ -99,7 +100,7 @@ const together =
     await sleep(due - WARM_UP_MS - Date.now(), undefined, { signal });
     const stop = await startSteadySends(server.url, senders, PER_SECOND);
     const lastSeen = await sleep(due - Date.now())
-      .then(() => watchUntilNone(server, "SELECT 1 FROM dengon_job WHERE kind = 'TIMERS'", signal))
+      .then(() => awaitTimers(server, "SELECT 1 FROM dengon_job WHERE kind = 'TIMERS'", signal))
       .catch(async (error) => {
         await stop();
         throw error;
