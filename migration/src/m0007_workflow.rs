@@ -15,7 +15,7 @@ const FIND_REPLIES: &str = r#"
         reply_sequence = coalesce((
             SELECT sequence FROM message
             WHERE message.conversation_id = inquiry.conversation_id AND acting_as LIKE '{"subject":{"inbox":%'
-                AND sender IS NOT NULL AND uncounted IS NULL AND (extras IS NULL OR extras NOT LIKE '%"by_bot":%')
+                AND uncounted IS NULL AND (extras IS NULL OR extras NOT LIKE '%"by_bot":%')
             ORDER BY sequence DESC LIMIT 1), 0)"#;
 
 const FIND_QUESTIONS: &str = r#"

@@ -2,6 +2,7 @@
 
 mod picture;
 mod sample;
+mod workflow;
 
 use std::time::Duration;
 

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use super::picture;
+use super::{picture, workflow};
 use crate::domain::conversation::ConversationFilter;
 use crate::domain::conversation::arranged::Arrangement;
 use crate::domain::conversation::group::NewGroup;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, StickerId, StickerSetId, UserId};
-use crate::domain::inbox::inquiry::InquiryStatus;
+use crate::domain::inbox::inquiry::{InquiryStatus, Rating};
+use crate::domain::inbox::label::Label;
+use crate::domain::inbox::labelling::SetLabel;
 use crate::domain::inbox::notes::Note;
 use crate::domain::inbox::opening::InquiryDetails;
 use crate::domain::inbox::{InboxKind, InboxRole, InboxUpdate};
@@ -18,6 +20,7 @@ use crate::domain::message::reaction::{React, ReactionChange};
 use crate::domain::message::revise::Edit;
 use crate::domain::message::send::Sent;
 use crate::domain::message::sticker::{Sticker, StickerSet};
+use crate::domain::outcome::Switch;
 use crate::domain::page::PageRequest;
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::people::user::UserUpdate;
@@ -81,6 +84,7 @@ pub async fn fill(service: &Arc<Service>) -> Result<()> {
     story.chats().await?;
     story.sale().await?;
     story.report().await?;
+    workflow::set_up(service, &caller(MANAGER), InboxId(SHOP.into())).await?;
     story.inquiries().await
 }
 
@@ -128,6 +132,11 @@ impl Story<'_> {
             metadata: None,
         };
         Ok(self.0.open_inquiry(details, draft(text(body))?).await?.access.conversation().id)
+    }
+
+    async fn label(&self, who: &str, id: ConversationId, name: &str) -> Result<()> {
+        let label = Label { name: name.into(), team_only: false };
+        self.0.set_label(&caller(who), id, SetLabel { label, applied: Switch::On }).await.map(drop)
     }
 
     async fn chats(&self) -> Result<()> {
@@ -217,6 +226,10 @@ impl Story<'_> {
         let solved = self.ask("order-1001", "Sample order 1001", "Has my helmet been sent?").await?;
         self.say(AGENT, solved, text("It left this morning, and should reach you tomorrow.")).await?;
         self.0.set_status(&caller(AGENT), solved, InquiryStatus::Solved, None).await?;
+        self.label(AGENT, solved, "Shipping").await?;
+        self.0
+            .rate_inquiry(&caller(CUSTOMER), solved, Rating::new(5, Some("A sample rating: quick and friendly."))?)
+            .await?;
 
         let recognised =
             self.ask("order-1002", "Sample order 1002", "I think I was charged twice for the pump.").await?;
@@ -229,6 +242,7 @@ impl Story<'_> {
         .await?;
 
         self.0.assign(&caller(MANAGER), recognised, Some(user(AGENT))).await?;
+        self.label(MANAGER, recognised, "Refund").await?;
         let promise = "I promised a refund by Friday if the platform confirms the second charge.";
         self.0
             .add_note(

@@ -36,8 +36,7 @@ pub const LABEL_NAME: usize = 50;
 pub const LABELS: usize = 20;
 pub const SUGGESTED_LABELS: usize = 200;
 pub const SAVED_REPLIES: usize = 200;
-/// In one saved reply, so that filling it in cannot make it much longer than a message.
-pub const PLACEHOLDERS: usize = 50;
+
 pub const USERS_PER_UPSERT: usize = 100;
 pub const GROUP_MEMBERS: usize = 1_000;
 pub const INBOX_MEMBERS: usize = 1_000;

@@ -18,7 +18,7 @@ mod write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::task::JoinSet;
+use tokio::task::{JoinSet, spawn_blocking};
 use tracing::Instrument;
 
 use self::per_key::PerKey;
@@ -29,9 +29,10 @@ use self::write::writer::Writer;
 use crate::clock::now;
 use crate::delivery::{PushSettings, Pushers, SendCheck, Worker};
 use crate::domain::conversation::ConversationKind;
-use crate::domain::error::Result;
+use crate::domain::error::{Error, Result};
 use crate::domain::ids::UserId;
 use crate::domain::message::attachment::FileRules;
+use crate::domain::people::identity::Caller;
 use crate::live::{self, Hub, SessionWatch};
 use crate::metrics::METRICS;
 use crate::store::Store;
@@ -130,6 +131,16 @@ impl Service {
         METRICS.outbox_age_seconds.set(oldest.map_or(0.0, |oldest| now().since(oldest).as_secs_f64()));
         METRICS.search_lag_commits.set(self.store.head().await? - indexed.n);
         Ok(())
+    }
+
+    /// Runs long pure work off the threads that serve requests, and one piece at a time for each caller.
+    async fn compute<T: Send + 'static>(
+        &self,
+        caller: &Caller,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let turn = self.share_of(&Party::Caller(caller.clone())).take(Resource::Computing, 1).await;
+        spawn_blocking(move || (work(), turn).0).await.map_err(|_| Error::internal())
     }
 
     pub fn watch_session(&self, user: &UserId) -> SessionWatch {

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use dengon_entity::job::{Column, Entity};
-use sea_orm::sea_query::{Expr, ExprTrait, LockBehavior, LockType};
+use sea_orm::sea_query::extension::postgres::PgFunc;
+use sea_orm::sea_query::{Expr, ExprTrait, Func, LockBehavior, LockType};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select};
 
 use super::database::connect::Store;
 use super::database::tx::Tx;
 use super::record::record;
+use super::select::col;
 use crate::domain::error::Result;
 use crate::domain::job::{Job, JobKind};
 use crate::domain::time::Timestamp;
@@ -43,13 +45,6 @@ impl Lease {
     fn is_held(&self) -> Expr {
         Column::Kind.eq(&self.0.kind).and(Column::Key.eq(&self.0.key)).and(Column::RunAt.eq(&self.0.run_at))
     }
-}
-
-/// Matches those of `rows` that are of this kind, and that nobody else is changing.
-fn unlocked(kind: JobKind, rows: Select<Entity>) -> Expr {
-    let keys = rows.filter(Column::Kind.eq(&kind)).select_only().column(Column::Key);
-    let keys = keys.lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
-    Column::Kind.eq(&kind).and(Column::Key.in_subquery(keys.into_query()))
 }
 
 impl Tx {
@@ -96,7 +91,7 @@ impl Store {
     /// Takes more of a kind that are due, for a step that does many at once. Their leases are not renewed.
     pub async fn lease_jobs(&self, kind: JobKind, now: Timestamp, until: Timestamp, most: u64) -> Result<Vec<Job>> {
         let due = Entity::find().filter(Column::RunAt.lte(&now)).order_by_asc(Column::RunAt).limit(most);
-        let moving = Entity::update_many().col_expr(Column::RunAt, Expr::val(&until)).filter(unlocked(kind, due));
+        let moving = Entity::update_many().col_expr(Column::RunAt, Expr::val(&until)).filter(self.unlocked(kind, due));
         let keys: Vec<String> = self.housekeeper.tuples(moving.into_query().returning_col(Column::Key)).await?;
         keys.iter().map(|key| Job::with_key(kind, key)).collect()
     }
@@ -105,8 +100,19 @@ impl Store {
     pub async fn finish_jobs(&self, kind: JobKind, jobs: &[Job], leased_until: Timestamp) -> Result<()> {
         let Some(done) = self.if_among(Column::Key, &Vec::from_iter(jobs.iter().map(Job::key))) else { return Ok(()) };
         let held = Entity::find().filter(done.and(Column::RunAt.eq(&leased_until)));
-        Entity::delete_many().filter(unlocked(kind, held)).exec(&self.housekeeper).await?;
+        Entity::delete_many().filter(self.unlocked(kind, held)).exec(&self.housekeeper).await?;
         Ok(())
+    }
+
+    /// Matches those of `rows` that are of this kind, and that nobody else is changing.
+    fn unlocked(&self, kind: JobKind, rows: Select<Entity>) -> Expr {
+        let keys = rows.filter(Column::Kind.eq(&kind)).select_only().column(Column::Key);
+        let keys = keys.lock_with_behavior(LockType::Update, LockBehavior::SkipLocked).into_query();
+        // With `IN`, PostgreSQL runs the subquery again for each row while its statistics know of no such jobs.
+        Column::Kind.eq(&kind).and(match self.is_shared() {
+            true => col(Column::Key).eq(PgFunc::any(Func::cust("ARRAY").arg(keys))),
+            false => Column::Key.in_subquery(keys),
+        })
     }
 
     /// Renews the lease, or postpones the job. Does nothing if the lease has been lost.

@@ -9,6 +9,7 @@ use crate::domain::error::Result;
 use crate::domain::event::{ChangeReason, ConversationEvent, OutboxFacts, Recipient};
 use crate::domain::ids::{InboxId, UserId};
 use crate::domain::inbox::inquiry::Inquiry;
+use crate::domain::inbox::settings::TimeLimit;
 use crate::domain::inbox::{Inbox, StaffedInbox};
 use crate::domain::message::UnreadExemption;
 use crate::domain::notify::notification::{NotificationKind, NotificationLevel, Notified};
@@ -110,11 +111,17 @@ impl ConversationState {
         self.members().map(|member| &member.user_id).chain(self.inboxes.iter().flat_map(|staffed| staffed.staff.keys()))
     }
 
-    /// For an inquiry that has had a message, a change of status or a waking.
+    /// For an inquiry that has had a message, a change of status or a transfer. Only those bring a new limit to bear.
     pub(in crate::domain) fn set_deadlines(&mut self, now: Timestamp) {
+        [TimeLimit::Reply, TimeLimit::Solve, TimeLimit::Escalate]
+            .into_iter()
+            .for_each(|limit| self.set_deadline(limit, now));
+    }
+
+    pub(in crate::domain) fn set_deadline(&mut self, limit: TimeLimit, now: Timestamp) {
         let mut settings = self.inboxes.iter().map(|staffed| &staffed.inbox.settings);
         if let Some((inquiry, own)) = self.inquiry.as_mut().zip(settings.next()) {
-            inquiry.set_deadlines(own, settings.next(), now);
+            inquiry.set_deadline(limit, own, settings.next(), now);
         }
     }
 

@@ -129,6 +129,7 @@ pub fn inbox(
         escalate_after,
         auto_assign,
         asks_for_rating,
+        open_until: _,
     } = settings;
     labels.sort_by_key(|label| Reverse(label.applied_at));
     let replies = saved_reply::by_title(replies).into_iter();
@@ -467,7 +468,7 @@ pub fn log_entry(entry: &LogEntry) -> Line {
         actor_id: _,
         after_sequence: _,
         request_key: _,
-        solved_in: _,
+        solved_in,
     } = entry;
     let ((sender_id, sent_by), is_note) = (sender(actor), *kind == LogEntryKind::Note);
     let line = LogLine {
@@ -484,7 +485,7 @@ pub fn log_entry(entry: &LogEntry) -> Line {
         assignee_id: assignee_id.as_ref().map(Id::of),
         label: label.clone(),
         until: until.map(Time),
-        inbox_id: inbox_id.as_ref().map(Id::of),
+        inbox_id: inbox_id.as_ref().or(solved_in.as_ref()).map(Id::of),
     };
     if is_note { Line::Note(line) } else { Line::LogEntry(line) }
 }

@@ -1,7 +1,7 @@
 //! When an inquiry's timers fall due.
 
 use super::inquiry::{Inquiry, InquiryStatus};
-use super::settings::InboxSettings;
+use super::settings::{InboxSettings, Seconds, TimeLimit};
 use crate::domain::time::Timestamp;
 
 /// Those that are due together act in this order.
@@ -18,28 +18,35 @@ impl Timer {
 }
 
 impl Inquiry {
-    /// Sets the deadlines by the limits as they are now. Between two calls, only clearing a limit moves one.
-    pub(in crate::domain) fn set_deadlines(
+    /// Sets one deadline by the limits as they are now. `team` are the settings of its shop's supervisor.
+    pub(in crate::domain) fn set_deadline(
         &mut self,
+        limit: TimeLimit,
         own: &InboxSettings,
         team: Option<&InboxSettings>,
         now: Timestamp,
     ) {
-        let is_waiting = self.status == InquiryStatus::Waiting;
-        self.reply_due_at = is_waiting.then(|| own.reply_due_at(self.status_changed_at)).flatten();
-        self.overdue &= self.reply_due_at.is_some_and(|due| due <= now);
-
-        let quiet_since = self.quiet_since.max(self.status_changed_at);
-        let limit = own.solve_after.filter(|_| self.status == InquiryStatus::Recognised);
-        self.solve_at = limit.map(|limit| quiet_since.plus(limit.duration()));
-
-        let limit = team.and_then(|team| team.escalate_after);
-        self.escalate_at = self.unanswered_since.zip(limit).map(|(since, limit)| since.plus(limit.duration()));
+        let after = |since: Option<Timestamp>, limit: Option<Seconds>| Some(since?.plus(limit?.duration()));
+        match limit {
+            TimeLimit::Reply => {
+                let is_waiting = self.status == InquiryStatus::Waiting;
+                self.reply_due_at = is_waiting.then(|| own.reply_due_at(self.status_changed_at)).flatten();
+                self.overdue &= self.reply_due_at.is_some_and(|due| due <= now);
+            }
+            TimeLimit::Solve => {
+                let quiet_since = self.quiet_since.max(self.status_changed_at);
+                self.solve_at =
+                    after((self.status == InquiryStatus::Recognised).then_some(quiet_since), own.solve_after);
+            }
+            TimeLimit::Escalate => {
+                self.escalate_at = after(self.unanswered_since, team.and_then(|team| team.escalate_after));
+            }
+        }
     }
 
     /// `None` while it would do nothing.
     pub fn due(&self, timer: Timer) -> Option<Timestamp> {
-        let is_answered = self.reply_sequence > self.requester_sequence;
+        let is_answered = self.reply_sequence > self.settled_sequence && self.unanswered_since.is_none();
         match timer {
             Timer::Wake => self.snoozed_until,
             Timer::Overdue => self.reply_due_at.filter(|_| !self.overdue),

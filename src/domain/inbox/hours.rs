@@ -1,5 +1,6 @@
 //! An inbox's opening hours, by the clocks of its own time zone.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 use std::time::Duration;
@@ -100,7 +101,10 @@ impl Hours {
         }
         limits::at_most("spans", spans.len(), limits::OPEN_SPANS)?;
         limits::at_most("closedDates", closed_dates.len(), limits::CLOSED_DATES)?;
-        if !closed_dates.iter().all(|text| text.parse::<Date>().is_ok_and(|date| date.to_string() == *text)) {
+        if !closed_dates
+            .iter()
+            .all(|text| text.parse::<Date>().is_ok_and(|date| date.to_string() == *text && date.year() >= 0))
+        {
             return Err(Error::invalid("closedDates", "each be a date, written as 2030-01-31"));
         }
         Ok(Self { time_zone, spans, closed_dates })
@@ -109,10 +113,6 @@ impl Hours {
     /// The next time from `at` on at which it is open, within a year.
     pub fn next_open(&self, at: Timestamp) -> Option<Timestamp> {
         self.open_times(at).next().map(|open| open.start)
-    }
-
-    pub fn is_open(&self, at: Timestamp) -> bool {
-        self.next_open(at) == Some(at)
     }
 
     /// When it will have been open for so long since `at`, if that is within a year. It may be a closing time.
@@ -133,8 +133,10 @@ impl Hours {
         let first = date_of(from).and_then(|today| today.yesterday().ok()?.yesterday().ok());
         let (horizon, mut counted_to) = (from.plus(limits::YEAR), from);
         let last = date_of(horizon).unwrap_or(Date::MAX);
+        let closed = BTreeSet::from_iter(self.closed_dates.iter().filter_map(|date| date.parse::<Date>().ok()));
         std::iter::successors(first, |date| date.tomorrow().ok())
             .take_while(move |date| *date <= last)
+            .filter(move |date| !closed.contains(date))
             .flat_map(move |date| self.starting_on(date, &zone))
             .filter_map(move |open| {
                 let start = open.start.max(counted_to);
@@ -145,9 +147,7 @@ impl Hours {
 
     fn starting_on(&self, date: Date, zone: &TimeZone) -> Vec<Range<Timestamp>> {
         let spans = self.spans.iter().filter(|span| span.day as i8 == date.weekday().to_monday_zero_offset());
-        if spans.clone().next().is_none() || self.closed_dates.contains(&date.to_string()) {
-            return Vec::new();
-        }
+
         let mut open = Vec::from_iter(spans.filter_map(|span| span.on(date, zone)));
         open.sort_by_key(|open| open.start);
         open

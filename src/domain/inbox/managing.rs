@@ -80,7 +80,7 @@ pub fn configure(
     InboxAccess::judge_among(caller, id, inboxes)?.require_manager(people.standing(caller))?;
     let StaffedInbox { mut inbox, staff } = StaffedInbox::clone(inboxes.get(id)?);
     let stored_message = inbox.settings.closed_message.clone();
-    inbox.configure(update)?;
+    inbox.configure(update, people.now)?;
     // A form sends all its fields, and a newer rule must not stand in the way of changing the others.
     if inbox.settings.closed_message != stored_message {
         screening.pass_rules(people, caller, ConversationKind::Inquiry)?;

@@ -34,14 +34,19 @@ pub enum Mark<'a> {
 }
 
 impl Mark<'_> {
-    pub fn key(self) -> Digest {
+    /// The snoozed have a list apart under every mark, since a queue usually leaves them out.
+    pub fn key(self, is_snoozed: bool) -> Digest {
         let (sort, name) = match self {
             Self::Snoozed => ("snoozed", None),
             Self::Overdue => ("overdue", None),
             Self::Label(name) => ("label", Some(name)),
             Self::TeamLabel(name) => ("team label", Some(name)),
         };
-        Digester::new("mark").with("sort", sort).with_each("label", name.map(|name| label::key_of(name).0)).finish()
+        Digester::new("mark")
+            .with("sort", sort)
+            .with("snoozed", [is_snoozed.into()])
+            .with_each("label", name.map(|name| label::key_of(name).0))
+            .finish()
     }
 }
 

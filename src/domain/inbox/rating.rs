@@ -7,7 +7,7 @@ use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
 use crate::domain::message::Message;
 use crate::domain::people::People;
-use crate::domain::people::identity::Caller;
+use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::visibility::Visibility;
 use crate::domain::write::effects::Effects;
 
@@ -23,6 +23,10 @@ pub fn rate(
     let access = state.access(caller)?;
     access.require_inquiry()?;
     access.require_rater(&state.inbox().ok_or_else(Error::internal)?.settings, people.standing(caller))?;
+    // A shop's block keeps a customer's words from it, but cannot keep a bad score out of its report.
+    if rating.comment.is_some() {
+        state.choose_name(people, &access, caller.user_id().cloned().map(Subject::User).as_ref())?;
+    }
     let actor = access.actor_as(people, None)?;
     let rating = Some(Rating { agent_id: last_reply.and_then(|reply| reply.sender.user_id().cloned()), ..rating });
     let inquiry = state.inquiry.as_mut().ok_or_else(Error::internal)?;

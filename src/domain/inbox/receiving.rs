@@ -50,13 +50,10 @@ pub(in crate::domain) fn closed_message(
     effects: &mut Effects,
 ) -> Option<Message> {
     let (inbox, inquiry) = (&state.inboxes.first()?.inbox, state.inquiry.as_mut()?);
-    let (body, hours) = inbox.settings.closed_message.as_ref().zip(inbox.settings.hours.as_ref())?;
-    let asked_at = question.created_at;
-    let has_been_open_since = |told| hours.next_open(told).is_some_and(|open| open <= asked_at);
-    if !question.is_from_requester()
-        || hours.is_open(asked_at)
-        || !inquiry.workflow.told_closed_at.is_none_or(has_been_open_since)
-    {
+    let (settings, asked_at) = (&inbox.settings, question.created_at);
+    let body =
+        settings.closed_message.as_ref().filter(|_| question.is_from_requester() && !settings.is_open(asked_at))?;
+    if inquiry.workflow.told_closed_at.is_some_and(|told| !settings.was_open_between(told, asked_at)) {
         return None;
     }
     inquiry.workflow.told_closed_at = Some(asked_at);

@@ -10,6 +10,7 @@ use crate::domain::error::{Error, Reason, Result};
 use crate::domain::ids::{InboxId, UserId};
 use crate::domain::people::identity::{Identity, SenderRole, Subject};
 use crate::domain::text::{self, Metadata, Patch};
+use crate::domain::time::Timestamp;
 use crate::domain::tracked::Tracked;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -164,8 +165,8 @@ impl Inbox {
         Ok(())
     }
 
-    pub fn configure(&mut self, update: &SettingsUpdate) -> Result<()> {
-        let settings = update.applied_to(&self.settings)?;
+    pub fn configure(&mut self, update: &SettingsUpdate, now: Timestamp) -> Result<()> {
+        let settings = update.applied_to(&self.settings, now)?;
         if settings.escalate_after.is_some() && self.kind != InboxKind::Team {
             return Err(Error::invalid("escalateAfterSeconds", "be set on a TEAM only"));
         }

@@ -7,7 +7,7 @@ use strum::{EnumString, VariantNames};
 use crate::domain::error::{Error, Reason, Result};
 use crate::domain::ids::InboxId;
 use crate::domain::message::fold;
-use crate::domain::{limits, text};
+use crate::domain::text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SavedReply {
@@ -19,7 +19,7 @@ pub struct SavedReply {
 /// None gives a member of staff's name, which a requester must never learn.
 #[derive(Clone, Copy, Debug, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase")]
-pub enum Placeholder {
+enum Placeholder {
     Requester,
     Inbox,
     Subject,
@@ -43,30 +43,45 @@ impl SavedReply {
             let known = Placeholder::VARIANTS.join(", ");
             return Err(Error::invalid("body", format_args!("have no name in double braces but these: {known}")));
         }
-        if names_in(&body).count() > limits::PLACEHOLDERS {
-            let error = Error::invalid("body", format_args!("have at most {} placeholders", limits::PLACEHOLDERS));
-            return Err(error.over_limit(Reason::TooMany, limits::PLACEHOLDERS));
-        }
         Ok(Self { inbox_id, title, body })
-    }
-
-    /// Once, so that braces within a value stay as they are.
-    pub fn filled_in<'a>(self, value: impl Fn(Placeholder) -> Option<&'a str>) -> Self {
-        let (mut body, mut copied) = (String::new(), 0);
-        for (place, name) in names_in(&self.body) {
-            body += &self.body[copied..place.start];
-            body += name.parse().ok().and_then(&value).unwrap_or_default();
-            copied = place.end;
-        }
-        Self { body: body + &self.body[copied..], ..self }
     }
 }
 
-/// Each name in double braces, with its place. Other text in braces, such as a piece of JSON, is no name.
+/// What the placeholders stand for in one inquiry, for one inbox's replies. A value that is missing is empty.
+#[derive(Debug)]
+pub struct Values {
+    pub requester: String,
+    pub inbox: String,
+    pub subject: String,
+    pub key: String,
+}
+
+impl Values {
+    /// Once, so that braces within a value stay as they are. The result can be 36 times as long.
+    pub fn fill_in(&self, body: &str) -> String {
+        let (mut filled, mut copied) = (String::new(), 0);
+        for (place, name) in names_in(body) {
+            filled += &body[copied..place.start];
+            filled += name.parse().map_or("", |placeholder| self.of(placeholder));
+            copied = place.end;
+        }
+        filled + &body[copied..]
+    }
+
+    fn of(&self, placeholder: Placeholder) -> &str {
+        match placeholder {
+            Placeholder::Requester => &self.requester,
+            Placeholder::Inbox => &self.inbox,
+            Placeholder::Subject => &self.subject,
+            Placeholder::Key => &self.key,
+        }
+    }
+}
+
+/// Each name in double braces, with its place. What holds a quotation mark, such as a piece of JSON, is no name.
 fn names_in(body: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
-    let is_in_name = |c: char| c.is_alphanumeric() || c.is_whitespace() || "_.-".contains(c);
     body.match_indices("}}").filter_map(move |(end, _)| {
-        let before = body[..end].trim_end_matches(is_in_name);
+        let before = body[..end].trim_end_matches(|c| !matches!(c, '{' | '}' | '"'));
         let (start, name) = (before.strip_suffix("{{")?.len(), body[before.len()..end].trim());
         (!name.is_empty()).then_some((start..end + 2, name))
     })

@@ -18,6 +18,8 @@ pub const CLOSED_MESSAGE: &str = "closedMessage";
 pub struct InboxSettings {
     /// `None` when it is always open.
     pub hours: Option<Hours>,
+    /// When other hours, by which it was open just then, were last replaced.
+    pub open_until: Option<Timestamp>,
     pub closed_message: Option<String>,
     /// In opening hours. The other two go by the clock.
     pub reply_within: Option<Seconds>,
@@ -76,12 +78,14 @@ impl SettingsUpdate {
         Ok(Some(message))
     }
 
-    pub fn applied_to(&self, stored: &InboxSettings) -> Result<InboxSettings> {
+    pub fn applied_to(&self, stored: &InboxSettings, now: Timestamp) -> Result<InboxSettings> {
+        let hours = self.hours.as_ref().unwrap_or(&stored.hours).clone();
         let limit = |field, given: Patch<i32>, stored| {
             given.map_or(Ok(stored), |given| given.map(|seconds| Seconds::parse(field, seconds)).transpose())
         };
         Ok(InboxSettings {
-            hours: self.hours.as_ref().unwrap_or(&stored.hours).clone(),
+            open_until: (hours != stored.hours && stored.is_open(now)).then_some(now).or(stored.open_until),
+            hours,
             closed_message: match self.closed_message {
                 Some(_) => self.new_closed_message()?,
                 None => stored.closed_message.clone(),
@@ -96,6 +100,15 @@ impl SettingsUpdate {
 }
 
 impl InboxSettings {
+    pub fn is_open(&self, at: Timestamp) -> bool {
+        self.was_open_between(at, at)
+    }
+
+    pub fn was_open_between(&self, from: Timestamp, to: Timestamp) -> bool {
+        self.open_until.is_some_and(|until| (from..to).contains(&until))
+            || self.hours.as_ref().is_none_or(|hours| hours.next_open(from).is_some_and(|open| open <= to))
+    }
+
     /// `None` if it is open then, or does not open within a year.
     pub fn opens_at(&self, at: Timestamp) -> Option<Timestamp> {
         self.hours.as_ref()?.next_open(at).filter(|opens| *opens > at)

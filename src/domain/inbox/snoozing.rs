@@ -3,6 +3,7 @@
 use super::inquiry::InquiryStatus;
 use super::log::LogEntryKind;
 use super::logging;
+use super::settings::TimeLimit;
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Error, Result};
 use crate::domain::notify::notification::NotificationKind;
@@ -48,6 +49,8 @@ pub fn snooze(
 pub(in crate::domain) fn wake(state: &mut ConversationState, actor: &Actor, effects: &mut Effects) {
     let Some(inquiry) = state.inquiry.as_mut().filter(|inquiry| inquiry.snoozed_until.is_some()) else { return };
     (inquiry.snoozed_until, inquiry.workflow.snoozed_by, inquiry.quiet_since) = (None, None, effects.now());
-    state.set_deadlines(effects.now());
+    if inquiry.solve_at.is_some() {
+        state.set_deadline(TimeLimit::Solve, effects.now());
+    }
     logging::record(state, LogEntryKind::SnoozeEnded, actor, effects);
 }

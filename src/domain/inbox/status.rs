@@ -2,6 +2,7 @@
 
 use super::inquiry::{Inquiry, InquiryStatus, WithoutMessage};
 use super::log::LogEntryKind;
+use super::settings::TimeLimit;
 use super::{logging, snoozing};
 use crate::domain::conversation::state::ConversationState;
 use crate::domain::error::{Code, Error, Reason, Result};
@@ -52,12 +53,14 @@ pub(in crate::domain) fn take_back(
     effects: &mut Effects,
 ) {
     let Some(inquiry) = &mut state.inquiry else { return };
-    (inquiry.reply_sequence, inquiry.unanswered_since) = (left.reply_sequence, left.unanswered_since);
+    inquiry.reply_sequence = left.reply_sequence;
+    if std::mem::replace(&mut inquiry.unanswered_since, left.unanswered_since) != left.unanswered_since {
+        state.set_deadline(TimeLimit::Escalate, effects.now());
+    }
     if left.was_last {
         effects.tick();
         change_status(state, actor, effects, |inquiry| inquiry.undo_reply(deleted));
     }
-    state.set_deadlines(effects.now());
 }
 
 /// Announces and logs the new status, if `change` makes one.

@@ -5,6 +5,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::world::{World, callers, text};
 use super::{for_each_seed, pick};
+use crate::domain::inbox::inquiry::WithoutMessage;
 use crate::domain::message::pin::{self, PinTarget};
 use crate::domain::message::reaction::{self, React, ReactionChange};
 use crate::domain::message::revise::{self, Edit};
@@ -76,10 +77,11 @@ fn each_change_takes_one_revision_and_a_refusal_changes_nothing() {
                 acting_as: None,
             };
             let edit = Edit::new(pick(rng, &["hello", "again", ""]), rng.bool().then(Vec::new)).unwrap();
+            let was_last = message.sequence == state.conversation.last_sequence;
+            let left = WithoutMessage { was_last, reply_sequence: 0, unanswered_since: None };
             let done = match rng.u8(..4) {
                 0 => revise::edit(state, people, &caller, &message, edit, &Screening::default(), effects).is_ok(),
-                1 => revise::delete(state, people, &caller, &message, Some(state.conversation.last_sequence), effects)
-                    .is_ok(),
+                1 => revise::delete(state, people, &caller, &message, Some(left), effects).is_ok(),
                 2 => reaction::react(state, people, &caller, &message, react, effects).is_ok(),
                 _ => pin::set(
                     state,

@@ -2,6 +2,7 @@
 
 mod conversation;
 mod custody;
+mod hours;
 mod inbox;
 mod message;
 mod notify;

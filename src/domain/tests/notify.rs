@@ -57,6 +57,7 @@ fn retries_start_within_five_seconds_grow_and_end_after_about_a_day() {
             sequence: None,
             inquiry: None,
             notified: None,
+            entry: None,
         };
         let mut delivery = Delivery {
             id: 1,

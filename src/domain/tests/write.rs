@@ -80,6 +80,9 @@ fn a_large_audience_comes_back_from_its_roster_as_it_was() {
             NotificationKind::Mention,
             NotificationKind::Assigned,
             NotificationKind::Escalated,
+            NotificationKind::SnoozeEnded,
+            NotificationKind::Overdue,
+            NotificationKind::Transferred,
         ];
         let recipient = |n| Recipient {
             user: UserId(format!("user-{n}").into()),

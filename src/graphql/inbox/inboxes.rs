@@ -11,10 +11,11 @@ use crate::domain::error::Result;
 use crate::domain::ids::{InboxId, UserId};
 use crate::domain::inbox::inquiry::InquiryStatus;
 use crate::domain::inbox::queue::Tally;
-use crate::domain::inbox::{self, InboxUpdate, Staff};
+use crate::domain::inbox::{self, InboxUpdate, Staff, settings};
 use crate::domain::page::{List, Page};
 use crate::domain::policy::InboxAccess;
 use crate::domain::text::Patch;
+use crate::domain::time::Timestamp;
 use crate::graphql::connection::connection;
 use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::{InboxKind, InboxRole, IntakeMode};
@@ -36,6 +37,16 @@ impl From<inbox::Inbox> for Inbox {
 impl Inbox {
     pub async fn load(ctx: &Context<'_>, id: &InboxId) -> Result<Self> {
         session(ctx)?.inbox(id).await.map(Self)
+    }
+
+    async fn by_the_hours(
+        &self,
+        ctx: &Context<'_>,
+        at: Option<DateTime>,
+        question: fn(&settings::InboxSettings, Timestamp) -> Option<Timestamp>,
+    ) -> Result<Option<DateTime>> {
+        let ((service, caller), at) = (service_and_caller(ctx)?, at.map_or_else(now, |at| at.0));
+        Ok(service.by_the_hours(caller, self.0.clone(), move |settings| question(settings, at)).await?.map(DateTime))
     }
 
     /// `None`, with no error, for a caller who may not work it.
@@ -147,16 +158,16 @@ impl Inbox {
     }
 
     /// When it next opens after `at` (by default now). Null if it is open then, or does not open within a year.
-    #[graphql(tag = "points=50")]
-    async fn opens_at(&self, at: Option<DateTime>) -> Option<DateTime> {
-        self.0.settings.opens_at(at.map_or_else(now, |at| at.0)).map(DateTime)
+    #[graphql(tag = "points=100")]
+    async fn opens_at(&self, ctx: &Context<'_>, at: Option<DateTime>) -> Nullable<DateTime> {
+        nullable(self.by_the_hours(ctx, at, settings::InboxSettings::opens_at)).await
     }
 
     /// When the reply to a question asked at `at` (by default now) is due; it may be a closing time. Null without a reply
     /// target, or past a year.
     #[graphql(tag = "points=100")]
-    async fn reply_due_at(&self, at: Option<DateTime>) -> Option<DateTime> {
-        self.0.settings.reply_due_at(at.map_or_else(now, |at| at.0)).map(DateTime)
+    async fn reply_due_at(&self, ctx: &Context<'_>, at: Option<DateTime>) -> Nullable<DateTime> {
+        nullable(self.by_the_hours(ctx, at, settings::InboxSettings::reply_due_at)).await
     }
 
     /// Null unless the caller may use `inquiryInbox` on it.
@@ -181,7 +192,7 @@ impl Inbox {
         nullable(async {
             let Some(access) = self.access(ctx).await? else { return Ok(None) };
             let replies = session(ctx)?.load(RepliesOf(access.inbox_id().clone())).await?;
-            Ok(Some(replies.into_iter().map(SavedReply).collect()))
+            Ok(Some(replies.into_iter().map(|reply| SavedReply(reply, None)).collect()))
         })
         .await
     }

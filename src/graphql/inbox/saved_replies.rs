@@ -10,7 +10,8 @@ use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::guards::{Callers, IsInquiryStaff, Nullable, Write, guarded};
 use crate::graphql::payload::payloads;
 
-pub struct SavedReply(pub saved_reply::SavedReply);
+/// With values, it is filled in as it is written out, so that the limit on an answer can stop that.
+pub struct SavedReply(pub saved_reply::SavedReply, pub Option<saved_reply::Values>);
 
 /// It has no `id`, so that client caches keep a filled-in copy apart from the original.
 #[Object]
@@ -24,8 +25,8 @@ impl SavedReply {
     }
 
     #[graphql(tag = "points=100")]
-    async fn body(&self) -> &str {
-        &self.0.body
+    async fn body(&self) -> String {
+        self.1.as_ref().map_or_else(|| self.0.body.clone(), |values| values.fill_in(&self.0.body))
     }
 }
 
@@ -36,13 +37,13 @@ pub struct SavedReplyQuery;
 impl SavedReplyQuery {
     /// For staff: the saved replies of the inboxes as which the viewer may write here, by title, with `{{requester}}`,
     /// `{{inbox}}`, `{{subject}}` and `{{key}}` filled in, once. A value that is missing becomes nothing.
-    // It has at most 400, but no `most`, since filling one in can double its length.
-    #[graphql(tag = "items=100")]
+
+    #[graphql(tag = "items=100", tag = "most=400")]
     async fn saved_replies(&self, ctx: &Context<'_>, conversation_id: ID) -> Nullable<Vec<SavedReply>> {
         guarded(ctx, IsInquiryStaff(&conversation_id), async {
             let session = session(ctx)?;
             let replies = session.service().saved_replies_for(&session.access(&conversation_id).await?).await?;
-            Ok(replies.into_iter().map(SavedReply).collect())
+            Ok(replies.into_iter().map(|(reply, values)| SavedReply(reply, Some(values))).collect())
         })
         .await
     }

@@ -291,7 +291,7 @@ async fn look_up_earlier(
         answered.extend(sequences.map(|sequence| MessageId { conversation_id, sequence }));
         let state = set.conversations.get_mut(conversation_id)?;
         if let Some(inquiry) = state.inquiry.as_ref().filter(|_| piece.has_team_only_notes()) {
-            stored.team_only_notes.insert(conversation_id, tx.team_only_places(inquiry).await?.len() as i32);
+            stored.team_only_notes.insert(conversation_id, tx.team_only_count(inquiry).await?);
         }
         for at in Vec::from_iter(piece.late_entries(&stored, state.conversation.last_activity_at)) {
             stored.preceding.extend(

@@ -92,7 +92,7 @@ impl Write {
     /// How many an inquiry's log has had. It is looked up only for another such entry.
     pub(super) async fn team_only_entries(&self, id: ConversationId, next: Visibility) -> Result<i32> {
         match &self.set.conversations.get(id)?.inquiry {
-            Some(inquiry) if next == Visibility::Team => Ok(self.tx.team_only_places(inquiry).await?.len() as i32),
+            Some(inquiry) if next == Visibility::Team => self.tx.team_only_count(inquiry).await,
             _ => Ok(0),
         }
     }

@@ -7,11 +7,12 @@ use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::inquiry::InquiryStatus;
 use crate::domain::inbox::queue::Tally;
-use crate::domain::inbox::settings::{CLOSED_MESSAGE, SettingsUpdate, TimeLimit};
+use crate::domain::inbox::settings::{CLOSED_MESSAGE, InboxSettings, SettingsUpdate, TimeLimit};
 use crate::domain::inbox::staffing::{StaffChange, Staffing};
 use crate::domain::inbox::{Inbox, InboxKind, InboxRole, InboxUpdate, IntakeMode, Staff, StaffedInbox, managing};
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
+use crate::domain::time::Timestamp;
 use crate::domain::write::scope::Scope;
 use crate::domain::write::working_set::WorkingSet;
 use crate::service::Service;
@@ -80,6 +81,19 @@ impl Service {
     ) -> Result<Inbox> {
         let scope = Scope::of(caller).changing_inbox(id);
         self.writer.run(scope, |set| managing::set_intake(&mut set.inboxes, &set.people, caller, id, intake, url)).await
+    }
+
+    /// Asks a question of an inbox's opening hours, which may take a count through a whole year.
+    pub async fn by_the_hours(
+        &self,
+        caller: &Caller,
+        inbox: Arc<Inbox>,
+        question: impl FnOnce(&InboxSettings) -> Option<Timestamp> + Send + 'static,
+    ) -> Result<Option<Timestamp>> {
+        match inbox.settings.hours {
+            Some(_) => self.compute(caller, move || question(&inbox.settings)).await,
+            None => Ok(question(&inbox.settings)),
+        }
     }
 
     pub async fn configure_inbox(&self, caller: &Caller, id: &InboxId, update: SettingsUpdate) -> Result<Inbox> {

@@ -4,7 +4,7 @@ use std::slice::from_ref;
 
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::InboxId;
-use crate::domain::inbox::saved_reply::{self, Placeholder, SavedReply};
+use crate::domain::inbox::saved_reply::{self, SavedReply, Values};
 use crate::domain::inbox::{Inbox, managing};
 use crate::domain::people::identity::{Caller, Subject};
 use crate::domain::policy::{Access, InboxAccess};
@@ -19,8 +19,8 @@ impl Service {
         Ok(inboxes.iter().map(|id| all.extract_if(.., |reply| reply.inbox_id == *id).collect()).collect())
     }
 
-    /// Those of the inboxes as which the caller may write in an inquiry, filled in for it.
-    pub async fn saved_replies_for(&self, access: &Access) -> Result<Vec<SavedReply>> {
+    /// Those of the inboxes as which the caller may write in an inquiry, each with what to fill in.
+    pub async fn saved_replies_for(&self, access: &Access) -> Result<Vec<(SavedReply, Values)>> {
         let inquiry = access.require_staff()?;
         let right = self.send_rights(from_ref(access)).await?.pop().ok_or_else(Error::internal)?;
         let ids = Vec::from_iter(right.names().filter_map(Subject::inbox_id).cloned());
@@ -29,16 +29,16 @@ impl Service {
             self.inboxes(&ids),
             self.store.users(from_ref(&inquiry.requester_id)),
         )?;
-        let fill_in = |reply: SavedReply| {
-            let inbox = inboxes.get(&reply.inbox_id);
-            reply.filled_in(|placeholder| match placeholder {
-                Placeholder::Requester => requester.first().map(|user| user.name.as_str()),
-                Placeholder::Inbox => inbox.map(|inbox| inbox.name.as_str()),
-                Placeholder::Subject => access.subject(),
-                Placeholder::Key => access.conversation().key.as_deref(),
-            })
+        let with_values = |reply: SavedReply| {
+            let values = Values {
+                requester: requester.first().map(|user| user.name.clone()).unwrap_or_default(),
+                inbox: inboxes.get(&reply.inbox_id).map(|inbox| inbox.name.clone()).unwrap_or_default(),
+                subject: access.subject().unwrap_or_default().into(),
+                key: access.conversation().key.clone().unwrap_or_default(),
+            };
+            (reply, values)
         };
-        Ok(saved_reply::by_title(replies).into_iter().map(fill_in).collect())
+        Ok(saved_reply::by_title(replies).into_iter().map(with_values).collect())
     }
 
     pub async fn upsert_saved_reply(&self, caller: &Caller, reply: SavedReply) -> Result<Inbox> {

@@ -1,14 +1,12 @@
 //! Matching the content rules and asking the send check, both while nothing is locked.
 
-use tokio::task::spawn_blocking;
-
 use crate::domain::error::{Error, Result};
 use crate::domain::people::identity::Caller;
 use crate::domain::safety::screening::{Halt, Screening, Verdict};
+use crate::service::Service;
 use crate::service::running_room::stepping_aside;
-use crate::service::{Party, Resource, Service};
 
-/// Longer texts are matched off the threads that serve requests, and one at a time for each caller.
+/// Longer texts are matched off the threads that serve requests.
 const MATCHED_IN_PLACE_BYTES: usize = 512;
 
 impl Service {
@@ -25,8 +23,7 @@ impl Service {
             book.breaches(texts)
         } else {
             let texts: Vec<_> = texts.iter().map(|(field, text)| (*field, text.to_string())).collect();
-            let turn = Box::pin(self.share_of(&Party::Caller(caller.clone())).take(Resource::Matching, 1)).await;
-            spawn_blocking(move || (book.breaches(&texts), turn).0).await.map_err(|_| Error::internal())?
+            Box::pin(self.compute(caller, move || book.breaches(&texts))).await?
         };
         Ok(Screening::new(breaches, if self.send_check.is_some() { Verdict::NotAsked } else { Verdict::Allowed }))
     }

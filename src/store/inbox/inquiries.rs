@@ -9,11 +9,12 @@ use crate::domain::ids::{ConversationId, InboxId, UserId};
 use crate::domain::inbox::inquiry::{Inquiry, OpenInquiryRequest};
 use crate::domain::inbox::queue::Mark;
 use crate::domain::inbox::settings::TimeLimit;
+use crate::domain::notify::notification::NotificationKind;
 use crate::store::database::db::Db;
 use crate::store::database::deferred::Rows;
 use crate::store::database::tx::Tx;
 use crate::store::record::record;
-use crate::store::select::literal;
+use crate::store::select::{col, literal};
 
 record!(OpenInquiryRequest in opening { request_key, fingerprint, conversation_id, sequence });
 record!(Inquiry in inquiry {
@@ -67,7 +68,10 @@ impl Tx {
         };
         let mut stop = stopping(deadline, theirs.clone());
         if limit == TimeLimit::Reply {
-            self.drop_marks(Mark::Overdue, theirs.and(ReplyDueAt.is_not_null())).await?;
+            let overdue = inquiry::Entity::find().select_only().column(inquiry::Column::ConversationId);
+            let overdue = overdue.filter(theirs.and(ReplyDueAt.is_not_null()).and(col(Overdue))).into_query();
+            self.drop_marks(Mark::Overdue, overdue.clone()).await?;
+            self.settle_notifications_among(NotificationKind::Overdue, overdue).await?;
             stop.value(Overdue, literal(false));
         }
         Ok(self.change(inquiry::Entity, Rows::MayOverlap, stop).await?)

@@ -46,6 +46,19 @@ impl Db {
         Ok(places)
     }
 
+    /// How many an inquiry has had, the expired included.
+    pub async fn team_only_count(&self, inquiry: &Inquiry) -> Result<i32> {
+        let entries = Entity::find().filter(Column::ConversationId.eq(&inquiry.conversation_id));
+        let lowest: Option<i32> = entries
+            .select_only()
+            .column(Column::Position)
+            .order_by_asc(Column::Position)
+            .into_tuple()
+            .one(self)
+            .await?;
+        Ok(Ord::max(inquiry.expired_team_notes, -lowest.unwrap_or(0)))
+    }
+
     pub async fn log_entry(&self, id: LogEntryId) -> Result<Option<LogEntry>> {
         self.record(Entity::find_by_id((id.conversation_id.0, id.position))).await
     }

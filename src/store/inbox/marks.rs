@@ -1,10 +1,9 @@
 //! The lists of labelled, snoozed and overdue inquiries. They hold copies of each one's place, so that a page of them costs
 //! the same whether they are few or many.
 
-use dengon_entity::inquiry;
 use dengon_entity::queue_mark::{Column, Entity};
-use sea_orm::sea_query::{Expr, ExprTrait};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
+use sea_orm::ColumnTrait;
+use sea_orm::sea_query::{ExprTrait, SelectStatement};
 
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
@@ -34,7 +33,7 @@ fn rows_of(inquiry: &Inquiry) -> Vec<Marked> {
         let queues = inquiry.queues().cloned();
         queues.map(move |inbox_id| Marked { conversation_id, mark, inbox_id, status, status_changed_at, active_at })
     };
-    inquiry.marks().map(Mark::key).flat_map(in_each_queue).collect()
+    inquiry.marks().map(|mark| mark.key(inquiry.snoozed_until.is_some())).flat_map(in_each_queue).collect()
 }
 
 impl Tx {
@@ -53,9 +52,13 @@ impl Tx {
         self.upsert(rows.iter().collect()).await
     }
 
-    pub(super) async fn drop_marks(&self, mark: Mark<'_>, inquiries: Expr) -> Result<()> {
-        let ids = inquiry::Entity::find().select_only().column(inquiry::Column::ConversationId).filter(inquiries);
-        self.delete(Entity, Column::ConversationId.in_subquery(ids.into_query()).and(Column::Mark.eq(&mark.key())))
-            .await
+    pub(super) async fn drop_marks(&self, mark: Mark<'_>, inquiries: SelectStatement) -> Result<()> {
+        self.delete(
+            Entity,
+            Column::ConversationId
+                .in_subquery(inquiries)
+                .and(self.among(Column::Mark, &[mark.key(false), mark.key(true)])),
+        )
+        .await
     }
 }

@@ -160,13 +160,24 @@ impl Db {
             let own = col(inquiry::Column::ConversationId).eq(col(ConversationId));
             Expr::from(Query::select().expr(condition).from(inquiry::Entity).and_where(own).take())
         });
-        let marked = queue_mark::Column::Mark.eq(&mark.key());
-        let run = |inboxes, status| {
-            let together = self.among(InboxId, inboxes).and(marked.clone()).and(Status.eq(status));
-            Query::select().from(queue_mark::Entity).and_where(together).and_where_option(matches.clone()).take()
-        };
-        let statuses =
-            statuses.iter().filter(|status| !matches!((mark, status), (Mark::Snoozed, InquiryStatus::Solved)));
-        statuses.flat_map(|status| in_chunks(inboxes).map(move |some| run(some, status))).collect()
+        let mut runs = Vec::new();
+        for is_snoozed in [false, true].into_iter().filter(|flag| filter.snoozed.is_none_or(|wanted| wanted == *flag)) {
+            let can_be = |status: &&InquiryStatus| match is_snoozed {
+                true => **status != InquiryStatus::Solved,
+                false => !matches!(mark, Mark::Snoozed),
+            };
+            for status in statuses.iter().filter(can_be) {
+                let listed = queue_mark::Column::Mark.eq(&mark.key(is_snoozed)).and(Status.eq(status));
+                runs.extend(in_chunks(inboxes).map(|some| {
+                    let together = self.among(InboxId, some).and(listed.clone());
+                    Query::select()
+                        .from(queue_mark::Entity)
+                        .and_where(together)
+                        .and_where_option(matches.clone())
+                        .take()
+                }));
+            }
+        }
+        runs
     }
 }

@@ -78,7 +78,7 @@ impl Db {
     /// The sequence of the last official reply by a person that comes before this message and is not deleted.
     pub async fn last_reply_before(&self, id: MessageId) -> Result<Option<i32>> {
         let replies = within(id.conversation_id, Column::Sequence, 1..=id.sequence - 1);
-        let replies = replies.filter(stands_under("inbox").and(is_personal())).order_by_desc(Column::Sequence);
+        let replies = replies.filter(stands_under("inbox").and(lacks_extra("by_bot"))).order_by_desc(Column::Sequence);
         Ok(replies.select_only().column(Column::Sequence).into_tuple().one(self).await?)
     }
 
@@ -120,9 +120,12 @@ impl Db {
 
 /// A person wrote it, and it is no broadcast.
 fn is_personal() -> Expr {
-    // No text within the JSON can pass for one of its keys, since a quotation mark there is escaped.
-    let lacks = |key| Column::Extras.not_like(format!("%\"{key}\":%"));
-    Column::Sender.is_not_null().and(Column::Extras.is_null().or(lacks("by_bot").and(lacks("broadcast_id"))))
+    Column::Sender.is_not_null().and(lacks_extra("by_bot")).and(lacks_extra("broadcast_id"))
+}
+
+/// No text within the JSON can pass for one of its keys, since a quotation mark there is escaped.
+fn lacks_extra(key: &str) -> Expr {
+    Column::Extras.is_null().or(Column::Extras.not_like(format!("%\"{key}\":%")))
 }
 
 /// It was sent under this sort of name, and counts for everyone: it is not deleted.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use dengon_entity::{inbox, inbox_member, inquiry, notification};
-use sea_orm::sea_query::{Expr, ExprTrait, Order, Query, UnionType, UpdateStatement};
+use sea_orm::sea_query::{Expr, ExprTrait, Order, Query, SelectStatement, UnionType, UpdateStatement};
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryTrait};
 
 use crate::domain::conversation::Participant;
@@ -90,6 +90,16 @@ impl Tx {
             self.change(notification::Entity, Rows::MayOverlap, mark_read().and_where(about).take()).await?;
         }
         Ok(())
+    }
+
+    /// The same, for the inquiries that a query selects.
+    pub(in crate::store) async fn settle_notifications_among(
+        &self,
+        kind: NotificationKind,
+        inquiries: SelectStatement,
+    ) -> Result<()> {
+        let about = ConversationId.in_subquery(inquiries).and(col(Sequence).is_null()).and(Kind.eq(&kind));
+        Ok(self.change(notification::Entity, Rows::MayOverlap, mark_read().and_where(about).take()).await?)
     }
 
     /// A condition for each kind.

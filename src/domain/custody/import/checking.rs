@@ -119,7 +119,7 @@ impl InboxLine {
         }
         inbox
             .set_intake(self.intake.map_or(IntakeMode::OnSite, |intake| intake.0), self.external_contact_url.clone())?;
-        inbox.configure(&self.settings()?)?;
+        inbox.configure(&self.settings()?, Timestamp::default())?;
         let staff = each(&self.members).map(|member| (member.user_id.user(), member.role.0)).collect();
         managing::require_within_limit(&staff).map(|()| (inbox, staff))
     }

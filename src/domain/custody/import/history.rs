@@ -197,11 +197,11 @@ impl Import<'_> {
         let mut entry = logging::next_entry(state, kind, &actor, at).ok_or_else(Error::internal)?;
         (entry.actor_id, entry.body) = (self.voices.unless_erased(&actor), line.note_body()?);
         entry.status = entry.status.and(line.status).map(|status| status.0);
-        entry.solved_in =
-            state.inbox().filter(|_| entry.status == Some(InquiryStatus::Solved)).map(|inbox| inbox.id.clone());
+        let inbox_then = line.inbox_id.as_ref().map(Id::inbox).or(state.inbox().map(|inbox| inbox.id.clone()));
+        entry.solved_in = inbox_then.clone().filter(|_| entry.status == Some(InquiryStatus::Solved));
         entry.assignee_id = line.assignee_id.as_ref().filter(|_| kind == LogEntryKind::Assigned).map(Id::user);
         entry.deleted_at = line.deleted_at.filter(|_| kind == LogEntryKind::Note).map(|at| at.0);
-        (entry.label, entry.inbox_id) = (line.label_name()?, entry.inbox_id.and(line.inbox_id.as_ref()).map(Id::inbox));
+        (entry.label, entry.inbox_id) = (line.label_name()?, entry.inbox_id.and(inbox_then));
         entry.until = line.until.filter(|_| kind == LogEntryKind::Snoozed).map(|until| until.0);
         if at < state.conversation.last_activity_at {
             entry.after_sequence =
@@ -269,8 +269,11 @@ fn follow(inquiry: &mut Inquiry, message: &Message) {
     if message.is_deleted() {
         (inquiry.reply_sequence, inquiry.unanswered_since) = (reply_sequence, unanswered_since);
     }
-    // Otherwise an old "thank you" would have the next question escalated at once.
-    if status == InquiryStatus::Solved {
+    if message.is_closed_message() && message.acting_as.subject.inbox_id() == Some(&inquiry.inbox_id) {
+        inquiry.workflow.told_closed_at = Some(message.created_at);
+    }
+    // It calls no timer: an old "thank you" must not have the next question escalated at once.
+    if inquiry.escalate_at.is_none() {
         inquiry.settle();
     }
 }
