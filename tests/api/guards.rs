@@ -41,6 +41,7 @@ const QUERIES: &[Row] = &[
     ("users", BACKEND_ONLY, "OK"),
     ("inboxes", BACKEND_ONLY, "OK"),
     ("findConversations", BACKEND_ONLY, "OK"),
+    ("savedReplies(conversationId: $inquiry)", NOT_FOUND, "OK"),
 ];
 
 const MUTATIONS: &[Row] = &[
@@ -85,6 +86,14 @@ const MUTATIONS: &[Row] = &[
     ("setEscalated(input: {conversationId: $inquiry, escalated: true})", NOT_FOUND, "OK"),
     (r#"addNote(input: {conversationId: $inquiry, clientNoteId: "1", body: "Hi"})"#, NOT_FOUND, "OK"),
     ("deleteNote(input: {entryId: $note})", NOT_FOUND, "OK"),
+    (r#"configureInbox(input: {inboxId: "shop", autoAssign: true})"#, STAFF_ONLY, "OK"),
+    (r#"setLabel(input: {conversationId: $inquiry, name: "Refund", applied: true})"#, NOT_FOUND, "OK"),
+    (r#"upsertSavedReply(input: {inboxId: "shop", title: "Hi", body: "Hi"})"#, STAFF_ONLY, "OK"),
+    (r#"deleteSavedReply(input: {inboxId: "shop", title: "Hi"})"#, STAFF_ONLY, "OK"),
+    ("snooze(input: {conversationId: $inquiry})", NOT_FOUND, "OK"),
+    ("setPreferences(input: {away: true})", "OK", USER_ONLY),
+    ("rateInquiry(input: {conversationId: $inquiry, score: 5})", NOT_FOUND, USER_ONLY),
+    (r#"transferInquiry(input: {conversationId: $inquiry, inboxId: "team"})"#, NOT_FOUND, "BAD_USER_INPUT"),
     (r#"arrangeChat(input: {userIds: ["carla", "oscar"], key: "1"})"#, BACKEND_ONLY, "OK"),
     ("setFrozen(input: {conversationId: $group, frozen: true})", BACKEND_ONLY, NOT_FOUND),
     (

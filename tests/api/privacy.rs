@@ -255,3 +255,35 @@ async fn a_client_id_is_shown_only_to_its_sender() {
     assert_eq!(alice.history(&id, selection).await, json!([{"clientMessageId": "phone-1", "viewerIsSender": true}]));
     assert_eq!(bruno.history(&id, selection).await, json!([{"clientMessageId": null, "viewerIsSender": false}]));
 }
+
+#[tokio::test]
+async fn a_requester_learns_nothing_of_labels_snoozes_due_times_or_who_is_away() {
+    let server = Server::start().await;
+    let Shop { customer, manager, agent, inquiry, .. } = Shop::open(&server).await;
+    manager.configure(SHOP, json!({"replyWithinSeconds": HOUR})).await;
+    customer.send(&inquiry, "Hello?").await;
+    let everything = format!(
+        "revision lastActivityAt {} inquiry {{ labels {{ name }} snoozedUntil replyDueAt statusChangedAt
+            inbox {{ labels savedReplies {{ body }} settings {{ autoAssign }} members {{ away }} counts {{ snoozed }} }} }}",
+        conversation_fields()
+    );
+    let before = customer.conversation(&inquiry, &everything).await;
+    assert_eq!([&before["inquiry"]["labels"], &before["inquiry"]["replyDueAt"]], [&Value::Null; 2]);
+
+    let mut watcher = server.watch(&customer, Transport::Sse, "").await;
+    agent.label(&inquiry, "Difficult").await;
+    agent.snooze(&inquiry, 9).await;
+    agent.perform("setPreferences", json!({"away": true})).await;
+    agent.perform("upsertSavedReply", json!({"inboxId": SHOP, "title": "No", "body": "No"})).await;
+    assert_eq!(customer.conversation(&inquiry, &everything).await, before);
+    // Moving the clock would end the stream.
+    server
+        .sandbox
+        .alter("UPDATE inquiry SET snoozed_until = 1, reply_due_at = 1; UPDATE dengon_job SET run_at = 1")
+        .await;
+    eventually("the timers", async || (agent.told_of("OVERDUE").await == json!([inquiry])).then_some(())).await;
+    assert_eq!(agent.told_of("SNOOZE_ENDED").await, json!([inquiry]));
+    assert_eq!(watcher.drain().await, json!([]));
+    assert_eq!(customer.conversation(&inquiry, &everything).await, before);
+    assert_eq!(customer.viewer("unreadNotificationCount").await["unreadNotificationCount"], 0);
+}

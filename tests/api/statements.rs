@@ -3,8 +3,9 @@
 use crate::support::*;
 
 const ROUNDS: usize = 10;
-const INBOX: &str = "id name metadata viewerRole supervisor { id name } members { role assignable user { id name } }
+const INBOX: &str = "id name metadata viewerRole supervisor { id name } members { role assignable away user { id name } }
     counts { waiting recognised solved unread } shops(first: 2) { nodes { id } } blockedUsers(first: 2) { nodes { id } }";
+const DAY: &str = "labels savedReplies { title } settings { autoAssign } hours { timeZone } counts { snoozed }";
 const MESSAGE: &str = "id body viewerIsSender clientMessageId actingAs { name } sender { name role } mentions { name }
     attachments { url thumbnailUrl } replyTo { messageId quote { excerpt actingAs { name } } } sticker { id } metadata
     reactions { emoji count viewerHasReacted reactors { name } } editedAt deletedAt viewerCanEdit viewerCanDelete
@@ -15,7 +16,7 @@ fn conversation_fields() -> String {
         "id title avatarUrl lastReadSequence unreadCount notificationLevel sendRefusal sendableIdentities {{ name }}
         lastMessage {{ {MESSAGE} }} readReceipts {{ reader {{ name }} }} members(first: 5) {{ nodes {{ user {{ name }} }} }}
         inquiry {{ lastPersonalMessage {{ id }} selectableStatuses requester {{ name }} requesterReceipt {{ readAt }} inbox {{ {INBOX} }}
-            requesterBlocked abuseReport {{ reporterCount user {{ suspension {{ actor {{ name }} }} }} evidence {{ body }} }} }}"
+            labels {{ name }} rating {{ score }} viewerCanRate requesterBlocked abuseReport {{ reporterCount user {{ suspension {{ actor {{ name }} }} }} evidence {{ body }} }} }}"
     )
 }
 
@@ -104,6 +105,7 @@ async fn staff_inquiries_and_inboxes() {
         assert_flat(&server, caller, "inquiryInbox", r#"inboxId: "shop-0","#, &conversation, ROUNDS).await;
     }
     assert_flat(&server, &agent, "viewer/inboxes", "", INBOX, ROUNDS).await;
+    assert_flat(&server, &agent, "viewer/inboxes", "", DAY, ROUNDS).await;
 }
 
 #[tokio::test]
@@ -164,6 +166,7 @@ async fn each_write_takes_exactly_so_many() {
         (&customer, "send", again.clone(), [13, 5]),
         (&customer, "send", again, [7, 4]),
         (&customer, "send", draft(&group, "Hello"), [13, 5]),
+        (&customer, "send", draft(&inquiry, "Well?"), [18, 5]),
         (&agent, "send", draft(&inquiry, "Yes"), [20, 5]),
         (&agent, "markRead", json!({"conversationId": direct, "sequence": 1}), [9, 5]),
         (&agent, "react", json!({"messageId": message, "emoji": "👍"}), [10, 5]),
@@ -175,6 +178,11 @@ async fn each_write_takes_exactly_so_many() {
         (&agent, "assign", with(&in_inquiry, json!({"assigneeId": manager.id})), [14, 5]),
         (&agent, "setEscalated", with(&in_inquiry, json!({"escalated": true})), [15, 5]),
         (&agent, "addNote", with(&in_inquiry, json!({"clientNoteId": "1", "body": "Rang"})), [14, 6]),
+        (&agent, "setLabel", with(&in_inquiry, json!({"name": "Refund", "applied": true})), [16, 6]),
+        (&manager, "configureInbox", json!({"inboxId": SHOP, "asksForRating": true}), [9, 5]),
+        (&customer, "rateInquiry", with(&in_inquiry, json!({"score": 5})), [14, 6]),
+        (&agent, "upsertSavedReply", json!({"inboxId": SHOP, "title": "Hi", "body": "Hi"}), [10, 6]),
+        (&agent, "setPreferences", json!({"away": true}), [6, 5]),
         (&customer, "openDirect", json!({"userId": support.id}), [9, 7]),
         (
             &customer,
@@ -187,6 +195,7 @@ async fn each_write_takes_exactly_so_many() {
         (&customer, "reportAbuse", complaint("2"), [26, 11]),
         (&support, "removeReportedMessage", json!({"conversationId": report, "messageId": reported}), [22, 10]),
         (&support, "deleteNote", json!({"entryId": note}), [13, 6]),
+        (&support, "snooze", json!({"conversationId": report, "until": in_hours(1)}), [17, 5]),
         (&support, "setSuspension", json!({"userId": agent.id, "suspended": true}), [7, 6]),
         (&manager, "setInboxBlock", json!({"inboxId": SHOP, "userId": customer.id, "blocked": true}), [11, 6]),
         (backend, "setContentRules", json!({"rules": []}), [3, 3]),

@@ -30,7 +30,7 @@ const INVENTORY: &[(&str, &str, [Fate; 4])] = &[
     ("account", "id active bot erased erased_at", [Yes, Yes, No(IDS), No(ACCOUNT)]),
     (
         "account",
-        "name avatar_url metadata direct_policy name_from_backend avatar_from_backend suspension sessions_from",
+        "name avatar_url metadata direct_policy name_from_backend avatar_from_backend suspension sessions_from away",
         [Yes, Yes, Yes, No(ACCOUNT)],
     ),
     ("account", "profile_issued_at", [No("the next token sets it"), Yes, Yes, No(ACCOUNT)]),
@@ -73,6 +73,14 @@ const INVENTORY: &[(&str, &str, [Fate; 4])] = &[
     ),
     ("dengon_inbox_block", "inbox_id user_id", [Yes, Yes, No(IDS), No(SETTING)]),
     ("dengon_job", "kind key run_at", [No(WORK), Yes, No(IDS), No(WORK)]),
+    ("dengon_known_label", "inbox_id name", [Yes, Yes, No(INBOXES), No(SETTING)]),
+    ("dengon_known_label", "key applied_at", [No(DERIVED), Yes, No(IDS), No(SETTING)]),
+    (
+        "dengon_queue_mark",
+        "conversation_id mark inbox_id status status_changed_at active_at",
+        [No(DERIVED), Yes, No(IDS), No(STAYS)],
+    ),
+    ("dengon_saved_reply", "inbox_id title body", [Yes, Yes, No(INBOXES), No(SETTING)]),
     ("dengon_roster", "key used_after users", [No(WORK), Yes, No(IDS), No("it goes with the change log")]),
     ("dengon_unindexed", "conversation_id first_sequence last_sequence", [No(WORK), Yes, No(IDS), No(WORK)]),
     (
@@ -85,22 +93,30 @@ const INVENTORY: &[(&str, &str, [Fate; 4])] = &[
     ("head", "id n last_id has_webhooks has_devices", [No(WORK), Yes, No(IDS), No(WORK)]),
     (
         "inbox",
-        "id kind name avatar_url metadata intake external_contact_url supervisor_id receives_reports",
+        "id kind name avatar_url metadata intake external_contact_url supervisor_id receives_reports settings",
         [Yes, Yes, No(INBOXES), No(SETTING)],
     ),
     ("inbox_member", "inbox_id user_id role", [Yes, Yes, No(IDS), No(SETTING)]),
     ("inbox_tally", "inbox_id status total", [No(DERIVED), Yes, No(IDS), No(STAYS)]),
     ("inquiry", "subject", [Yes, Yes, Yes, Yes]),
+    // Of what it holds, erasure and retention take a rating's comment. The labels are the inbox's.
+    ("inquiry", "workflow", [Yes, Yes, Yes, Yes]),
+    ("inquiry", "reply_due_at overdue solve_at escalate_at", [No("an import starts no timer"), Yes, No(IDS), No(WORK)]),
+    (
+        "inquiry",
+        "first_inbox_id",
+        [No("an imported inquiry starts in the inbox that it is in"), Yes, No(IDS), No(STAYS)],
+    ),
     ("inquiry", "assignee_id", [Yes, Yes, Yes, No(STAYS)]),
     ("inquiry", "opened_at first_reply_at", [Yes, Yes, No("the inbox's report is the inbox's"), Yes]),
     (
         "inquiry",
-        "conversation_id inbox_id requester_id status status_changed_at active_at escalated_to report_category reported_id",
+        "conversation_id inbox_id requester_id status status_changed_at active_at escalated_to report_category reported_id first_reply_by snoozed_until rated_at",
         [Yes, Yes, No(IDS), No(STAYS)],
     ),
     (
         "inquiry",
-        "requester_sequence log_length expired_entries expired_team_notes",
+        "requester_sequence log_length expired_entries expired_team_notes reply_sequence settled_sequence unanswered_since quiet_since",
         [No(DERIVED), Yes, No(IDS), No(STAYS)],
     ),
     (
@@ -111,7 +127,7 @@ const INVENTORY: &[(&str, &str, [Fate; 4])] = &[
     ("log_entry", "actor actor_id", [Yes, Yes, Yes, Yes]),
     (
         "log_entry",
-        "conversation_id kind body status assignee_id created_at team_only_after deleted_at",
+        "conversation_id kind body status assignee_id created_at team_only_after deleted_at label until inbox_id",
         [Yes, Yes, No(INBOXES), Yes],
     ),
     ("log_entry", "position after_sequence solved_in", [No(DERIVED), Yes, No(IDS), Yes]),
@@ -226,6 +242,8 @@ async fn a_copy_has_every_column_that_is_declared_as_copied() {
         .await;
     customer.attach(&inquiry, "a.txt", b"Words").await;
     customer.report_message(&agent.send(&inquiry, "Rude").await).await;
+    manager.label(&inquiry, "Refund").await;
+    manager.perform("upsertSavedReply", json!({"inboxId": SHOP, "title": "Hi", "body": "Hello"})).await;
     customer.set_blocked(&agent, true).await;
     manager.set_inbox_block(SHOP, &agent, true).await;
     agent.perform("setBroadcastOptOut", json!({"inboxId": SHOP, "optedOut": true})).await;

@@ -48,7 +48,8 @@ async fn a_body_is_signed_and_holds_the_message_as_the_schema_shows_it() {
         attachments { id name contentType size width height url thumbnailUrl } metadata createdAt editedAt deletedAt";
     let data = json!({
         "conversation": {"id": inquiry, "kind": "INQUIRY", "key": null, "metadata": null},
-        "inquiry": {"inboxId": SHOP, "requesterId": "carla", "status": "RECOGNISED", "assigneeId": null},
+        "inquiry": {"inboxId": SHOP, "requesterId": "carla", "status": "RECOGNISED", "assigneeId": null,
+            "escalated": false, "rating": null},
         "message": server.backend.history(&inquiry, selection).await[1],
     });
     assert_eq!(

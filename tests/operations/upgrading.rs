@@ -7,9 +7,31 @@ use crate::inbox::broadcasts::{announcement, finished};
 use crate::inbox::status::state;
 use crate::support::*;
 
+/// The SQL that undoes the seventh format. The queues' indexes need only be there.
+fn without_the_workflow() -> String {
+    let each = |names: &str, sql: fn(&str) -> String| names.split_whitespace().map(sql).collect::<String>();
+    let columns =
+        "first_inbox_id first_reply_by reply_sequence settled_sequence unanswered_since quiet_since snoozed_until
+        reply_due_at overdue solve_at escalate_at rated_at workflow";
+    [
+        each("latest waiting escalated_latest escalated_waiting", |name| {
+            format!("DROP INDEX inquiry_{name}; CREATE INDEX inquiry_{name} ON inquiry (status);")
+        }),
+        each("due escalated_due to_solve to_escalate rated transferred", |name| format!("DROP INDEX inquiry_{name};")),
+        each("known_label saved_reply queue_mark", |name| format!("DROP TABLE dengon_{name};")),
+        each(columns, |name| format!("ALTER TABLE inquiry DROP COLUMN {name};")),
+        each("label until inbox_id", |name| format!("ALTER TABLE log_entry DROP COLUMN {name};")),
+        "ALTER TABLE account DROP COLUMN away; ALTER TABLE inbox DROP COLUMN settings;
+            DELETE FROM inbox_tally WHERE status LIKE 'ASSIGNED:%';"
+            .into(),
+    ]
+    .concat()
+}
+
 /// Takes the data back to the first format, changes it as that could have left it, and starts on it.
 async fn upgrade_from_first_format(server: &mut Server, change: &str) {
     server.process.kill();
+    let workflow = without_the_workflow();
     let downgrade = "ALTER TABLE inquiry DROP COLUMN waited_since; DROP INDEX notification_staff_work;
         DROP TABLE dengon_job; DROP INDEX erasure_by_user;
         DROP TABLE dengon_roster; ALTER TABLE change_log DROP COLUMN rostered;
@@ -26,7 +48,7 @@ async fn upgrade_from_first_format(server: &mut Server, change: &str) {
         ALTER TABLE conversation DROP COLUMN kept_since; ALTER TABLE inquiry DROP COLUMN expired_entries;
         ALTER TABLE inquiry DROP COLUMN expired_team_notes;
         DELETE FROM seaql_migrations WHERE version <> 'm0001_first';";
-    server.sandbox.alter(&format!("{downgrade} {change}")).await;
+    server.sandbox.alter(&format!("{workflow} {downgrade} {change}")).await;
     server.restart().await;
 }
 
@@ -191,4 +213,38 @@ async fn work_that_was_left_half_done_is_finished() {
         (server.sandbox.stored_files().await, server.sandbox.count("SELECT count(*) FROM erasure").await),
         (0, 0)
     );
+}
+
+#[tokio::test]
+async fn old_inquiries_know_their_replies_questions_and_workloads() {
+    let mut server = Server::start().await;
+    let Shop { customer, manager, agent, support, inquiry: unanswered } = Shop::for_days(&server).await;
+    let bot = server.bot("robo").await;
+    server.backend.set_staff(SHOP, &bot, "AGENT").await;
+    let [answered, by_bot] = customer.open_inquiries(SHOP).await;
+    agent.send(&answered, "We do").await;
+    bot.send(&by_bot, "Beep").await;
+    manager.perform("broadcast", announcement("Sale")).await;
+    finished(&manager).await;
+    agent.delete(&agent.send(&by_bot, "A slip").await).await;
+    for id in [&answered, &by_bot] {
+        agent.set_status(id, "SOLVED").await;
+    }
+    agent.assign(&unanswered, &agent).await;
+    upgrade_from_first_format(&mut server, "").await;
+
+    manager.configure(SHOP, json!({"asksForRating": true, "autoAssign": true})).await;
+    assert_eq!(customer.inquiry(&answered, "viewerCanRate").await, true);
+    assert_eq!(customer.inquiry(&by_bot, "viewerCanRate").await, false);
+    assert_eq!(agent.inquiry(&customer.open_inquiry(SHOP).await, "assignee { id }").await["id"], "marek");
+    let agents =
+        agent.query(r#"inboxReport(inboxId: "shop", days: 2)"#, "agents { firstReplyCount solvedCount }").await;
+    assert_eq!(agents["agents"], json!([{"firstReplyCount": 0, "solvedCount": 2}]));
+
+    server.run_timers(2 * HOUR).await;
+    server.backend.configure(TEAM, json!({"escalateAfterSeconds": HOUR})).await;
+    customer.send(&unanswered, "Hello?").await;
+    customer.send(&by_bot, "Another thing").await;
+    server.run_timers(2 * HOUR + 60).await;
+    assert_eq!(support.queue(TEAM, "").await, json!([unanswered]));
 }

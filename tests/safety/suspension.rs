@@ -61,6 +61,11 @@ async fn every_mutation_is_either_refused_or_left_to_a_suspended_user() {
     let report = agent.report_message(&theirs).await;
     user.note(&inquiry, "Rang them").await;
     let note = user.log(&inquiry, "id").await[0]["id"].take();
+    backend.configure(TEAM, json!({"asksForRating": true})).await;
+    let answered = user.open_inquiry(TEAM).await;
+    support.send(&answered, "We do").await;
+    support.set_status(&answered, "SOLVED").await;
+    let moderated = stranger.open_inquiry(MODERATION).await;
     let at = |id: &str, rest: Value| with(&json!({"conversationId": id}), rest);
 
     let refused = [
@@ -88,6 +93,13 @@ async fn every_mutation_is_either_refused_or_left_to_a_suspended_user() {
         ("setEscalated", at(&inquiry, json!({"escalated": true}))),
         ("addNote", at(&inquiry, json!({"clientNoteId": "2", "body": "Hello"}))),
         ("deleteNote", json!({"entryId": note})),
+        ("configureInbox", json!({"inboxId": SHOP, "autoAssign": true})),
+        ("setLabel", at(&inquiry, json!({"name": "Refund", "applied": true}))),
+        ("upsertSavedReply", json!({"inboxId": SHOP, "title": "Hi", "body": "Hi"})),
+        ("deleteSavedReply", json!({"inboxId": SHOP, "title": "Hi"})),
+        ("snooze", at(&report, json!({"until": in_hours(1)}))),
+        ("rateInquiry", at(&answered, json!({"score": 1}))),
+        ("transferInquiry", at(&moderated, json!({"inboxId": TEAM}))),
         ("broadcast", announcement("Sale")),
         ("setIntake", json!({"inboxId": SHOP, "intake": "CLOSED"})),
         ("setInboxBlock", json!({"inboxId": SHOP, "userId": stranger.id, "blocked": true})),
@@ -104,6 +116,7 @@ async fn every_mutation_is_either_refused_or_left_to_a_suspended_user() {
         ("reportAbuse", complaint(json!({"messageId": theirs["id"]}))),
         ("setStatus", at(&asked, json!({"status": "SOLVED"}))),
         ("setDirectMessagePolicy", json!({"policy": "KNOWN"})),
+        ("setPreferences", json!({"away": true})),
         ("setNotificationLevel", at(&group, json!({"level": "NONE"}))),
         ("setBroadcastOptOut", json!({"inboxId": TEAM, "optedOut": true})),
         ("registerDevice", browser(&service.origin)),

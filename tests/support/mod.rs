@@ -19,6 +19,7 @@ mod stream;
 mod values;
 mod wait;
 mod watcher;
+mod workflow;
 
 pub use client::{Client, mutation};
 pub use files::{carrying, files_under, form, picture};
@@ -41,3 +42,4 @@ pub use stream::{End, Transport};
 pub use values::{items, pluck, sorted, text, with};
 pub use wait::eventually;
 pub use watcher::Watcher;
+pub use workflow::{HOUR, in_hours, instant};
