@@ -19,7 +19,8 @@ import { watchUntilNone } from "../../harness/sql.mjs";
  * @property {Date} [snoozedUntil]
  */
 
-export const [SHOP, TEAM] = ["shop", "team"];
+export const SHOP = "shop";
+const TEAM = "team";
 /** The shop's manager, and the team's one member. */
 export const [MANAGER, SUPERVISOR] = ["manager", "supervisor"];
 export const DAY_MS = 86_400_000;

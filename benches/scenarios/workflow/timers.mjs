@@ -1,4 +1,5 @@
 // Timers of one kind that all fall due at one instant: they must be done soon, and must not hold up other users' sends.
+// Escalation is not among them: it counts from a question that was not imported, and no two of those share an instant.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { mutation } from "../../harness/client.mjs";
@@ -17,7 +18,6 @@ import {
   MANAGER,
   SET_UP_CLIENTS,
   SHOP,
-  TEAM,
 } from "./shop.mjs";
 
 /** @import { Server } from "../../harness/server.mjs" */
@@ -48,9 +48,9 @@ const snooze = (server, conversationIds, _since, due) =>
     return server.user(MANAGER).graphql(mutation("snooze"), { input });
   });
 
-/** @type {(inboxId: string, field: string) => Timer["set"]} */
-const limit = (inboxId, field) => async (server, conversationIds, since, due) => {
-  await configure(server, { inboxId, [field]: (due - since) / 1000 });
+/** @type {(field: string) => Timer["set"]} */
+const limit = (field) => async (server, conversationIds, since, due) => {
+  await configure(server, { inboxId: SHOP, [field]: (due - since) / 1000 });
   await applyLimits(server, conversationIds);
 };
 
@@ -123,17 +123,12 @@ export default {
   // It logs nothing, and a second notification would replace the first, so only a missing or early one shows here.
   overdue: together({
     status: "WAITING",
-    set: limit(SHOP, "replyWithinSeconds"),
+    set: limit("replyWithinSeconds"),
     trace: "notification WHERE kind = 'OVERDUE'",
-  }),
-  escalate: together({
-    status: "WAITING",
-    set: limit(TEAM, "escalateAfterSeconds"),
-    trace: "log_entry WHERE kind = 'ESCALATED'",
   }),
   solve: together({
     status: "RECOGNISED",
-    set: limit(SHOP, "solveAfterSeconds"),
+    set: limit("solveAfterSeconds"),
     trace: "log_entry WHERE kind = 'STATUS_CHANGED' AND status = 'SOLVED'",
   }),
 };
