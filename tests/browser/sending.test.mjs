@@ -180,7 +180,7 @@ test("a reply that fails after its writer has moved on shows on its row and in a
   await (await held).fulfill(refusal("FORBIDDEN"));
   hold = null;
   await row(page, /Alice.*Not sent/).waitFor();
-  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("link", { name: "Settings", exact: true }).click();
   await page
     .getByRole("alert")
     .filter({ hasText: /Not sent to .Alice/ })
