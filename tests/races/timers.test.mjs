@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { repeat } from "../../benches/harness/load.mjs";
 import { timed } from "../../benches/harness/measure.mjs";
 import { psql } from "../../benches/harness/sql.mjs";
 import { fresh } from "./node.mjs";
@@ -13,6 +14,8 @@ import { until } from "./until.mjs";
 
 const HOUR = 3600;
 const TRIP_MS = 15;
+/** On a busy machine, more would wait so long for the writer that they were refused. */
+const SNOOZED_AT_ONCE = 4;
 const [SNOOZES, ROUNDS] = [60, 5];
 /** The nodes look for due jobs twice a second, so sends that are spread over this long surround that moment. */
 const [EARLY_MS, SPREAD_MS] = [100, 900];
@@ -29,7 +32,7 @@ onTwoNodes("timers", (pair) => {
   }
 
   const snoozeAll = (agent, ids, until) =>
-    allOf(ids.map((conversationId) => pair.near.mutate(agent, "snooze", { conversationId, until })));
+    repeat(ids.length, SNOOZED_AT_ONCE, (n) => pair.near.mutate(agent, "snooze", { conversationId: ids[n], until }));
 
   function delayBoth(ms) {
     for (const { relay } of pair.nodes) relay.delayMs = ms;
@@ -50,7 +53,7 @@ onTwoNodes("timers", (pair) => {
     const ids = await openMany(SNOOZES, customer, await pair.near.inbox(agent));
     // Setting them once shows how long this machine needs for that.
     const { seconds } = await timed(() => snoozeAll(agent, ids, anHourOn()));
-    const end = Date.now() + 1000 + 3000 * seconds;
+    const end = Date.now() + 1000 + 2000 * seconds;
     await snoozeAll(agent, ids, new Date(end));
 
     delayBoth(TRIP_MS);

@@ -24,7 +24,9 @@ const TEAM = "team";
 /** The shop's manager, and the team's one member. */
 export const [MANAGER, SUPERVISOR] = ["manager", "supervisor"];
 export const DAY_MS = 86_400_000;
-export const SET_UP_CLIENTS = 64;
+/** How many set-up calls are under way at once. Only sends share their commits, so only they gain from many. */
+const SENDING_CLIENTS = 64;
+export const SET_UP_CLIENTS = 8;
 const GIVE_UP_MS = 120_000;
 
 /**
@@ -116,7 +118,7 @@ export function awaitTimers(server, pending, signal) {
  * @param {string[]} conversationIds
  */
 export function applyLimits(server, conversationIds) {
-  return repeat(conversationIds.length, SET_UP_CLIENTS, (n) =>
+  return repeat(conversationIds.length, SENDING_CLIENTS, (n) =>
     send(server.backend(), String(conversationIds[n]), "Your order is on its way."),
   );
 }
