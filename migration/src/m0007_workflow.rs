@@ -131,6 +131,7 @@ async fn add_indexes(m: &SchemaManager<'_>) -> Result<(), DbErr> {
         with("to_escalate", "escalate_at"),
         with("rated", "rated_at"),
         with("transferred", "first_inbox_id"),
+        index("inbox", "teams", &["id"]).and_where(Expr::col("kind").eq("TEAM")).take(),
         sparse_index("dengon_known_label", "recent", &["inbox_id", "applied_at"], &["applied_at"]),
     ];
     indexes(m, awake.into_iter().chain(others)).await

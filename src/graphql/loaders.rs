@@ -22,7 +22,7 @@ use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId, WebhookId};
 use crate::domain::inbox::queue::Tally;
 use crate::domain::inbox::saved_reply::SavedReply;
-use crate::domain::inbox::{Inbox, InboxRole, StaffedInbox};
+use crate::domain::inbox::{Inbox, InboxList, InboxRole, StaffedInbox};
 use crate::domain::message::Message;
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
@@ -81,8 +81,6 @@ pub struct CountsOf(pub InboxId);
 pub struct LabelsOf(pub InboxId);
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct RepliesOf(pub InboxId);
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct ShopsOf(pub (InboxId, PageRequest<InboxId>));
 /// The sequence of the last message that a person wrote, up to the one given.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct LastPersonal(pub (ReadPermit, i32));
@@ -127,9 +125,7 @@ loads!(BadgesOf => Badges, |service, keys| {
 loads!(StaffOf => Vec<Arc<StaffedInbox>>, |service, keys| {
     keyed(keys, service.staffed_inboxes(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
 });
-loads!(ShopsOf => Page<Inbox>, |service, keys| {
-    keyed(keys, service.shops_of(&keys.iter().map(|key| key.0.clone()).collect::<Vec<_>>()).await?)
-});
+loads!((InboxList, PageRequest<InboxId>) => Page<Inbox>, |service, pages| keyed(pages, service.inbox_pages(pages).await?));
 loads!(LastPersonal => i32, |service, keys| {
     keyed(keys, service.last_personal_sequences(&keys.iter().map(|key| key.0).collect::<Vec<_>>()).await?)
 });

@@ -162,7 +162,7 @@ test("the snoozed leave the queue and its counts, and come back when they wake",
 });
 
 test("a transfer names the team first, follows what was written, and takes that inquiry alone", async (t) => {
-  const { alice, bob, manager, support, shop, team, inquiry } = await cast();
+  const { alice, bob, manager, support, team, inquiry } = await cast();
   const billing = `${team}-billing`;
   await mutate(null, "upsertInbox", {
     id: billing,
@@ -180,20 +180,13 @@ test("a transfer names the team first, follows what was written, and takes that 
   const release = await hold(page, "mutation Send(");
   await composer(page).fill("Billing will help you");
   await pressKeys(page, "Enter", "Escape", "m");
-  const id = page.getByLabel("The other team's ID");
-  assert.ok(await hasFocus(id)());
-  for (const [wrong, why] of [
-    ["nowhere", "No team has"],
-    [team, "with that team already"],
-    [shop, "No team has"],
-  ]) {
-    await id.fill(wrong);
-    await id.press("Enter");
-    await page.getByText(why).waitFor();
-  }
-  await id.fill(billing);
+  const teams = page.getByRole("group", { name: "Teams" });
+  await teams.getByRole("button", { name: "Billing" }).waitFor();
+  assert.ok(await hasFocus(teams)());
+  await page.keyboard.press("Tab");
+  assert.ok(await hasFocus(teams.getByRole("button").first())());
   for (const count of [1, 2]) {
-    await click(page, "Transfer…");
+    await teams.getByRole("button", { name: "Billing" }).press("Enter");
     await becomes(() => asked.length, count);
   }
   assert.match(asked[0], /Transfer this to Billing\?/);
@@ -204,8 +197,6 @@ test("a transfer names the team first, follows what was written, and takes that 
   assert.ok(!(await inStorage(page)).includes(moved));
   await row(page, /Locked out/).click();
   assert.equal(await composer(page).inputValue(), "A draft that stays");
-  await click(page, "Transfer");
-  await becomes(suggestions(page), ["Billing"]);
 
   await mutate(null, "setModerationInbox", { inboxId: team });
   for (const [conversation, text] of [

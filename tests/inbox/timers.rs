@@ -1,6 +1,7 @@
 //! The reply target, and solving and escalating by the clock.
 
 use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 
 use crate::inbox::broadcasts::{announcement, finished};
 use crate::support::*;
@@ -219,7 +220,8 @@ async fn neither_a_waking_nor_a_deletion_brings_a_new_limit_to_bear() {
 async fn many_due(server: &Server) -> usize {
     let Shop { customer, agent, .. } = Shop::open(server).await;
     set_limits(server, json!(HOUR)).await;
-    join_all((0..250).map(async |_| agent.snooze(&customer.open_inquiry(SHOP).await, 1).await)).await.len()
+    let snoozing = stream::iter(0..250).map(async |_| agent.snooze(&customer.open_inquiry(SHOP).await, 1).await);
+    snoozing.buffer_unordered(8).count().await
 }
 
 async fn assert_each_acted_once(server: &Server, inquiries: usize) {

@@ -176,3 +176,22 @@ async fn a_solve_stays_in_the_old_teams_report_through_an_export() {
         }
     }
 }
+
+#[tokio::test]
+async fn only_a_teams_staff_list_the_other_teams() {
+    let server = Server::start().await;
+    let (Shop { customer, manager, support, .. }, _) = teams(&server).await;
+    server.moderator().await;
+    let page = async |caller: &Client, inbox, after: &Value| {
+        let field =
+            format!("otherTeams(first: 1, after: {after}) {{ nodes {{ id }} pageInfo {{ hasNextPage endCursor }} }}");
+        caller.inbox(inbox, &field).await["otherTeams"].take()
+    };
+    let first = page(&support, TEAM, &Value::Null).await;
+    let second = page(&support, TEAM, &first["pageInfo"]["endCursor"]).await;
+    assert_eq!([pluck(&first, "id"), pluck(&second, "id")], [json!([BILLING]), json!([MODERATION])]);
+    assert_eq!(second["pageInfo"]["hasNextPage"], false);
+    for (caller, inbox) in [(&customer, TEAM), (&manager, TEAM), (&manager, SHOP), (&support, BILLING)] {
+        assert_eq!(page(caller, inbox, &Value::Null).await, Value::Null);
+    }
+}

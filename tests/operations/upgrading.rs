@@ -22,7 +22,7 @@ fn without_the_workflow() -> String {
         each(columns, |name| format!("ALTER TABLE inquiry DROP COLUMN {name};")),
         each("label until inbox_id", |name| format!("ALTER TABLE log_entry DROP COLUMN {name};")),
         "ALTER TABLE account DROP COLUMN away; ALTER TABLE inbox DROP COLUMN settings;
-            DELETE FROM inbox_tally WHERE status LIKE 'ASSIGNED:%';"
+            DROP INDEX inbox_teams; DELETE FROM inbox_tally WHERE status LIKE 'ASSIGNED:%';"
             .into(),
     ]
     .concat()

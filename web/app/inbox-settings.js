@@ -1,8 +1,7 @@
 // The page on which an inbox is set up for its day.
 
 import { component } from "../ui/component.js";
-import { h } from "../ui/dom.js";
-import { said } from "../ui/parts.js";
+
 import { useStanding } from "../ui/standing.js";
 import { t } from "../ui/words.js";
 import { Configuring } from "./configuring.js";
@@ -23,8 +22,6 @@ export const InboxSettings = component("dengon-inbox-settings", (/** @type {Desk
       { title: t("Inbox settings"), inbox: desk.name },
       // An agent comes here for the one part that is theirs to change.
       desk.viewerRole === "AGENT" ? parts.reverse() : parts,
-      desk.kind === "TEAM" &&
-        h("p.hint", null, t("Other teams transfer inquiries to you by this ID:"), " ", said(desk.id, "code.text")),
     );
   };
 });

@@ -50,10 +50,8 @@ export const SNOOZED_COUNTS = `query SnoozedCounts($id: ID!) {
 
 export const LABELS = "query Labels($id: ID!) { inbox(id: $id) { labels supervisor { labels } } }";
 
-export const TEAMS = `query Teams {
-  viewer { inboxes(first: 100) { nodes { id kind name } } } moderationInbox { id kind name } }`;
-
-export const ONE_INBOX = "query OneInbox($id: ID!) { inbox(id: $id) { id kind name } }";
+export const OTHER_TEAMS = query(`query OtherTeams($id: ID!, $after: String) { inbox(id: $id) {
+  otherTeams(first: 50, after: $after) { pageInfo { ...Paging } nodes { id name } } } }`);
 
 export const REQUESTER = query(`query Requester($inboxId: ID, $requesterId: ID!, $after: String) {
   inquiryInbox(inboxId: $inboxId, filter: { requesterId: $requesterId }, first: 100, after: $after) {

@@ -56,7 +56,7 @@ export const Triage = component("dengon-triage", (/** @type {Where} */ props, se
   /** @param {string} panel */
   const open = (panel) => {
     draft.change({ ...CLOSED, panel });
-    focus(".panel :is(button, input)");
+    focus(".panel :is(button, input, [tabindex])");
   };
   const close = () => {
     const { panel } = draft.value;

@@ -50,6 +50,13 @@ pub enum IntakeMode {
     Closed,
 }
 
+/// The other inboxes that a team's staff may page through.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum InboxList {
+    ShopsOf(InboxId),
+    TeamsBeside(InboxId),
+}
+
 pub type Staff = BTreeMap<UserId, InboxRole>;
 
 /// An inbox with its current members.

@@ -11,7 +11,7 @@ use crate::domain::error::Result;
 use crate::domain::ids::{InboxId, UserId};
 use crate::domain::inbox::inquiry::InquiryStatus;
 use crate::domain::inbox::queue::Tally;
-use crate::domain::inbox::{self, InboxUpdate, Staff, settings};
+use crate::domain::inbox::{self, InboxList, InboxUpdate, Staff, settings};
 use crate::domain::page::{List, Page};
 use crate::domain::policy::InboxAccess;
 use crate::domain::text::Patch;
@@ -20,7 +20,7 @@ use crate::graphql::connection::connection;
 use crate::graphql::context::{service_and_caller, session};
 use crate::graphql::enums::{InboxKind, InboxRole, IntakeMode};
 use crate::graphql::guards::{Callers, Nullable, Write, guarded, nullable};
-use crate::graphql::loaders::{BlockedBy, CountsOf, LabelsOf, OptedOut, RepliesOf, ShopsOf, StaffOf};
+use crate::graphql::loaders::{BlockedBy, CountsOf, LabelsOf, OptedOut, RepliesOf, StaffOf};
 use crate::graphql::payload::payloads;
 use crate::graphql::people::users::{User, UserConnection};
 use crate::graphql::scalars::{DateTime, Json, metadata_patch};
@@ -47,6 +47,18 @@ impl Inbox {
     ) -> Result<Option<DateTime>> {
         let ((service, caller), at) = (service_and_caller(ctx)?, at.map_or_else(now, |at| at.0));
         Ok(service.by_the_hours(caller, self.0.clone(), move |settings| question(settings, at)).await?.map(DateTime))
+    }
+
+    async fn page_of(
+        &self,
+        ctx: &Context<'_>,
+        list: fn(InboxId) -> InboxList,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<Option<InboxConnection>> {
+        let Some(access) = self.access(ctx).await? else { return Ok(None) };
+        let wanted = (list(access.inbox_id().clone()), List::Inboxes.request(first, after.as_deref())?);
+        Ok(Some(InboxConnection::by_id(session(ctx)?.load(wanted).await?)))
     }
 
     /// `None`, with no error, for a caller who may not work it.
@@ -144,12 +156,20 @@ impl Inbox {
 
     /// The shops that it supervises, by id. Null unless the caller may use `inquiryInbox` on it.
     async fn shops(&self, ctx: &Context<'_>, first: Option<i32>, after: Option<String>) -> Nullable<InboxConnection> {
-        nullable(async {
-            let Some(access) = self.access(ctx).await? else { return Ok(None) };
-            let wanted = ShopsOf((access.inbox_id().clone(), List::Inboxes.request(first, after.as_deref())?));
-            Ok(Some(InboxConnection::by_id(session(ctx)?.load(wanted).await?)))
-        })
-        .await
+        nullable(self.page_of(ctx, InboxList::ShopsOf, first, after)).await
+    }
+
+    /// Where its inquiries can be transferred to, by id. Null unless it is a TEAM and the caller may use `inquiryInbox` on it.
+    async fn other_teams(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Nullable<InboxConnection> {
+        if self.0.kind != inbox::InboxKind::Team {
+            return None;
+        }
+        nullable(self.page_of(ctx, InboxList::TeamsBeside, first, after)).await
     }
 
     /// Null when it is always open.

@@ -9,7 +9,9 @@ use crate::domain::inbox::inquiry::InquiryStatus;
 use crate::domain::inbox::queue::Tally;
 use crate::domain::inbox::settings::{CLOSED_MESSAGE, InboxSettings, SettingsUpdate, TimeLimit};
 use crate::domain::inbox::staffing::{StaffChange, Staffing};
-use crate::domain::inbox::{Inbox, InboxKind, InboxRole, InboxUpdate, IntakeMode, Staff, StaffedInbox, managing};
+use crate::domain::inbox::{
+    Inbox, InboxKind, InboxList, InboxRole, InboxUpdate, IntakeMode, Staff, StaffedInbox, managing,
+};
 use crate::domain::page::{Page, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::time::Timestamp;
@@ -37,9 +39,8 @@ impl Service {
         Ok(page.page(self.store.inboxes_of(user, Some(page)).await?))
     }
 
-    /// For each team, a page of the shops that it supervises.
-    pub async fn shops_of(&self, pages: &[(InboxId, PageRequest<InboxId>)]) -> Result<Vec<Page<Inbox>>> {
-        Ok(pages.iter().zip(self.store.shops_of(pages).await?).map(|((_, page), shops)| page.page(shops)).collect())
+    pub async fn inbox_pages(&self, pages: &[(InboxList, PageRequest<InboxId>)]) -> Result<Vec<Page<Inbox>>> {
+        Ok(pages.iter().zip(self.store.inbox_pages(pages).await?).map(|((_, page), found)| page.page(found)).collect())
     }
 
     /// For each inbox, the counts of what it lists.

@@ -9,12 +9,12 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Qu
 
 use crate::domain::error::Result;
 use crate::domain::ids::{InboxId, UserId};
-use crate::domain::inbox::{Inbox, InboxRole, Staff, StaffedInbox, StaffedInboxes};
+use crate::domain::inbox::{Inbox, InboxKind, InboxList, InboxRole, Staff, StaffedInbox, StaffedInboxes};
 use crate::domain::page::PageRequest;
 use crate::store::database::db::Db;
 use crate::store::database::tx::Tx;
 use crate::store::record::{Record, record};
-use crate::store::select::{col, key, keys};
+use crate::store::select::{col, key, keys, literal};
 use crate::store::together::Together;
 use crate::store::values::Stored;
 
@@ -91,17 +91,23 @@ impl Db {
         self.records(theirs.limit(page.map(PageRequest::limit))).await
     }
 
-    pub async fn shops_of(&self, pages: &[(InboxId, PageRequest<InboxId>)]) -> Result<Vec<Vec<Inbox>>> {
-        let query = |(team, page): &(InboxId, PageRequest<InboxId>)| {
+    pub async fn inbox_pages(&self, pages: &[(InboxList, PageRequest<InboxId>)]) -> Result<Vec<Vec<Inbox>>> {
+        let query = |(list, page): &(InboxList, PageRequest<InboxId>)| {
+            let listed = match list {
+                InboxList::ShopsOf(team) => inbox::Column::SupervisorId.eq(team),
+                InboxList::TeamsBeside(team) => {
+                    col(inbox::Column::Kind).eq(literal(&InboxKind::Team)).and(inbox::Column::Id.ne(team))
+                }
+            };
             inbox::Entity::find()
-                .filter(inbox::Column::SupervisorId.eq(team))
-                .apply_if(page.after.as_ref(), |shops, after| shops.filter(inbox::Column::Id.gt(after)))
+                .filter(listed)
+                .apply_if(page.after.as_ref(), |all, after| all.filter(inbox::Column::Id.gt(after)))
                 .order_by_asc(inbox::Column::Id)
                 .limit(page.limit())
                 .into_query()
         };
         let mut pages = self.run_as_one_union(pages.iter().map(query).collect(), Inbox::from_row).await?;
-        pages.iter_mut().for_each(|shops| shops.sort_by(|a, b| a.id.cmp(&b.id)));
+        pages.iter_mut().for_each(|page| page.sort_by(|a, b| a.id.cmp(&b.id)));
         Ok(pages)
     }
 
