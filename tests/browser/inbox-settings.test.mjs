@@ -140,6 +140,7 @@ test("an agent keeps the saved replies but not the rest, and the supervising tea
   await page.getByRole("button", { name: /Edit “.Hello/ }).click();
   await title.fill("Greeting");
   await click(page, "Save the reply");
+  await title.waitFor({ state: "detached" });
   await page.getByRole("button", { name: /Delete “.Old/ }).click();
   await becomes(replies, [{ title: "Greeting", body: "Dear {{requester}}" }]);
 
@@ -148,4 +149,29 @@ test("an agent keeps the saved replies but not the rest, and the supervising tea
   await page.getByText("Dear {{requester}}").waitFor();
   await page.getByLabel("Ask customers for a rating").waitFor();
   assert.equal(await page.getByRole("main").locator(":is(button, input, select, textarea):enabled").count(), 0);
+});
+
+test("a colleague's change is not overwritten unasked, even one made a moment ago", async (t) => {
+  const { manager, shop } = await cast();
+  const reply = (body) => mutate(null, "upsertSavedReply", { inboxId: shop, title: "Hello", body });
+  await reply("At first");
+  const page = await visit(await profile(t, { dialogs: false }), manager, { page: "settings" });
+  const asked = [];
+  page.on("dialog", (dialog) => asked.push(dialog.message()) && dialog.dismiss());
+  await page.getByRole("button", { name: /Edit “.Hello/ }).click();
+  await page.getByRole("textbox", { name: "Text" }).fill("Mine");
+  await reply("Theirs");
+  await click(page, "Save the reply");
+  await becomes(() => asked.length, 1);
+  assert.match(asked[0], /A colleague has changed/);
+
+  await group(page, "Reply within").getByRole("spinbutton").fill("2");
+  // So that the form cannot learn of it before Save is pressed.
+  const release = await hold(page, "query InboxSettings");
+  await configure(shop, { replyWithinSeconds: 60 });
+  await click(page, "Save");
+  release();
+  await page.getByText("A colleague has changed the same settings").waitFor();
+  const stored = await inbox(shop, "savedReplies { body } settings { replyWithinSeconds }");
+  assert.deepEqual(stored, { savedReplies: [{ body: "Theirs" }], settings: { replyWithinSeconds: 60 } });
 });

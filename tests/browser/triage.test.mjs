@@ -153,7 +153,7 @@ test("the snoozed leave the queue and its counts, and come back when they wake",
   await page.getByRole("button", { name: "Snooze", exact: true }).waitFor({ state: "detached" });
 
   await becomes(unreadNotifications(agent), 0);
-  await mutate(agent, "snooze", { conversationId: answered, until: new Date(Date.now() + 2000).toISOString() });
+  await mutate(agent, "snooze", { conversationId: answered, until: new Date(Date.now() + 4000).toISOString() });
   await goTo(page, { view: "notifications" });
   await row(page, /The snooze ended/).waitFor();
   await goTo(page, { conversation: answered });
@@ -179,7 +179,10 @@ test("a transfer names the team first, follows what was written, and takes that 
   await inLog(page, "Charged twice").waitFor();
   const release = await hold(page, "mutation Send(");
   await composer(page).fill("Billing will help you");
-  await pressKeys(page, "Enter", "Escape", "m");
+  await pressKeys(page, "Enter");
+  await becomes(() => composer(page).inputValue(), "");
+  await composer(page).fill("Half a thought");
+  await pressKeys(page, "Escape", "m");
   const teams = page.getByRole("group", { name: "Teams" });
   await teams.getByRole("button", { name: "Billing" }).waitFor();
   assert.ok(await hasFocus(teams)());
@@ -189,7 +192,7 @@ test("a transfer names the team first, follows what was written, and takes that 
     await teams.getByRole("button", { name: "Billing" }).press("Enter");
     await becomes(() => asked.length, count);
   }
-  assert.match(asked[0], /Transfer this to Billing\?/);
+  assert.match(asked[0], /Transfer this to Billing\?.*not sent may be lost/s);
   release();
   await page.getByText("not available to you").waitFor();
   await becomes(previews(page), ["Locked out"]);

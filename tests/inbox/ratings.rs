@@ -119,5 +119,6 @@ async fn a_blocked_customer_gives_a_score_but_no_words() {
     manager.set_inbox_block(SHOP, &customer, true).await;
     let insult = json!({"conversationId": inquiry, "score": 1, "comment": "An insult"});
     assert_eq!(customer.try_mutate("rateInquiry", insult).await, "FORBIDDEN/RECIPIENT_UNAVAILABLE");
+    customer.rate(&inquiry, 1, "Private words").await;
     customer.rate(&inquiry, 1, "").await;
 }

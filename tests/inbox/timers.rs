@@ -205,7 +205,8 @@ async fn a_teams_limit_does_not_follow_a_shop_to_another_team() {
 async fn neither_a_waking_nor_a_deletion_brings_a_new_limit_to_bear() {
     let mut server = Server::start().await;
     let Shop { customer, agent, inquiry, .. } = Shop::for_days(&server).await;
-    let (answered, slip) = (customer.open_inquiry(SHOP).await, customer.send(&inquiry, "A slip").await);
+    let (answered, slip) = (customer.open_inquiry(SHOP).await, customer.history(&inquiry, "id").await[0].take());
+    customer.send(&inquiry, "To Peru?").await;
     agent.send(&answered, "We do").await;
     for id in [&inquiry, &answered] {
         agent.snooze(id, 1).await;

@@ -56,6 +56,10 @@ const differing = (some, others) =>
     Object.entries(some).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(Reflect.get(others, name))),
   );
 
+/** @type {(draft: { changes: Partial<Values>, basis: Partial<Values> }, stored: Values) => boolean} By a colleague. */
+const isOvertaken = ({ changes, basis }, stored) =>
+  Object.keys(differing(basis, stored)).some((name) => name in differing(changes, stored));
+
 /**
  * Where a refusal is shown, and in which words. One about no field stands by the button.
  * @param {Failure} failure
@@ -96,6 +100,16 @@ export const Configuring = component("dengon-configuring", (/** @type {SettingsP
     refuse();
   };
 
+  /** Whether a colleague has made a change that the form has yet to warn of. It then does. */
+  const findsNewConflict = async () => {
+    const [begun, shown] = [draft.value, inbox.state.data];
+    const found = (await client.request(INBOX_SETTINGS, { id: inboxId })).inbox;
+    const stored = found && valuesOf(found);
+    if (!stored || !shown || isOvertaken(begun, shown) || !isOvertaken(begun, stored)) return false;
+    inbox.set({ data: stored });
+    return true;
+  };
+
   const save = async () => {
     const { changes } = draft.value;
     if (state.saving) return;
@@ -103,6 +117,7 @@ export const Configuring = component("dengon-configuring", (/** @type {SettingsP
     state.saving = true;
     refuse();
     try {
+      if (await findsNewConflict()) return;
       const { configureInbox } = await client.request(CONFIGURE_INBOX, { input: { inboxId, ...inputOf(changes) } });
       const stored = valuesOf(configureInbox.inbox);
       inbox.set({ data: stored });
@@ -113,8 +128,9 @@ export const Configuring = component("dengon-configuring", (/** @type {SettingsP
     } catch (thrown) {
       const { name, words } = placed(asFailure(thrown));
       refuse(name, words);
+    } finally {
+      state.saving = false;
     }
-    state.saving = false;
   };
 
   /** @param {Values} stored */
@@ -214,15 +230,13 @@ export const Configuring = component("dengon-configuring", (/** @type {SettingsP
 
   /** @param {Values} stored */
   const saveBar = (stored) => {
-    const { changes, basis } = draft.value;
-    const unsaved = differing(changes, stored);
-    const isUnsaved = Object.keys(unsaved).length > 0;
-    const isOvertaken = !state.saving && Object.keys(differing(basis, stored)).some((name) => name in unsaved);
+    const isUnsaved = Object.keys(differing(draft.value.changes, stored)).length > 0;
     const status = state.saving ? t("Saving…") : isUnsaved ? t("Not saved yet.") : state.saved && t("Saved.");
     return h(
       "div.card.save",
       null,
-      isOvertaken &&
+      !state.saving &&
+        isOvertaken(draft.value, stored) &&
         h(
           "p.offer",
           { role: "alert" },

@@ -28,6 +28,12 @@ const officeHours = () => ({
 const onTheClock = (/** @type {string} */ time) =>
   time.replace(/^\d+/, (hour) => String(Number(hour) % 24).padStart(2, "0"));
 
+/** @type {(span: Span, time: string) => string} A span of over 24 hours goes on ending on the next day. */
+const closingAt = ({ opens, closes }, time) =>
+  closes >= "24:00" && onTheClock(closes) > opens && time > opens
+    ? time.replace(/^\d+/, (hour) => String(Number(hour) + 24))
+    : time;
+
 /** @param {Span} span */
 const endsNextDay = ({ opens, closes }) => Boolean(opens && closes) && (closes <= opens || closes >= "24:00");
 
@@ -51,7 +57,7 @@ function spanFields(span, spans, change) {
     null,
     input("time", span.opens, (opens) => revise({ opens }), { required: true, "aria-label": t("Opens") }),
     "–",
-    input("time", onTheClock(span.closes), (closes) => revise({ closes }), {
+    input("time", onTheClock(span.closes), (closes) => revise({ closes: closingAt(span, closes) }), {
       required: true,
       "aria-label": t("Closes"),
     }),

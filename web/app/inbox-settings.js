@@ -1,7 +1,6 @@
 // The page on which an inbox is set up for its day.
 
 import { component } from "../ui/component.js";
-
 import { useStanding } from "../ui/standing.js";
 import { t } from "../ui/words.js";
 import { Configuring } from "./configuring.js";

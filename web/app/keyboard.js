@@ -77,7 +77,7 @@ export function useKeyboard({ element, signal }) {
   /** @param {string} name */
   const openPanel = (name) => {
     find(`[data-shortcut=${name}][aria-expanded=false]`)?.click();
-    find(`.panel.${name} :is(button, input)`)?.focus();
+    find(`.panel.${name} :is(button, input, [tabindex])`)?.focus();
   };
 
   /** @type {Record<string, () => unknown>} */

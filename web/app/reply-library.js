@@ -36,11 +36,11 @@ export const ReplyLibrary = component("dengon-reply-library", (/** @type {Settin
   );
   const limits = useLimits(client, self);
   const state = self.state({ saving: false, fault: "" });
-  /** `replaces` is the title of the one that is being edited. */
+  /** `replaces` is the title of the one that is being edited, and `basis` what it said when that began. */
   const draft = new Draft(
     client,
     `saved reply ${inboxId}`,
-    { open: false, replaces: "", title: "", body: "" },
+    { open: false, replaces: "", basis: "", title: "", body: "" },
     { inboxId },
   );
   self.follow(client.keeping.shelf);
@@ -59,7 +59,7 @@ export const ReplyLibrary = component("dengon-reply-library", (/** @type {Settin
   const begin = ({ title, body }) => {
     const begun = draft.value.title || draft.value.body;
     if (begun && !confirm(t("Discard the edit that you have begun?"))) return;
-    draft.change({ open: true, replaces: title, title, body });
+    draft.change({ open: true, replaces: title, basis: body, title, body });
     state.fault = "";
     self.draw();
     self.element.querySelector("input")?.focus();
@@ -70,16 +70,26 @@ export const ReplyLibrary = component("dengon-reply-library", (/** @type {Settin
     self.element.querySelector(/** @type {"button"} */ (".card > button"))?.focus();
   };
 
+  /** Asks before it puts one in place of words that this user has not seen. */
+  const store = async () => {
+    const [{ replaces, basis, body }, title] = [draft.value, draft.value.title.trim()];
+    const stored = (await client.request(INBOX_REPLIES, { id: inboxId })).inbox?.savedReplies ?? [];
+    /** @type {(wanted: string, known: string[]) => boolean} */
+    const isUnseen = (wanted, known) => stored.some((one) => one.title === wanted && !known.includes(one.body));
+    const changed = t("A colleague has changed “{0}” meanwhile. Put yours in its place?", replaces);
+    if (isUnseen(replaces, [basis, body.trim()]) && !confirm(changed)) return;
+    if (title !== replaces && isUnseen(title, [body.trim()]) && !confirm(t("Replace the saved reply “{0}”?", title)))
+      return;
+    const { upsertSavedReply } = await client.request(UPSERT_SAVED_REPLY, { input: { inboxId, title, body } });
+    take(upsertSavedReply.inbox.savedReplies);
+    // A reply is known by its title alone, so a new title has made a second one.
+    if (title !== replaces && exists(title) && exists(replaces)) await remove(replaces);
+    end();
+  };
   const save = async () => {
-    const [{ replaces, body }, title] = [draft.value, draft.value.title.trim()];
-    if (title !== replaces && exists(title) && !confirm(t("Replace the saved reply “{0}”?", title))) return;
     Object.assign(state, { saving: true, fault: "" });
     try {
-      const { upsertSavedReply } = await client.request(UPSERT_SAVED_REPLY, { input: { inboxId, title, body } });
-      take(upsertSavedReply.inbox.savedReplies);
-      // A reply is known by its title alone, so a new title has made a second one.
-      if (title !== replaces && exists(title) && exists(replaces)) await remove(replaces);
-      end();
+      await store();
     } catch (thrown) {
       state.fault = whyRefused(asFailure(thrown));
     }

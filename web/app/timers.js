@@ -31,7 +31,7 @@ export function timerOf(seconds, units) {
  * @param {(timer: Timer) => void} onChange
  */
 export function timerField(label, { amount, unit }, units, onChange) {
-  const max = (365 * UNITS.days) / UNITS[unit];
+  const max = (366 * UNITS.days) / UNITS[unit];
   return h(
     "div.inline.timer",
     { role: "group", "aria-label": label },

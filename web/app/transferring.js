@@ -3,6 +3,7 @@
 import { act } from "../ui/actions.js";
 import { component } from "../ui/component.js";
 import { h } from "../ui/dom.js";
+import { Drafts, lines } from "../ui/drafts.js";
 import { button, list, said } from "../ui/parts.js";
 import { t } from "../ui/words.js";
 import { OTHER_TEAMS, TRANSFER_INQUIRY } from "./operations.js";
@@ -20,7 +21,10 @@ export const Transferring = component("dengon-transferring", (/** @type {PanelPr
 
   /** @param {{ id: string, name: string }} team */
   const transfer = (team) => {
-    if (!confirm(t("Transfer this to {0}? Only their members will be able to open it.", team.name))) return;
+    const { message, note, teamNote } = new Drafts(props.client, props.details.id);
+    const isWriting = [message, note, teamNote].some((draft) => !draft.isBlank);
+    const question = t("Transfer this to {0}? Only their members will be able to open it.", team.name);
+    if (!confirm(lines(question, isWriting ? t("What you have typed here and not sent may be lost.") : ""))) return;
     const input = { conversationId: props.details.id, inboxId: team.id };
     act(props, TRANSFER_INQUIRY, input, t("Transfer this to {0}", team.name));
     props.onDone();

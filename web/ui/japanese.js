@@ -430,6 +430,9 @@ export const JAPANESE = {
   "Transfer this to {0}? Only their members will be able to open it.":
     "{0}に引き継ぎますか？引き継いだ後は、そのチームのメンバーだけが開けます。",
   Teams: "チーム",
+  "What you have typed here and not sent may be lost.": "入力中の未送信の内容は失われることがあります。",
+  "A colleague has changed “{0}” meanwhile. Put yours in its place?":
+    "「{0}」はほかのメンバーが変更しています。上書きしますか？",
   "There is no other team.": "ほかのチームはありません。",
   "Inbox settings": "受信箱の設定",
   "Only the inbox's managers can change these settings.": "以下の設定を変更できるのは、この受信箱の管理者だけです。",

@@ -1,5 +1,6 @@
 // The saved replies that typing / offers.
 
+import { isPassing } from "../client/failure.js";
 import { SAVED_REPLIES } from "./operations.js";
 import { t } from "./words.js";
 
@@ -26,7 +27,9 @@ export function useSavedReplies(client, self, conversationId) {
     return {
       begun: BEGUN,
       label: t("Saved replies"),
-      choices: own?.map(({ title, body }) => ({ name: title, detail: body, text: body })) ?? (error ? [] : null),
+      choices:
+        own?.map(({ title, body }) => ({ name: title, detail: body, text: body })) ??
+        (error && !isPassing(error) ? [] : null),
       // A colleague's changes make no event.
       onOpen: watch.refresh,
     };

@@ -21,10 +21,10 @@ pub fn rate(
     effects: &mut Effects,
 ) -> Result<()> {
     let access = state.access(caller)?;
-    access.require_inquiry()?;
+    let stored_comment = access.require_inquiry()?.workflow.rating.as_ref().and_then(|stored| stored.comment.as_ref());
     access.require_rater(&state.inbox().ok_or_else(Error::internal)?.settings, people.standing(caller))?;
-    // A shop's block keeps a customer's words from it, but cannot keep a bad score out of its report.
-    if rating.comment.is_some() {
+    // A shop's block keeps a customer's new words from it, but cannot keep a bad score out of its report.
+    if rating.comment.as_ref().is_some_and(|comment| Some(comment) != stored_comment) {
         state.choose_name(people, &access, caller.user_id().cloned().map(Subject::User).as_ref())?;
     }
     let actor = access.actor_as(people, None)?;

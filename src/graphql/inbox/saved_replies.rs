@@ -37,7 +37,6 @@ pub struct SavedReplyQuery;
 impl SavedReplyQuery {
     /// For staff: the saved replies of the inboxes as which the viewer may write here, by title, with `{{requester}}`,
     /// `{{inbox}}`, `{{subject}}` and `{{key}}` filled in, once. A value that is missing becomes nothing.
-
     #[graphql(tag = "items=100", tag = "most=400")]
     async fn saved_replies(&self, ctx: &Context<'_>, conversation_id: ID) -> Nullable<Vec<SavedReply>> {
         guarded(ctx, IsInquiryStaff(&conversation_id), async {

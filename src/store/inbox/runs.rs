@@ -11,6 +11,7 @@ use crate::domain::ids::InboxId;
 use crate::domain::inbox::inquiry::InquiryStatus;
 use crate::domain::inbox::queue::{InquiryFilter, Mark};
 use crate::domain::page::{InquiryOrder, ListPosition};
+use crate::domain::time::Timestamp;
 use crate::store::conversation::access::with_key;
 use crate::store::database::db::Db;
 use crate::store::select::{col, keyset, literal, union};
@@ -33,8 +34,8 @@ enum Source<'a> {
     /// Among the inquiries that are not snoozed.
     Awake,
     Marked(Mark<'a>, &'a [InboxId]),
-    /// The few whose reply is due, and whose timer has yet to mark them.
-    FallingDue,
+    /// The few whose reply is due by then, and whose timer has yet to mark them.
+    FallingDue(Timestamp),
     /// A requester's or a key's, which have indexes of their own.
     Few,
 }
@@ -51,13 +52,13 @@ pub(super) fn sorting(order: InquiryOrder) -> (inquiry::Column, queue_mark::Colu
 
 fn sources<'a>(scope: &'a QueueScope, filter: &'a InquiryFilter) -> Vec<Source<'a>> {
     let marked = |mark| Source::Marked(mark, &scope.inboxes);
-    match (&filter.label, filter.snoozed) {
-        (Some(name), _) => vec![marked(Mark::Label(name)), Source::Marked(Mark::TeamLabel(name), &scope.seen_as_team)],
+    match (&filter.label, filter.overdue_at, filter.snoozed) {
+        (Some(name), ..) => vec![marked(Mark::Label(name)), Source::Marked(Mark::TeamLabel(name), &scope.seen_as_team)],
         _ if filter.requester_id.is_some() || filter.key.is_some() => vec![Source::Few],
-        _ if filter.overdue_at.is_some() => vec![marked(Mark::Overdue), Source::FallingDue],
-        (_, Some(true)) => vec![marked(Mark::Snoozed)],
-        (_, Some(false)) => vec![Source::Awake],
-        (_, None) => vec![Source::Awake, marked(Mark::Snoozed)],
+        (_, Some(now), _) => vec![marked(Mark::Overdue), Source::FallingDue(now)],
+        (.., Some(true)) => vec![marked(Mark::Snoozed)],
+        (.., Some(false)) => vec![Source::Awake],
+        (.., None) => vec![Source::Awake, marked(Mark::Snoozed)],
     }
 }
 
@@ -129,20 +130,23 @@ impl Db {
         statuses: &[InquiryStatus],
         filter: &InquiryFilter,
     ) -> Vec<SelectStatement> {
-        use inquiry::Column::{ActiveAt, EscalatedTo, InboxId, Overdue, SnoozedUntil, Status};
-        let parts: Vec<Option<Expr>> = match source {
-            Source::Awake => {
-                statuses.iter().map(|status| Some(Status.eq(status).and(SnoozedUntil.is_null()))).collect()
+        use inquiry::Column::{ActiveAt, EscalatedTo, InboxId, Overdue, ReplyDueAt, SnoozedUntil, Status};
+        let matches = conditions(filter).fold(ActiveAt.is_not_null(), Expr::and);
+        let parts = match source {
+            Source::Awake => Vec::from_iter(
+                statuses.iter().map(|status| matches.clone().and(Status.eq(status)).and(SnoozedUntil.is_null())),
+            ),
+            // The CASE hides the other conditions from the planner, which might walk a queue's index for them.
+            Source::FallingDue(now) => {
+                vec![col(Overdue).eq(literal(false)).and(ReplyDueAt.lte(now)).and(Expr::case(matches, literal(true)))]
             }
-            Source::FallingDue => vec![Some(col(Overdue).eq(literal(false)))],
-            _ => vec![(statuses != InquiryStatus::ALL).then(|| self.among(Status, statuses))],
+            _ if statuses == InquiryStatus::ALL => vec![matches],
+            _ => vec![matches.and(self.among(Status, statuses))],
         };
-        let mut matching = Query::select().from(inquiry::Entity).and_where(ActiveAt.is_not_null()).take();
-        conditions(filter).for_each(|condition| _ = matching.and_where(condition));
         let queues = [(InboxId, &scope.inboxes), (EscalatedTo, &scope.teams)].into_iter();
         let queues = queues.flat_map(|(column, all)| in_chunks(all).map(move |some| self.among(column, some)));
-        let run = |queue: &Expr, part: &Option<Expr>| {
-            matching.clone().and_where(queue.clone()).and_where_option(part.clone()).take()
+        let run = |queue: &Expr, part: &Expr| {
+            Query::select().from(inquiry::Entity).and_where(queue.clone().and(part.clone())).take()
         };
         queues.flat_map(|queue| Vec::from_iter(parts.iter().map(|part| run(&queue, part)))).collect()
     }
