@@ -211,8 +211,13 @@ async fn neither_a_waking_nor_a_deletion_brings_a_new_limit_to_bear() {
     for id in [&inquiry, &answered] {
         agent.snooze(id, 1).await;
     }
+    let asked_again = customer.open_inquiry(SHOP).await;
+    agent.send(&asked_again, "We do").await;
+    let afterthought = agent.send(&asked_again, "By sea").await;
+    customer.send(&asked_again, "To Peru?").await;
     set_limits(&server, json!(1)).await;
     customer.delete(&slip).await;
+    server.backend.delete(&afterthought).await;
     server.run_timers(2 * HOUR).await;
     assert_eq!((outcomes(&agent).await, agent.queue(SHOP, "snoozed: true").await), (json!([[], [], []]), json!([])));
 }

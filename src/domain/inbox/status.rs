@@ -53,8 +53,9 @@ pub(in crate::domain) fn take_back(
     effects: &mut Effects,
 ) {
     let Some(inquiry) = &mut state.inquiry else { return };
-    let moves_timer = inquiry.reply_sequence != left.reply_sequence
-        || (inquiry.escalate_at.is_some() && inquiry.unanswered_since != left.unanswered_since);
+    let lost_reply = inquiry.reply_sequence != left.reply_sequence;
+    let moves_timer =
+        inquiry.unanswered_since != left.unanswered_since && (lost_reply || inquiry.escalate_at.is_some());
     (inquiry.reply_sequence, inquiry.unanswered_since) = (left.reply_sequence, left.unanswered_since);
     if moves_timer {
         state.set_deadline(TimeLimit::Escalate, effects.now());

@@ -7,7 +7,6 @@ use crate::clock::now;
 use crate::domain::custody::erasing;
 use crate::domain::error::Result;
 use crate::domain::ids::UserId;
-
 use crate::domain::job::{Job, JobKind, NextStep};
 use crate::domain::message::attachment::Upload;
 use crate::domain::outcome::Progress;
