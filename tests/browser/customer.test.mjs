@@ -103,6 +103,13 @@ test("a solved inquiry asks for a rating, which can be changed, and which staff 
   await becomes(() => table.locator("tbody :is(th, td)").allTextContents(), ["Akira", "1", "1", "1", "4.0"]);
   assert.deepEqual((await staff.locator(".figures dd").allTextContents()).slice(4), ["1", "4.0"]);
 
+  await mutate(null, "setInboxBlock", { inboxId: shop, userId: alice, blocked: true });
+  await messenger.reload();
+  await click(messenger, "Remove the comment");
+  await becomes(rating, { score: 4, comment: null });
+  await mutate(null, "setInboxBlock", { inboxId: shop, userId: alice, blocked: false });
+  await messenger.reload();
+
   await composer(messenger).fill("One more thing");
   await click(messenger, "Send");
   await messenger.getByRole("group", { name: "Rating" }).waitFor({ state: "detached" });

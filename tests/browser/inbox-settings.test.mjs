@@ -175,3 +175,16 @@ test("a colleague's change is not overwritten unasked, even one made a moment ag
   const stored = await inbox(shop, "savedReplies { body } settings { replyWithinSeconds }");
   assert.deepEqual(stored, { savedReplies: [{ body: "Theirs" }], settings: { replyWithinSeconds: 60 } });
 });
+
+test("a closing time that is typed keeps a span of over 24 hours so, and makes no other one so", async (t) => {
+  const { manager, shop } = await cast();
+  const spans = (monday, tuesday) => [
+    { day: "MONDAY", opens: "09:00", closes: monday },
+    { day: "TUESDAY", opens: "09:00", closes: tuesday },
+  ];
+  await configure(shop, { hours: { timeZone: "UTC", spans: spans("34:00", "24:00") } });
+  const page = await visit(await profile(t), manager, { page: "settings" });
+  for (const day of ["Monday", "Tuesday"]) await group(page, day).getByLabel("Closes").pressSequentially("11");
+  await save(page);
+  assert.deepEqual((await inbox(shop, HOURS)).hours.spans, spans("35:00", "11:00"));
+});

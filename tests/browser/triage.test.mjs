@@ -8,6 +8,7 @@ import {
   click,
   composer,
   inLog,
+  intercept,
   mutate,
   profile,
   read,
@@ -18,6 +19,7 @@ import {
 } from "./stage.mjs";
 import {
   ask,
+  box,
   configure,
   goTo,
   hasFocus,
@@ -26,6 +28,7 @@ import {
   outage,
   plain,
   pressKeys,
+  refusal,
   report,
   row,
   sideList,
@@ -161,6 +164,18 @@ test("the snoozed leave the queue and its counts, and come back when they wake",
   await becomes(unreadNotifications(agent), 0);
 });
 
+test("with more than a page of the waiting snoozed, the queue shows no count that could be wrong", async (t) => {
+  const { bob, agent, shop } = await cast();
+  for (let count = 0; count < 101; count++)
+    await mutate(agent, "snooze", {
+      conversationId: await ask(bob, shop, `No. ${count}`),
+      until: "2099-01-01T00:00:00Z",
+    });
+  const page = await visit(await profile(t), agent);
+  await becomes(previews(page), ["Do you ship abroad?"]);
+  await becomes(segments(page), ["Waiting", "In progress", "Snoozed 101", "Solved 0"]);
+});
+
 test("a transfer names the team first, follows what was written, and takes that inquiry alone", async (t) => {
   const { alice, bob, manager, support, team, inquiry } = await cast();
   const billing = `${team}-billing`;
@@ -215,6 +230,29 @@ test("a transfer names the team first, follows what was written, and takes that 
   await inLog(page, /Sonja. transferred this to .Billing/).waitFor();
 });
 
+test("the teams on offer follow a colleague's transfer, and an unsent edit is warned of", async (t) => {
+  const { alice, support, team } = await cast();
+  const returns = `${team}-returns`;
+  const members = [{ userId: support, role: "AGENT" }];
+  await mutate(null, "upsertInbox", { id: returns, kind: "TEAM", name: "Returns", members });
+  await mutate(null, "upsertInbox", { id: team, kind: "TEAM", name: "First line", members });
+  const conversation = await ask(alice, team, "Wrong size");
+  const page = await visit(await profile(t, { dialogs: false }), support, { conversation });
+  const asked = [];
+  page.on("dialog", (dialog) => asked.push(dialog.message()) && dialog.dismiss());
+  await intercept(page, "mutation Send(", (route) => route.fulfill(refusal("BAD_USER_INPUT")));
+  await composer(page).pressSequentially("Send it back\n");
+  await click(page, "Edit");
+  await box(page).fill("Please send it back");
+  await click(page, "Transfer");
+  const offer = (name) => page.getByRole("group", { name: "Teams" }).getByRole("button", { name });
+  await offer("Returns").click();
+  assert.match(asked[0], /not sent may be lost/);
+  await mutate(null, "transferInquiry", { conversationId: conversation, inboxId: returns });
+  await offer("First line").waitFor();
+  assert.equal(await offer("Returns").count(), 0);
+});
+
 test("a slash offers the saved replies, and leaves an input method and other slashes alone", async (t) => {
   const { alice, agent, shop, inquiry } = await cast();
   const save = (title, body) => mutate(agent, "upsertSavedReply", { inboxId: shop, title, body });
@@ -225,6 +263,7 @@ test("a slash offers the saved replies, and leaves an input method and other sla
   const page = await visit(context, agent, { conversation: inquiry });
   const offered = () => page.getByRole("listbox", { name: "Saved replies" }).locator("span").allTextContents();
   await composer(page).pressSequentially("/ship\n");
+  await page.locator(".picker").getByText("Loading…").waitFor();
   release();
   await becomes(offered, ["Shipping"]);
   await page.keyboard.press("Enter");

@@ -28,9 +28,15 @@ const officeHours = () => ({
 const onTheClock = (/** @type {string} */ time) =>
   time.replace(/^\d+/, (hour) => String(Number(hour) % 24).padStart(2, "0"));
 
-/** @type {(span: Span, time: string) => string} A span of over 24 hours goes on ending on the next day. */
-const closingAt = ({ opens, closes }, time) =>
-  closes >= "24:00" && onTheClock(closes) > opens && time > opens
+/** @param {Span} span */
+const isOverADay = ({ opens, closes }) => closes >= "24:00" && onTheClock(closes) > opens;
+
+/**
+ * A span of over 24 hours goes on ending on the next day. The stored one tells, since a time that is half typed does not.
+ * @type {(span: Span, time: string, stored: Hours | null) => string}
+ */
+const closingAt = ({ day, closes }, time, stored) =>
+  closes >= "24:00" && stored?.spans.some((span) => span.day === day && isOverADay(span))
     ? time.replace(/^\d+/, (hour) => String(Number(hour) + 24))
     : time;
 
@@ -48,8 +54,8 @@ function zoneField({ timeZone }, change) {
   );
 }
 
-/** @type {(span: Span, spans: Span[], change: Change) => import("../ui/dom.js").Child} */
-function spanFields(span, spans, change) {
+/** @type {(span: Span, spans: Span[], change: Change, stored: Hours | null) => import("../ui/dom.js").Child} */
+function spanFields(span, spans, change, stored) {
   /** @param {Partial<Span>} times */
   const revise = (times) => change({ spans: spans.map((one) => (one === span ? { ...span, ...times } : one)) });
   return h(
@@ -57,7 +63,7 @@ function spanFields(span, spans, change) {
     null,
     input("time", span.opens, (opens) => revise({ opens }), { required: true, "aria-label": t("Opens") }),
     "–",
-    input("time", onTheClock(span.closes), (closes) => revise({ closes: closingAt(span, closes) }), {
+    input("time", onTheClock(span.closes), (closes) => revise({ closes: closingAt(span, closes, stored) }), {
       required: true,
       "aria-label": t("Closes"),
     }),
@@ -66,8 +72,8 @@ function spanFields(span, spans, change) {
   );
 }
 
-/** @type {(hours: Hours, change: Change) => import("../ui/dom.js").Child} */
-function weekFields({ spans }, change) {
+/** @type {(hours: Hours, change: Change, stored: Hours | null) => import("../ui/dom.js").Child} */
+function weekFields({ spans }, change, stored) {
   const spansOn = (/** @type {Span["day"]} */ day) => spans.filter((span) => span.day === day);
   /** A day's first hours are like the others', and more begin where the last ones end. */
   const add = (/** @type {Span["day"]} */ day) => {
@@ -90,7 +96,7 @@ function weekFields({ spans }, change) {
           h(
             "div.spans",
             null,
-            spansOn(day).map((span) => spanFields(span, spans, change)),
+            spansOn(day).map((span) => spanFields(span, spans, change, stored)),
             spansOn(day).length === 0 && h("span.hint", null, t("Closed")),
           ),
           iconButton("plus", t("Add hours"), () => add(day), { disabled: spans.length >= MOST_SPANS }),
@@ -140,6 +146,6 @@ export function hoursFields(hours, stored, onChange) {
   return [
     toggle,
     h("small", null, t("Customers can write at any time. While you are closed, they see when you open.")),
-    [zoneField, weekFields, closedDateFields].map((fields) => fields(hours, change)),
+    [zoneField, weekFields, closedDateFields].map((fields) => fields(hours, change, stored)),
   ];
 }

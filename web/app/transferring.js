@@ -11,18 +11,12 @@ import { OTHER_TEAMS, TRANSFER_INQUIRY } from "./operations.js";
 /** @import { PanelProps } from "./triage.js" */
 
 export const Transferring = component("dengon-transferring", (/** @type {PanelProps} */ props, self) => {
-  const teams = self.own(
-    props.client.watch(
-      OTHER_TEAMS,
-      { id: props.inquiry.inbox.id },
-      { pick: ({ inbox }) => inbox?.otherTeams, when: () => false },
-    ),
-  );
+  const teams = self.live(props.client, OTHER_TEAMS, { pick: ({ inbox }) => inbox?.otherTeams, when: () => false });
 
   /** @param {{ id: string, name: string }} team */
   const transfer = (team) => {
-    const { message, note, teamNote } = new Drafts(props.client, props.details.id);
-    const isWriting = [message, note, teamNote].some((draft) => !draft.isBlank);
+    const { message, note, teamNote, edit } = new Drafts(props.client, props.details.id);
+    const isWriting = [message, note, teamNote, edit].some((draft) => !draft.isBlank);
     const question = t("Transfer this to {0}? Only their members will be able to open it.", team.name);
     if (!confirm(lines(question, isWriting ? t("What you have typed here and not sent may be lost.") : ""))) return;
     const input = { conversationId: props.details.id, inboxId: team.id };
@@ -35,6 +29,8 @@ export const Transferring = component("dengon-transferring", (/** @type {PanelPr
     h(
       "div.teams",
       { role: "group", tabindex: -1, "aria-label": t("Teams") },
-      list(teams, t("There is no other team."), (team) => button(said(team.name), () => transfer(team))),
+      list(teams({ id: props.inquiry.inbox.id }), t("There is no other team."), (team) =>
+        button(said(team.name), () => transfer(team)),
+      ),
     );
 });

@@ -396,6 +396,7 @@ export const JAPANESE = {
   "Thank you for your rating.": "評価ありがとうございます。",
   "How did we do?": "対応はいかがでしたか？",
   "Edit the comment": "コメントを編集",
+  "Remove the comment": "コメントを削除",
   "Add a comment": "コメントを追加",
   Rating: "評価",
   Ratings: "評価数",

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { said } from "./parts.js";
-import { fold } from "./words.js";
+import { fold, t } from "./words.js";
 
 /** @import { Named } from "./drafts.js" */
 
@@ -86,6 +86,7 @@ export class Picker {
   /** The list, and the attributes that tie the text box to it. Neither, while it is closed. */
   view() {
     const { source, matches } = this.#begun();
+    if (source?.choices === null) return { list: h("div.picker.hint", { role: "status" }, t("Loading…")) };
     if (!source || matches.length === 0) return {};
     const option = (/** @type {Choice} */ choice, /** @type {number} */ index) =>
       h(

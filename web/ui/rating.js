@@ -76,9 +76,10 @@ export const Rating = component("dengon-rating", (/** @type {{ client: Session, 
         "div.pair",
         null,
         rating?.comment && said(rating.comment, "q.hint.clip"),
-        // A customer whom the shop has blocked may give a score, but no words.
-        props.details.sendRefusal !== "RECIPIENT_UNAVAILABLE" &&
-          button(t(rating?.comment ? "Edit the comment" : "Add a comment"), beginComment, { class: "commenting" }),
+        // A customer whom the shop has blocked may give a score and withdraw their words, but add none.
+        props.details.sendRefusal === "RECIPIENT_UNAVAILABLE"
+          ? rating?.comment && button(t("Remove the comment"), () => rate(rating.score, null))
+          : button(t(rating?.comment ? "Edit the comment" : "Add a comment"), beginComment, { class: "commenting" }),
       );
     return [
       h(
