@@ -1,4 +1,4 @@
-// `npm run bench -- [NAME...]` runs the named files of `scenarios`, or all of them, each on a server of its own.
+// `npm run bench -- [NAME...]` runs the named files of `scenarios`, or all but `compare`, each on a new server.
 // Of a scenario that has cases, `NAME:CASE,CASE` runs only those.
 
 import { readdir } from "node:fs/promises";
@@ -18,7 +18,9 @@ import { BINARY, DATABASE, FILE_STORE, Server } from "./harness/server.mjs";
 
 const folder = new URL("scenarios/", import.meta.url);
 const known = (await readdir(folder)).filter((file) => file.endsWith(".mjs")).map((file) => basename(file, ".mjs"));
-const asked = (process.argv.length > 2 ? process.argv.slice(2) : known.sort()).map((word) => word.split(/[:,]/));
+// `compare` installs another server and needs a PostgreSQL of its own, so it has `npm run compare`.
+const usual = known.filter((name) => name !== "compare").sort();
+const asked = (process.argv.length > 2 ? process.argv.slice(2) : usual).map((word) => word.split(/[:,]/));
 const unknown = asked.map(([name = ""]) => name).filter((name) => !known.includes(name));
 if (unknown.length > 0) {
   console.error(`There is no scenario named ${unknown.join(" or ")}. Choose from: ${known.join(", ")}.`);

@@ -1,6 +1,6 @@
 // Time, memory and percentiles. A process's figures come from Linux's /proc.
 
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 
 export const MIB = 1024 * 1024;
 /** USER_HZ, the unit of the times in /proc. */
@@ -22,10 +22,54 @@ export function memory(pid, figure) {
  * @param {number} pid
  */
 export function cpuSeconds(pid) {
-  const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-  // Counted from the end of the program's name, which may hold spaces.
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
+  const fields = stat(pid);
+  if (!fields) throw new Error(`process ${pid} has exited`);
+  return sum(fields.slice(11, 13)) / TICKS_PER_SECOND;
+}
+
+/**
+ * The same of a process and all its descendants, with those that have ended.
+ * @param {number} root
+ */
+export function treeCpuSeconds(root) {
+  return sum(processTree(root).flatMap((pid) => stat(pid)?.slice(11, 15) ?? [])) / TICKS_PER_SECOND;
+}
+
+/** The time for which the machine's cores have been busy, or taken away by its host. */
+export function machineCpuSeconds() {
+  const [user, nice, system, , , irq, softirq, steal] = readFileSync("/proc/stat", "utf8").split(/\s+/).slice(1);
+  return sum([user, nice, system, irq, softirq, steal].map(Number)) / TICKS_PER_SECOND;
+}
+
+/**
+ * A process and its descendants.
+ * @param {number} root
+ */
+export function processTree(root) {
+  const all = readdirSync("/proc").map(Number).filter(Boolean);
+  const parents = new Map(all.map((pid) => [pid, stat(pid)?.[1]]));
+  const tree = [root];
+  for (const parent of tree) tree.push(...all.filter((pid) => parents.get(pid) === parent));
+  return tree;
+}
+
+/**
+ * The fields after the program's name, which may hold spaces, or none if the process has ended.
+ * @param {number} pid
+ */
+function stat(pid) {
+  try {
+    const line = readFileSync(`/proc/${pid}/stat`, "utf8");
+    const fields = line.slice(line.lastIndexOf(")") + 2).split(" ");
+    return fields.map(Number);
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {number[]} numbers */
+export function sum(numbers) {
+  return numbers.reduce((total, number) => total + number, 0);
 }
 
 /**

@@ -54,9 +54,9 @@ export class Server {
     };
   }
 
-  /** Starts a process with `settings`. */
-  async launch() {
-    const child = spawn(BINARY, ["serve"], { env: this.settings, stdio: ["ignore", "pipe", "inherit"] });
+  /** Starts a process with `settings`. Another program than dengon must say where it listens as dengon does. */
+  async launch(program = BINARY, args = ["serve"]) {
+    const child = spawn(program, args, { env: this.settings, stdio: ["ignore", "pipe", "inherit"] });
     await once(child, "spawn");
     this.#process = child;
     const timer = setTimeout(() => child.kill("SIGKILL"), START_WITHIN_MS);

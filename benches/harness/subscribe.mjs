@@ -5,25 +5,27 @@ import { createInterface } from "node:readline";
 import WebSocket from "ws";
 
 /** @import { Client } from "./client.mjs" */
+/** @typedef {string | { query: string, variables: Record<string, unknown> }} Operation */
 /** @typedef {{ closed: Promise<unknown>, close: () => void }} Subscription */
 
 /**
  * @param {Client} client
- * @param {string} query
+ * @param {Operation} operation
  * @param {(result: any) => void} onResult
- * @param {string[]} more Further subscriptions on the same socket, whose results go the same way.
+ * @param {Operation[]} more Further subscriptions on the same socket, whose results go the same way.
  * @returns {Subscription}
  */
-export function overWebSocket({ url, token }, query, onResult, ...more) {
+export function overWebSocket({ url, token }, operation, onResult, ...more) {
   const socket = new WebSocket(`${url.replace("http", "ws")}/graphql`, "graphql-transport-ws");
   /** @param {object} message */
   const send = (message) => socket.send(JSON.stringify(message));
-  /** @type {(query: string, number: number) => void} */
-  const subscribe = (query, n) => send({ type: "subscribe", id: String(n + 1), payload: { query } });
+  /** @type {(one: Operation, number: number) => void} */
+  const subscribe = (one, n) =>
+    send({ type: "subscribe", id: String(n + 1), payload: typeof one === "string" ? { query: one } : one });
   socket.on("open", () => send({ type: "connection_init", payload: { authorization: `Bearer ${token}` } }));
   socket.on("message", (bytes) => {
     const { type, payload } = JSON.parse(String(bytes));
-    if (type === "connection_ack") [query, ...more].forEach(subscribe);
+    if (type === "connection_ack") [operation, ...more].forEach(subscribe);
     else if (type === "next") onResult(payload);
     else if (type !== "ping") socket.terminate();
   });

@@ -3,12 +3,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createShop, createUsers, ids, openInquiry, repeat, send } from "../harness/load.mjs";
 import { percentile, timed } from "../harness/measure.mjs";
+import { scaled } from "../harness/scale.mjs";
 import { Server } from "../harness/server.mjs";
 
 /** @import { Bench } from "../run.mjs" */
 /** @typedef {{ server: Server, inquiries: number, long: string }} Site */
 
-const INQUIRIES = 2000;
+const INQUIRIES = scaled(2000);
 /** In all, for each inquiry of an inbox: 100,000 messages, and 1,000,000. */
 const MESSAGES_PER_INQUIRY = 50;
 const [WARM_UP, RUNS] = [20, 100];
