@@ -8,6 +8,7 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: i64,
     pub lane: String,
+    /// For a mail, the key of its recipient and conversation.
     pub device: Option<Vec<u8>>,
     pub news: String,
     pub attempts: i32,
