@@ -34,6 +34,7 @@ const FEATURED_LAYERS: &[(&str, &[&str])] = &[
 const CONFINED: &[(&str, &[&str])] = &[
     ("sea_orm", &["store"]),
     ("sqlx", &["store"]),
+    ("rusqlite", &["store"]),
     ("object_store", &["store"]),
     ("dengon_entity", &["store"]),
     ("async_graphql", &["graphql", "http"]),

@@ -122,7 +122,7 @@ impl Story<'_> {
     }
 
     async fn say(&self, who: &str, id: ConversationId, content: Content) -> Result<Sent> {
-        self.0.send(&caller(who), id, draft(content)?).await
+        self.0.send(&caller(who), id, draft(content)?.into(), None).await
     }
 
     async fn ask(&self, key: &str, subject: &str, body: &str) -> Result<ConversationId> {
@@ -209,7 +209,7 @@ impl Story<'_> {
         };
         let content =
             Content { card: Some(card.into()), ..text("Sample order 2001 is paid. When will it be collected?") };
-        self.0.send(&Caller::Backend, chat, draft(content)?).await.map(drop)
+        self.0.send(&Caller::Backend, chat, draft(content)?.into(), None).await.map(drop)
     }
 
     async fn report(&self) -> Result<()> {

@@ -67,7 +67,7 @@ macro_rules! connection {
         #[derive(async_graphql::SimpleObject)]
         pub struct $edge<'a> {
             cursor: String,
-            node: &'a $node,
+            node: $crate::graphql::written::Written<&'a $node>,
         }
 
         impl $connection {
@@ -87,13 +87,15 @@ macro_rules! connection {
             }
 
             #[graphql(tag = "items=page")]
-            async fn edges(&self) -> Vec<$edge<'_>> {
-                self.paged.page.items.iter().map(|node| $edge { cursor: (self.paged.cursor)(node), node }).collect()
+            async fn edges(&self) -> Vec<$crate::graphql::written::Written<$edge<'_>>> {
+                use $crate::graphql::written::Written;
+                let edge = |node| Written($edge { cursor: (self.paged.cursor)(node), node: Written(node) });
+                self.paged.page.items.iter().map(edge).collect()
             }
 
             #[graphql(tag = "items=page")]
-            async fn nodes(&self) -> &[$node] {
-                &self.paged.page.items
+            async fn nodes(&self) -> $crate::graphql::written::WrittenList<'_, $node> {
+                $crate::graphql::written::WrittenList(&self.paged.page.items)
             }
 
             $(

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use super::loaders::{Loaders, Source};
 use super::running::event_flow::EventFlow;
 use super::running::meter::Meter;
+use super::running::sign_in::SignIn;
 use crate::clock::now;
 use crate::domain::error::{Error, Result};
 use crate::domain::ids::{ConversationId, InboxId, UserId};
@@ -25,6 +26,8 @@ use crate::service::Service;
 pub struct Session {
     loaders: Arc<Loaders>,
     caller: Result<Caller>,
+    /// The token of a caller whose `send` is to sign them in.
+    pub unchecked: Option<Arc<SignIn>>,
     /// When the caller was found to be signed in.
     pub admitted_at: Timestamp,
     /// What the guards of root fields have judged, for their resolvers to reuse.
@@ -60,7 +63,15 @@ impl Session {
         meter: Option<Arc<Meter>>,
         event_flow: Option<Arc<EventFlow>>,
     ) -> Self {
-        Self { loaders, caller, admitted_at: now(), judged: Mutex::default(), meter, event_flow }
+        Self { loaders, caller, unchecked: None, admitted_at: now(), judged: Mutex::default(), meter, event_flow }
+    }
+
+    /// Comes before a `send` is refused, since the caller may not have been signed in yet.
+    pub async fn finish_signing_in(&self) -> Result<()> {
+        match &self.unchecked {
+            Some(token) => Box::pin(token.check(&self.loaders)).await.map(drop),
+            None => Ok(()),
+        }
     }
 
     /// Every subscription passes its events through this.

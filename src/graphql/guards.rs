@@ -33,7 +33,11 @@ impl Guard for Write {
         let session = session(ctx)?;
         // An earlier field of this mutation may have changed who may read what.
         session.forget_accesses();
-        Ok(session.service().count_write(session.caller()?)?)
+        let counted = session.service().count_write(session.caller()?);
+        if counted.is_err() {
+            session.finish_signing_in().await?;
+        }
+        Ok(counted?)
     }
 }
 

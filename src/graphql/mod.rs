@@ -19,6 +19,7 @@ mod running;
 mod safety;
 mod scalars;
 mod server_info;
+mod written;
 
 use async_graphql::{MergedObject, MergedSubscription, SDLExportOptions, SchemaBuilder};
 
@@ -26,6 +27,8 @@ pub use self::document::persisted::EXTENSION as PERSISTED_QUERY;
 pub use self::errors::refusal;
 pub use self::running::executor::{Admitted, Encoded, Executor};
 pub use self::running::outcome::Outcome;
+pub use self::running::sign_in::SignIn;
+pub use self::written::write_json;
 
 #[derive(MergedObject, Default)]
 struct Query(

@@ -15,6 +15,7 @@ use crate::clock::now;
 use crate::domain::digest::{Digest, Digester};
 use crate::domain::error::{Error, Result};
 use crate::domain::people::identity::Caller;
+use crate::graphql::SignIn;
 use crate::service::{Held, Party, Resource, Share};
 
 pub const SESSION_COOKIE: &str = "dengon_session";
@@ -41,6 +42,15 @@ pub fn key_digest(key: &str) -> Digest {
 pub(super) fn bearer(authorization: &str) -> Option<&str> {
     let (scheme, token) = authorization.trim().split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim_start())
+}
+
+/// The token that is to be signed in, or `None` for the backend.
+pub(super) fn unexpired(credential: &Result<Credential>) -> Result<Option<&Arc<SignIn>>> {
+    match credential.as_ref().map_err(Error::clone)? {
+        Credential::Backend => Ok(None),
+        Credential::User(token) if token.expires_at <= now() => Err(claims::expired()),
+        Credential::User(token) => Ok(Some(&token.sign_in)),
+    }
 }
 
 impl App {
@@ -71,18 +81,14 @@ impl App {
 
     /// Asked for every operation, from the current rows.
     pub(super) async fn admit(&self, credential: &Result<Credential>) -> Result<Caller> {
-        match credential.as_ref().map_err(Error::clone)? {
-            Credential::Backend => Ok(Caller::Backend),
-            Credential::User(token) if token.expires_at <= now() => Err(claims::expired()),
-            Credential::User(token) => self.executor.sign_in(&token.profile).await,
-        }
+        self.executor.sign_in(unexpired(credential)?).await
     }
 
     /// It does not ask whether the user is active, so it needs no database.
     pub(super) fn share_of(&self, credential: &Result<Credential>) -> Arc<Share> {
         self.service.share_of(&match credential {
             Ok(Credential::Backend) => Party::Caller(Caller::Backend),
-            Ok(Credential::User(token)) => Party::Caller(Caller::User(token.profile.id.clone())),
+            Ok(Credential::User(token)) => Party::Caller(Caller::User(token.sign_in.profile.id.clone())),
             Err(error) if *error == claims::expired() => Party::Expired,
             Err(_) => Party::Strangers,
         })
@@ -103,7 +109,7 @@ impl App {
     /// that such a change is seen by one or the other.
     pub(super) fn revoked(&self, credential: &Result<Credential>) -> impl Future<Output = ()> + Send + use<> {
         let watch = match credential {
-            Ok(Credential::User(token)) => Some((self.service.watch_session(&token.profile.id), token.clone())),
+            Ok(Credential::User(token)) => Some((self.service.watch_session(&token.sign_in.profile.id), token.clone())),
             _ => None,
         };
         async move {
@@ -111,7 +117,7 @@ impl App {
             while token.expires_at > now() {
                 // In steps, since a timer does not follow the wall clock across a suspend or a correction.
                 let step = token.expires_at.since(now()).min(Duration::from_secs(60));
-                if tokio::time::timeout(step, session.shut_out(token.profile.issued_at)).await.is_ok() {
+                if tokio::time::timeout(step, session.shut_out(token.sign_in.profile.issued_at)).await.is_ok() {
                     break;
                 }
             }

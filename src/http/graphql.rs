@@ -17,9 +17,10 @@ use mime::Mime;
 use serde::Deserialize;
 
 use super::body::{Refusal, Reserved, overloaded};
+use super::credentials::unexpired;
 use super::{App, graphiql, sse, websocket};
 use crate::domain::error::{Error, Result};
-use crate::graphql::{Outcome, PERSISTED_QUERY, refusal};
+use crate::graphql::{Outcome, PERSISTED_QUERY, refusal, write_json};
 use crate::service::Share;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,9 +91,9 @@ pub async fn handle(State(app): State<Arc<App>>, parts: Parts, body: Body) -> Re
         }
         _ => {
             let encode = |outcome: &Outcome, bytes: &mut Vec<u8>| {
-                serde_json::to_writer(bytes, outcome).map(|()| status_of(format, outcome))
+                write_json(bytes, outcome).map(|()| status_of(format, outcome))
             };
-            match app.executor.execute(operation, app.admit(&credential).await, encode).await {
+            match app.executor.execute(operation, unexpired(&credential), encode).await {
                 Ok(answer) => labelled(format, answer.into_response()),
                 Err(_) => Error::internal().into_response(),
             }

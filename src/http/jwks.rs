@@ -1,6 +1,7 @@
 //! An identity provider's signing keys.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use jsonwebtoken::errors::ErrorKind;
@@ -30,6 +31,8 @@ pub struct Provider {
     client: reqwest::Client,
     /// Kept through the provider's outages.
     keys: RwLock<Vec<(Option<String>, DecodingKey)>>,
+    /// How many times they have been fetched.
+    edition: AtomicU64,
     last_fetch: Arc<Mutex<Option<Instant>>>,
 }
 
@@ -42,7 +45,13 @@ struct KeySet {
 impl Provider {
     pub fn new(url: Url, issuer: String, audiences: Vec<String>) -> anyhow::Result<Arc<Self>> {
         let client = reqwest::Client::builder().timeout(TIMEOUT).user_agent(USER_AGENT).build()?;
-        Ok(Arc::new(Self { url, issuer, audiences, client, keys: RwLock::default(), last_fetch: Arc::default() }))
+        let (keys, edition, last_fetch) = Default::default();
+        Ok(Arc::new(Self { url, issuer, audiences, client, keys, edition, last_fetch }))
+    }
+
+    /// A token that was verified under an earlier edition of the keys has to be verified again: its key may be gone.
+    pub(super) fn edition(&self) -> u64 {
+        self.edition.load(Ordering::SeqCst)
     }
 
     pub async fn keep_fresh(self: Arc<Self>) {
@@ -63,7 +72,11 @@ impl Provider {
             let _turn = last_fetch;
             match provider.fetch().await {
                 Ok(keys) if keys.is_empty() => tracing::warn!("the identity provider published no usable key"),
-                Ok(keys) => *provider.keys.write() = keys,
+                Ok(keys) => {
+                    let mut current = provider.keys.write();
+                    *current = keys;
+                    provider.edition.fetch_add(1, Ordering::SeqCst);
+                }
                 Err(error) => {
                     let error = format!("{:#}", anyhow::Error::from(error.without_url()));
                     tracing::warn!(%error, "the identity provider's keys could not be fetched")

@@ -30,7 +30,7 @@ pub async fn open(State(app): State<Arc<App>>, request: Parts) -> Result<impl In
     let user = caller.require_user()?;
     // As old as the token, so that a revocation that crosses this request covers the cookie too.
     let (issued_at, expires_at) = match credential? {
-        Credential::User(token) => (token.profile.issued_at, token.expires_at),
+        Credential::User(token) => (token.sign_in.profile.issued_at, token.expires_at),
         Credential::Backend => (now(), now()),
     };
     // A token of our own, since an identity provider's can be too large for a cookie.

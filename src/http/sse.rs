@@ -14,6 +14,7 @@ use futures_util::{Stream, StreamExt, stream};
 use super::App;
 use super::credentials::Credential;
 use crate::domain::error::Result;
+use crate::graphql::write_json;
 use crate::graphql::{Admitted, Encoded, Outcome};
 use async_graphql::parser::types::OperationType;
 
@@ -43,7 +44,7 @@ pub fn once(outcome: Outcome) -> Response {
 /// Returns whether it failed for a reason that will pass.
 fn encode(outcome: &Outcome, bytes: &mut Vec<u8>) -> serde_json::Result<bool> {
     bytes.extend(b"event: next\ndata: ");
-    serde_json::to_writer(&mut *bytes, outcome)?;
+    write_json(bytes, outcome)?;
     bytes.extend(b"\n\n");
     Ok(outcome.is_unavailable())
 }

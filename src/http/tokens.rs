@@ -16,6 +16,7 @@ use crate::domain::ids::UserId;
 use crate::domain::people::contact::{ContactClaims, Locale, MailAddress};
 use crate::domain::people::user::Profile;
 use crate::domain::time::Timestamp;
+use crate::graphql::SignIn;
 
 /// How far ahead the issuer's clock may be.
 const SKEW: Duration = Duration::from_secs(60);
@@ -25,7 +26,7 @@ const CACHED_TOKEN_BYTES: usize = 2_048;
 
 #[derive(Debug)]
 pub struct Token {
-    pub profile: Profile,
+    pub sign_in: Arc<SignIn>,
     pub expires_at: Timestamp,
 }
 
@@ -35,8 +36,9 @@ pub struct Tokens {
     checking: Vec<DecodingKey>,
     user_claim: String,
     provider: Option<Arc<Provider>>,
-    /// Tokens under the server's own secrets, which never change while it runs. Their expiry is judged at each use.
-    verified: Cache<String, Arc<Token>>,
+    /// Each with the provider's edition at the time. The server's own secrets never change while it runs, and expiry is
+    /// judged at each use.
+    verified: Cache<String, (Arc<Token>, Option<u64>)>,
 }
 
 impl Tokens {
@@ -68,7 +70,8 @@ impl Tokens {
     }
 
     pub(super) async fn verify(&self, token: &str) -> Result<Arc<Token>> {
-        if let Some(known) = self.verified.get(token) {
+        let edition = self.provider.as_deref().map(Provider::edition);
+        if let Some((known, _)) = self.verified.get(token).filter(|(_, then)| *then == edition) {
             return Ok(known);
         }
         let header = jsonwebtoken::decode_header(token)
@@ -85,8 +88,8 @@ impl Tokens {
             (_, None) => return Err(invalid("it is not HS256, and DENGON_JWKS_URL is not set")),
         };
         let read = Arc::new(self.read(&claims, now())?);
-        if header.alg == Algorithm::HS256 && token.len() <= CACHED_TOKEN_BYTES {
-            self.verified.insert(token.into(), read.clone());
+        if token.len() <= CACHED_TOKEN_BYTES {
+            self.verified.insert(token.into(), (read.clone(), edition));
         }
         Ok(read)
     }
@@ -122,6 +125,6 @@ impl Tokens {
             locale: text("locale").and_then(|locale| Locale::parse("locale", locale).ok()),
         };
         let profile = Profile::new(id, text("name"), text("picture"), contact, issued_at.unwrap_or_default());
-        Ok(Token { profile, expires_at })
+        Ok(Token { sign_in: SignIn::new(profile), expires_at })
     }
 }

@@ -108,9 +108,12 @@ impl Service {
     ) -> Result<Arc<Self>> {
         let store = Arc::new(store);
         let hub = Arc::new(Hub::new(store.head().await?));
-        let writer = Writer::new(store.clone(), hub.clone(), mail.is_some().into());
+        let writing = write::own_thread::start()?;
+        let writer = Writer::new(store.clone(), hub.clone(), mail.is_some().into(), writing.clone());
         let (batcher, batches) = Batcher::new(writer.clone());
-        tasks.spawn(batches);
+        tasks.spawn_on(batches, &writing);
+        let logged = store.clone();
+        tasks.spawn(async move { logged.keep_log_short().await });
         tasks.spawn(in_background(live::follow(store.clone(), hub.clone())));
         let pushers = Arc::new(Pushers::new(&store, push, &rules.public_url).await?);
         let mailer = match mail {

@@ -1,10 +1,14 @@
-//! Rows as one array for each column, so that a statement for PostgreSQL is the same however many rows it carries, and
-//! stays prepared.
+//! Rows as arrays, so that a statement is the same however many it carries, and stays prepared.
 
 use sea_orm::Value;
 use sea_orm::sea_query::{Expr, Func, Query, SelectStatement};
+use serde::{Serialize, Serializer};
 
-/// Selects these rows, of which there must be at least one. `nullable` says which of their columns may be null.
+use super::select::literal;
+use super::values::to_json;
+
+/// For PostgreSQL: selects these rows, of which there must be at least one, from an array for each column. `nullable` says
+/// which of those may be null.
 pub fn rows(
     nullable: impl Iterator<Item = bool>,
     rows: impl Iterator<Item = impl Iterator<Item = Value>>,
@@ -32,4 +36,31 @@ pub fn rows(
         };
     }
     select.from_subquery(unnested, "given").take()
+}
+
+struct JsonCell(Value);
+
+impl Serialize for JsonCell {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Value::Bool(flag) => flag.serialize(json),
+            Value::Int(number) => number.serialize(json),
+            Value::BigInt(number) => number.serialize(json),
+            Value::String(text) => text.serialize(json),
+            Value::Bytes(bytes) => bytes.as_ref().map(hex::encode).serialize(json),
+            _ => Err(serde::ser::Error::custom("no column is of this type")),
+        }
+    }
+}
+
+/// The same for SQLite, from one JSON array of them all.
+pub fn json_rows(rows: impl Iterator<Item = impl Iterator<Item = Value>>) -> SelectStatement {
+    let rows: Vec<Vec<JsonCell>> = rows.map(|cells| cells.map(JsonCell).collect()).collect();
+    let columns = rows.first().into_iter().flatten().enumerate().map(|(place, cell)| match cell.0 {
+        Value::Bytes(_) => Expr::cust(format!("unhex(value ->> {place})")),
+        _ => Expr::cust(format!("value ->> {place}")),
+    });
+    let given = Func::cust("jsonb_each").arg(to_json(&rows));
+    // Without a WHERE, an ON CONFLICT after it would be read as a join's.
+    Query::select().exprs(columns).from_function(given, "given").and_where(literal(true)).take()
 }

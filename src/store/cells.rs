@@ -1,63 +1,126 @@
-//! Reading a row by position, for the rows that nearly every request reads.
+//! Reading a row by position and straight from its bytes, for the rows that nearly every request reads.
 //!
-//! SeaORM finds each cell of a model by its name, which shows in the cost of a send, and more so in a wide join.
+//! SeaORM finds each cell of a model by its name, and the driver checks and copies each. Here a cell is in PostgreSQL's
+//! binary form, on SQLite too: `database/packing.rs` has it put a whole answer into that.
 
-use sea_orm::sea_query::Expr;
-use sea_orm::{ConnectionTrait, QueryResult, StatementBuilder};
-use sqlx::Row;
-use sqlx::postgres::types::PgRecordDecoder;
+use sea_orm::sea_query::{Expr, Query, SelectStatement, SqliteQueryBuilder};
+use sea_orm::{ConnectionTrait, QueryResult};
+use sqlx::postgres::PgRow;
+use sqlx::{Row, ValueRef};
 
 use super::database::db::Db;
 use super::database::failure::log_as_internal;
+use super::database::packing::{self, PACK};
 use super::values::Stored;
-use crate::domain::error::Result;
+use crate::domain::error::{Error, Result};
+
+/// What a statement selects, as text that is made once.
+pub struct Columns {
+    named: String,
+    packed: String,
+    count: usize,
+}
 
 /// The cells of one row, from left to right.
+#[derive(Clone, Copy)]
 pub enum Cells<'a> {
     /// With the next cell's index.
-    Row(&'a QueryResult, usize),
-    /// A row that PostgreSQL has packed into one cell.
-    Packed(PgRecordDecoder<'a>),
+    Row(&'a PgRow, usize),
+    /// Those that are left of a packed row.
+    Packed(&'a [u8]),
 }
 
 /// `record!` implements it.
 pub trait FromCells: Sized {
     /// What to select, in the order in which [`Self::from_cells`] reads.
-    fn columns() -> impl ExactSizeIterator<Item = Expr>;
+    fn each_column() -> impl Iterator<Item = Expr>;
+    fn columns() -> &'static Columns;
     fn from_cells(cells: &mut Cells) -> Result<Self>;
 }
 
+impl Columns {
+    /// None of them may have a bound value.
+    pub fn new(columns: impl IntoIterator<Item = Expr>) -> Self {
+        let (mut select, mut names) = (Query::select(), Vec::new());
+        for (place, column) in columns.into_iter().enumerate() {
+            names.push(format!("c{place}"));
+            select.expr_as(column, format!("c{place}"));
+        }
+        // Both databases quote a name alike.
+        let named = select.to_string(SqliteQueryBuilder).trim_start_matches("SELECT ").into();
+        Self { named, packed: format!("{PACK}({})", names.join(", ")), count: names.len() }
+    }
+
+    /// `rows` has no columns yet.
+    pub fn of(&'static self, mut rows: SelectStatement) -> SelectStatement {
+        rows.expr(Expr::cust(self.named.as_str()));
+        rows
+    }
+
+    /// For SQLite: all of the rows as one cell. They keep their order, as they do for any aggregate of a program's own.
+    pub fn packed_of(&'static self, rows: SelectStatement) -> SelectStatement {
+        Query::select().expr(Expr::cust(self.packed.as_str())).from_subquery(self.of(rows), "part").take()
+    }
+}
+
+fn malformed() -> Error {
+    log_as_internal("a row does not have the cells that were selected")
+}
+
 impl<'a> Cells<'a> {
-    pub fn packed_in(row: &'a QueryResult, index: usize) -> Result<Self> {
-        let row = row.try_as_pg_row().ok_or_else(|| log_as_internal("only PostgreSQL packs rows"))?;
-        let cell = row.try_get_raw(index).map_err(log_as_internal)?;
-        PgRecordDecoder::new(cell).map(Self::Packed).map_err(log_as_internal)
+    fn of(row: &'a QueryResult) -> Result<Self> {
+        row.try_as_pg_row().map(|row| Self::Row(row, 0)).ok_or_else(malformed)
+    }
+
+    /// A row that PostgreSQL has packed into one cell, where the number of its cells comes first.
+    pub fn of_record(row: &'a QueryResult, index: usize) -> Result<Self> {
+        let record = Self::Row(row.try_as_pg_row().ok_or_else(malformed)?, index).next_bytes()?;
+        record.and_then(|record| record.get(4..)).map(Self::Packed).ok_or_else(malformed)
+    }
+
+    /// The rows that SQLite has packed into one cell.
+    pub fn of_packed_rows(row: &'a QueryResult, index: usize) -> Result<impl Iterator<Item = Self>> {
+        let packed = row.try_as_sqlite_row().ok_or_else(malformed)?.try_get(index).map_err(log_as_internal)?;
+        Ok(packing::rows(packed).map(Self::Packed))
+    }
+
+    /// `None` for a null.
+    fn next_bytes(&mut self) -> Result<Option<&'a [u8]>> {
+        match self {
+            Self::Row(row, index) => {
+                let cell = row.try_get_raw(std::mem::replace(index, *index + 1)).map_err(log_as_internal)?;
+                (!cell.is_null()).then(|| cell.as_bytes().map_err(log_as_internal)).transpose()
+            }
+            Self::Packed(rest) => packing::take_cell(rest).ok_or_else(malformed),
+        }
     }
 
     pub fn next<T: Stored>(&mut self) -> Result<T> {
-        Ok(T::from_sql(match self {
-            Self::Row(row, index) => row.try_get_by_index(std::mem::replace(index, *index + 1))?,
-            Self::Packed(record) => record.try_decode().map_err(log_as_internal)?,
-        })?)
+        Ok(T::from_cell(self.next_bytes()?)?)
     }
 
-    /// A record from the far side of a left join, whose first column is a 64-bit id.
+    /// A record from the far side of a left join, whose first column cannot be null.
     pub fn joined<R: FromCells>(&mut self) -> Result<Option<R>> {
-        let Self::Row(row, index) = self else { return Err(log_as_internal("a packed row cannot be looked ahead in")) };
-        if row.try_get_by_index::<Option<i64>>(*index)?.is_some() {
+        let mut ahead = *self;
+        if ahead.next_bytes()?.is_some() {
             return R::from_cells(self).map(Some);
         }
-        *index += R::columns().len();
-        Ok(None)
+        (0..R::columns().count).try_for_each(|_| self.next_bytes().map(drop)).map(|()| None)
     }
 }
 
 impl Db {
+    /// `rows` has no columns yet.
     pub(super) async fn by_position<T>(
         &self,
-        select: &impl StatementBuilder,
-        read: impl Fn(&mut Cells) -> Result<T>,
+        columns: &'static Columns,
+        rows: SelectStatement,
+        mut read: impl FnMut(&mut Cells) -> Result<T>,
     ) -> Result<Vec<T>> {
-        self.query_all(select).await?.iter().map(|row| read(&mut Cells::Row(row, 0))).collect()
+        if self.is_shared() {
+            return self.query_all(&columns.of(rows)).await?.iter().map(|row| read(&mut Cells::of(row)?)).collect();
+        }
+        let packed = self.query_one(&columns.packed_of(rows)).await?.ok_or_else(malformed)?;
+        Cells::of_packed_rows(&packed, 0)?.map(|mut cells| read(&mut cells)).collect()
     }
 }

@@ -96,20 +96,20 @@ impl Tx {
         }
         self.upsert_except(rosters.values().collect(), &[roster::Column::Users]).await?;
 
-        let mut row = Query::select();
-        let mut insert = Query::insert();
-        if self.is_shared() {
+        let (mut row, mut insert) = (Query::select(), Query::insert());
+        insert.into_table(change_log::Entity).columns(change_log::Column::iter());
+        let n = if self.is_shared() {
             let mut with = self.take_changes().unwrap_or_default();
             with.cte(named("numbered".into(), next_commit_number().returning_col(head::Column::N).take()));
-            insert.with_cte(with);
-            row.column(head::Column::N).from("numbered");
+            row.column(head::Column::N).exprs([logged, rostered].map(Expr::val)).from("numbered");
+            insert.with_cte(with).returning_col(change_log::Column::N).select_from(row).map_err(log_as_internal)?;
+            self.tuples(&insert).await?.pop().ok_or_else(|| log_as_internal("the head row is missing"))?
         } else {
-            // It was raised when the write began.
-            row.expr(Expr::val(n_as_read));
-        }
-        insert.into_table(change_log::Entity).columns(change_log::Column::iter()).returning_col(change_log::Column::N);
-        insert.select_from(row.exprs([logged, rostered].map(Expr::val)).take()).map_err(log_as_internal)?;
-        let n = self.tuples(&insert).await?.pop().ok_or_else(|| log_as_internal("the head row is missing"))?;
+            insert.values([Expr::val(n_as_read + 1), logged.into(), rostered.into()]).map_err(log_as_internal)?;
+            self.change(head::Entity, Rows::Apart, next_commit_number()).await?;
+            self.change(change_log::Entity, Rows::Apart, insert).await?;
+            n_as_read + 1
+        };
         self.finish().await.map(|()| Commit { n, events })
     }
 

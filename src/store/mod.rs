@@ -17,6 +17,7 @@ mod record;
 mod safety;
 mod select;
 mod settings;
+mod sql_types;
 mod together;
 mod values;
 mod working_set;

@@ -15,10 +15,6 @@ use super::database::deferred::Rows;
 use super::database::failure::log_as_internal;
 use crate::domain::error::Result;
 
-/// On SQLite a statement's text differs with its number of rows, and preparing it costs as much as running it. Long lists go
-/// in parts of one length, which stay prepared. A batch of sends fits in one.
-const ROWS_PER_STATEMENT: usize = 128;
-
 type Model<R> = <<R as Record>::Entity as EntityTrait>::Model;
 type Column<R> = <<R as Record>::Entity as EntityTrait>::Column;
 
@@ -57,9 +53,14 @@ macro_rules! record {
         }
 
         impl $crate::store::cells::FromCells for $type {
-            fn columns() -> impl ExactSizeIterator<Item = sea_orm::sea_query::Expr> {
+            fn each_column() -> impl Iterator<Item = sea_orm::sea_query::Expr> {
                 let names = [$(stringify!($field),)+ $(stringify!($column),)*];
                 names.into_iter().map(|name| sea_orm::sea_query::Expr::col((dengon_entity::$entity::Entity, name)))
+            }
+
+            fn columns() -> &'static $crate::store::cells::Columns {
+                static COLUMNS: std::sync::OnceLock<$crate::store::cells::Columns> = std::sync::OnceLock::new();
+                COLUMNS.get_or_init(|| $crate::store::cells::Columns::new(Self::each_column()))
             }
 
             fn from_cells(cells: &mut $crate::store::cells::Cells) -> $crate::domain::error::Result<Self> {
@@ -77,8 +78,8 @@ impl Db {
 
     /// As [`Db::records`], for the rows that meet a condition, but read by position.
     pub(super) async fn frequent_records<R: Record + FromCells>(&self, condition: Expr) -> Result<Vec<R>> {
-        let select = Query::select().exprs(R::columns()).from(R::Entity::default()).and_where(condition).take();
-        self.by_position(&select, R::from_cells).await
+        let rows = Query::select().from(R::Entity::default()).and_where(condition).take();
+        self.by_position(R::columns(), rows, R::from_cells).await
     }
 
     pub(super) async fn record<R: Record>(&self, select: Select<R::Entity>) -> Result<Option<R>> {
@@ -121,33 +122,30 @@ impl Db {
         &self,
         insert: &mut InsertStatement,
         nullable: impl Iterator<Item = bool>,
-        mut rows: impl Iterator<Item = impl Iterator<Item = Value>>,
+        rows: impl Iterator<Item = impl Iterator<Item = Value>>,
     ) -> sea_query::error::Result<()> {
-        match self.is_shared() {
-            true => insert.select_from(arrays::rows(nullable, rows)).map(drop),
-            false => rows.try_for_each(|cells| insert.values(cells.map(Expr::val)).map(drop)),
-        }
+        insert
+            .select_from(if self.is_shared() { arrays::rows(nullable, rows) } else { arrays::json_rows(rows) })
+            .map(drop)
     }
 
     pub(super) async fn insert_or<R: Record>(&self, records: Vec<&R>, conflict: Option<OnConflict>) -> Result<()> {
+        if records.is_empty() {
+            return Ok(());
+        }
         // A plain insert of a row that another change concerns would fail either way.
         let overlap = if conflict.is_some() { Rows::MayOverlap } else { Rows::Apart };
-        let at_once = if self.is_shared() { usize::MAX } else { ROWS_PER_STATEMENT };
-        for chunk in records.chunks(at_once) {
-            // `insert_many` makes the same statement, but goes over each cell twice, which shows in the cost of a send.
-            let mut insert = Query::insert();
-            insert.into_table(R::Entity::default()).columns(Column::<R>::iter());
-            let rows = chunk.iter().map(|record| {
-                let mut model = record.to_model();
-                Column::<R>::iter().filter_map(move |column| model.take(column).into_value())
-            });
-            let nullable = Column::<R>::iter().map(|column| column.def().is_null());
-            self.add_rows(&mut insert, nullable, rows).map_err(log_as_internal)?;
-            if let Some(conflict) = &conflict {
-                insert.on_conflict(conflict.clone());
-            }
-            self.change(R::Entity::default(), overlap, insert).await?;
+        let mut insert = Query::insert();
+        insert.into_table(R::Entity::default()).columns(Column::<R>::iter());
+        let rows = records.into_iter().map(|record| {
+            let mut model = record.to_model();
+            Column::<R>::iter().filter_map(move |column| model.take(column).into_value())
+        });
+        let nullable = Column::<R>::iter().map(|column| column.def().is_null());
+        self.add_rows(&mut insert, nullable, rows).map_err(log_as_internal)?;
+        if let Some(conflict) = conflict {
+            insert.on_conflict(conflict);
         }
-        Ok(())
+        Ok(self.change(R::Entity::default(), overlap, insert).await?)
     }
 }

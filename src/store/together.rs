@@ -1,10 +1,11 @@
 //! Queries of several tables, in one round trip.
 
-use sea_orm::EntityName;
 use sea_orm::sea_query::{Expr, Query, SelectStatement, UnionType};
+use sea_orm::{DbBackend, EntityName};
 
-use super::cells::{Cells, FromCells};
+use super::cells::{Cells, Columns, FromCells};
 use super::database::db::Db;
+use super::database::statement::side_by_side;
 use super::record::Record;
 use super::select::literal;
 use crate::domain::error::Result;
@@ -15,7 +16,8 @@ type Collect<'a> = Box<dyn FnMut(&mut Cells) -> Result<()> + Send + 'a>;
 #[derive(Default)]
 pub struct Together<'a> {
     tables: Vec<&'static str>,
-    queries: Vec<(SelectStatement, Collect<'a>)>,
+    queries: Vec<(&'static Columns, SelectStatement)>,
+    collectors: Vec<Collect<'a>>,
 }
 
 impl<'a> Together<'a> {
@@ -26,32 +28,46 @@ impl<'a> Together<'a> {
         }
     }
 
-    /// `select` has no columns yet.
-    pub fn selected<R: Record + FromCells + Send>(&mut self, found: &'a mut Vec<R>, mut select: SelectStatement) {
+    /// `rows` has no columns yet.
+    pub fn selected<R: Record + FromCells + Send>(&mut self, found: &'a mut Vec<R>, rows: SelectStatement) {
         self.tables.push(R::Entity::default().table_name());
-        let collect = |cells: &mut Cells| R::from_cells(cells).map(|record| found.push(record));
-        self.queries.push((select.exprs(R::columns()).take(), Box::new(collect)));
+        self.queries.push((R::columns(), rows));
+        self.collectors.push(Box::new(|cells| R::from_cells(cells).map(|record| found.push(record))));
     }
 
     pub async fn run(self, db: &Db) -> Result<()> {
-        let Self { tables, queries } = self;
-        // SQLite is no distance away.
-        if !db.is_shared() || queries.len() < 2 {
-            for (select, mut collect) in queries {
-                let rows = db.query_tables(&tables, &select).await?;
-                rows.iter().try_for_each(|row| collect(&mut Cells::Row(row, 0)))?;
-            }
-            return Ok(());
+        match (self.queries.is_empty(), db.is_shared()) {
+            (true, _) => Ok(()),
+            (false, true) => self.run_as_union(db).await,
+            (false, false) => self.run_as_one_row(db).await,
         }
-        let (selects, mut collectors): (Vec<_>, Vec<_>) = queries.into_iter().unzip();
-        // Each row is packed into one cell, so that rows of different tables fit one union.
-        let mut parts = (0i32..).zip(selects).map(|(number, select)| {
-            Query::select().expr(literal(number)).expr(Expr::col("part")).from_subquery(select, "part").take()
+    }
+
+    /// On PostgreSQL each row is packed into one cell, so that rows of different tables fit one union.
+    async fn run_as_union(mut self, db: &Db) -> Result<()> {
+        let mut parts = (0i32..).zip(self.queries).map(|(number, (columns, rows))| {
+            Query::select().expr(literal(number)).expr(Expr::col("part")).from_subquery(columns.of(rows), "part").take()
         });
         let Some(mut union) = parts.next() else { return Ok(()) };
-        for row in db.query_tables(&tables, union.unions(parts.map(|part| (UnionType::All, part)))).await? {
-            if let Some(collect) = collectors.get_mut(row.try_get_by_index::<i32>(0)? as usize) {
-                collect(&mut Cells::packed_in(&row, 1)?)?;
+        union.unions(parts.map(|part| (UnionType::All, part)));
+        for row in db.query_tables(&self.tables, DbBackend::Postgres.build(&union)).await? {
+            if let Some(collect) = self.collectors.get_mut(row.try_get_by_index::<i32>(0)? as usize) {
+                collect(&mut Cells::of_record(&row, 1)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// On SQLite each query's rows are packed into one cell.
+    async fn run_as_one_row(mut self, db: &Db) -> Result<()> {
+        let built = |(columns, rows): (&'static Columns, _)| DbBackend::Sqlite.build(&columns.packed_of(rows));
+        let (mut queries, mut collectors) =
+            (Vec::from_iter(self.queries.into_iter().map(built)).into_iter().peekable(), self.collectors.iter_mut());
+        while let Some((statement, taken)) = side_by_side(&mut queries) {
+            for row in db.query_tables(&self.tables, statement).await? {
+                for (place, collect) in collectors.by_ref().take(taken).enumerate() {
+                    Cells::of_packed_rows(&row, place)?.try_for_each(|mut cells| collect(&mut cells))?;
+                }
             }
         }
         Ok(())

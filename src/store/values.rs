@@ -4,8 +4,8 @@ use sea_orm::sea_query::Nullable;
 use sea_orm::{ColIdx, DbErr, QueryResult, TryGetError, TryGetable, Value};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::{Decode, Postgres, Type};
 
+use super::sql_types::{Borrowed, SqlType};
 use crate::domain::conversation::{ConversationKind, MemberRole, Pin};
 use crate::domain::digest::Digest;
 use crate::domain::ids::{
@@ -33,10 +33,18 @@ use crate::domain::time::Timestamp;
 /// A value that is kept in one column.
 pub trait Stored: Sized {
     /// The type of the entity's field.
-    type Sql: TryGetable + Into<Value> + Type<Postgres> + for<'a> Decode<'a, Postgres>;
+    type Sql: TryGetable + Into<Value> + SqlType;
 
     fn to_sql(&self) -> Self::Sql;
-    fn from_sql(sql: Self::Sql) -> Result<Self, DbErr>;
+    fn from_borrowed(sql: Borrowed<'_, Self::Sql>) -> Result<Self, DbErr>;
+
+    fn from_sql(sql: Self::Sql) -> Result<Self, DbErr> {
+        Self::from_borrowed(sql.borrowed())
+    }
+
+    fn from_cell(cell: Option<&[u8]>) -> Result<Self, DbErr> {
+        Self::from_borrowed(Self::Sql::read(cell).ok_or_else(|| unreadable("a cell is not of its column's type"))?)
+    }
 
     fn value(&self) -> Value {
         self.to_sql().into()
@@ -51,13 +59,17 @@ macro_rules! as_itself {
             self.clone()
         }
 
+        fn from_borrowed(sql: Borrowed<'_, Self>) -> Result<Self, DbErr> {
+            Ok(sql.into())
+        }
+
         fn from_sql(sql: Self) -> Result<Self, DbErr> {
             Ok(sql)
         }
     })+ };
 }
 
-/// `stored!(Type as Sql, to_sql, from_sql)`. SeaORM then takes the type in a filter, and returns it in a tuple.
+/// `stored!(Type as Sql, to_sql, from_borrowed)`. SeaORM then takes the type in a filter, and returns it in a tuple.
 macro_rules! stored {
     ($type:ty as $sql:ty, $to:expr, $from:expr) => {
         impl Stored for $type {
@@ -67,8 +79,8 @@ macro_rules! stored {
                 ($to as fn(&Self) -> $sql)(self)
             }
 
-            fn from_sql(sql: $sql) -> Result<Self, DbErr> {
-                ($from as fn($sql) -> Result<Self, DbErr>)(sql)
+            fn from_borrowed(sql: Borrowed<'_, $sql>) -> Result<Self, DbErr> {
+                ($from as fn(Borrowed<'_, $sql>) -> Result<Self, DbErr>)(sql)
             }
         }
 
@@ -117,7 +129,7 @@ as_json!(MessageId, DeliveryTopic, Pin, Quote, Identity, File, Suspension);
 as_json_unless_default!(Contact, Extras, InboxSettings, Workflow);
 stored!(Lane as String, Lane::to_string, |sql| sql.parse().map_err(unreadable));
 stored!(Caller as Option<String>, |caller| caller.user_id().map(UserId::to_sql), |sql| {
-    sql.map_or(Ok(Caller::Backend), |id| UserId::from_sql(id).map(Caller::User))
+    sql.map_or(Ok(Caller::Backend), |id| UserId::from_borrowed(id).map(Caller::User))
 });
 stored!(Actor as Option<String>, |actor| actor.user().map(to_json), |sql| {
     sql.map_or(Ok(Actor::Backend), |json| from_json(json).map(Actor::User))
@@ -134,8 +146,8 @@ impl<T: Stored<Sql: Nullable>> Stored for Option<T> {
         self.as_ref().map(T::to_sql)
     }
 
-    fn from_sql(sql: Self::Sql) -> Result<Self, DbErr> {
-        sql.map(T::from_sql).transpose()
+    fn from_borrowed(sql: Borrowed<'_, Self::Sql>) -> Result<Self, DbErr> {
+        sql.map(T::from_borrowed).transpose()
     }
 }
 
@@ -147,7 +159,7 @@ impl<T: Serialize + DeserializeOwned> Stored for Vec<T> {
         (!self.is_empty()).then(|| to_json(self))
     }
 
-    fn from_sql(sql: Self::Sql) -> Result<Self, DbErr> {
+    fn from_borrowed(sql: Option<&str>) -> Result<Self, DbErr> {
         sql.map_or(Ok(Vec::new()), from_json)
     }
 }
@@ -158,8 +170,8 @@ pub fn to_json<T: Serialize + ?Sized>(value: &T) -> String {
 }
 
 /// The parser's own message is left out, since it can quote people's words.
-pub fn from_json<T: DeserializeOwned>(json: String) -> Result<T, DbErr> {
-    serde_json::from_str(&json).map_err(|error| unreadable(format_args!("unreadable JSON: {:?}", error.classify())))
+pub fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, DbErr> {
+    serde_json::from_str(json).map_err(|error| unreadable(format_args!("unreadable JSON: {:?}", error.classify())))
 }
 
 fn unreadable(detail: impl std::fmt::Display) -> DbErr {

@@ -1,5 +1,5 @@
 //! The rows that a write loads, in rounds: what its keys lead to, what it names, and the people and inboxes behind that.
-//! On PostgreSQL each round is one statement.
+//! Each round is one statement.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use super::safety::inbox_blocks::InboxBlock;
 use super::select::{KEYS_PER_STATEMENT, col};
 use super::together::Together;
 use crate::domain::conversation::state::ConversationState;
-use crate::domain::conversation::{Conversation, ConversationKind, Participant};
+use crate::domain::conversation::{Conversation, Participant};
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, FileKey, InboxId, MessageId, UserId};
@@ -70,13 +70,12 @@ impl Tx {
         let (mut conversations, mut participants, mut inquiries): (Vec<Conversation>, Vec<Participant>, Vec<Inquiry>) =
             Default::default();
         let (mut messages, mut earlier, mut uploads, mut heads) = Default::default();
-        let mut of_inquiries = self.if_among(inquiry::Column::ConversationId, named.conversations);
+
         let mut reads = Together::default();
         reads.matching(&mut conversations, self.if_among(conversation::Column::Id, named.conversations));
         let theirs = self.if_among(participant::Column::ConversationId, named.conversations);
         reads.matching(&mut participants, theirs.map(|theirs| theirs.and(col(participant::Column::Departed).not())));
-        // On SQLite, where a statement costs more than a round, it waits to see whether there are any.
-        reads.matching(&mut inquiries, of_inquiries.take_if(|_| self.is_shared()));
+        reads.matching(&mut inquiries, self.if_among(inquiry::Column::ConversationId, named.conversations));
         reads.matching(&mut earlier, self.if_among(message::Column::RequestKey, named.request_keys));
         reads.matching(&mut uploads, self.if_among(upload::Column::Key, named.uploads));
         reads.matching(&mut heads, self.head.is_none().then(|| head::Column::Id.eq(1)));
@@ -84,11 +83,7 @@ impl Tx {
             reads.selected(&mut messages, by_id(named.messages));
         }
         reads.run(self).await?;
-        if let Some(theirs) = of_inquiries
-            && conversations.iter().any(|found| found.kind == ConversationKind::Inquiry)
-        {
-            inquiries = self.frequent_records(theirs).await?;
-        }
+
         self.head = self.head.or(heads.pop());
 
         let mut states: HashMap<_, _> =

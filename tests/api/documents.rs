@@ -179,3 +179,83 @@ async fn a_document_that_validation_would_blow_up_is_refused_before_it() {
         text(&server.anonymous.execute(&conflicts, json!({})).await.body["errors"][0]["message"]).contains("long name")
     );
 }
+
+#[tokio::test]
+async fn a_document_that_has_passed_validation_is_still_refused_with_wrong_variables() {
+    let server = Server::start().await;
+    let [alice, bruno] = server.users(["alice", "bruno"]).await;
+    let id = alice.open_direct(&bruno).await;
+    let document = "mutation ($first: SendInput!, $level: SetNotificationLevelInput!, $size: Int) {
+        send(input: $first) { replayed }
+        setNotificationLevel(input: $level) { conversation { members(first: $size) { nodes { role } } } } }";
+    let right = || json!({"first": draft(&id, "Hello"), "level": {"conversationId": id, "level": "ALL"}, "size": 1});
+    for _ in 0..2 {
+        assert_eq!(alice.execute(document, right()).await, "OK");
+    }
+    let wrong = [
+        json!({"level": {"conversationId": id, "level": "LOUD"}}),
+        json!({"level": {"conversationId": id, "level": "DIRECT"}}),
+        json!({"level": {"conversationId": id, "level": null}}),
+        json!({"level": {"conversationId": id, "levels": "ALL"}}),
+        json!({"level": {"conversationId": id}}),
+        json!({"level": {"conversationId": true, "level": "ALL"}}),
+        json!({"size": "1"}),
+        json!({"size": [1]}),
+    ];
+    for change in wrong {
+        // Twice, since a refusal must not be remembered as a pass either.
+        for _ in 0..2 {
+            let reply = alice.execute(document, with(&right(), change.clone())).await;
+            assert_eq!(reply, "BAD_USER_INPUT", "{change}");
+            assert!(reply.body.get("data").is_none(), "{change}: {reply:?}");
+        }
+    }
+    assert_eq!(alice.bodies(&id).await, json!(["Hello", "Hello"]), "a refused request has run its first field");
+}
+
+#[tokio::test]
+async fn a_wrong_literal_is_found_once_the_variable_beside_it_is_given() {
+    let server = Server::start().await;
+    let alice = server.user("alice").await;
+    let document =
+        "query ($key: String) { viewer { id } conversations(filter: {key: $key, unreadOnly: 1}) { nodes { id } } }";
+    alice.execute(document, json!({})).await;
+    let reply = alice.execute(document, json!({"key": "a"})).await;
+    assert!(reply == "BAD_USER_INPUT" && reply.body.get("data").is_none(), "{reply:?}");
+}
+
+/// `messages` writes its own objects, and `messageChanges` leaves them to the library.
+#[tokio::test]
+async fn a_page_holds_what_the_library_would_have_written() {
+    let server = Server::start().await;
+    let [alice, bruno] = server.users(["alice", "bruno"]).await;
+    let id = alice.open_direct(&bruno).await;
+    let bodies = [r#"["a", {"b": null}]"#, "123", "null", "\"\\u0041\\\" \u{1}\t\u{7f}\u{2028} 伝言 👨‍👩‍👧 ?; $1 LIMIT ?"];
+    for body in bodies {
+        let content = json!({"body": body, "metadata": {"body": body, "large": i64::MAX}});
+        alice.perform("send", saying(&id, content)).await;
+    }
+    assert_eq!(bruno.bodies(&id).await, json!(bodies));
+    let wide: String = (0..70).map(|number| format!("a{number}: sequence ")).collect();
+    let selections = [
+        "body metadata sequence editedAt actingAs { __typename name } sender { role }",
+        "viewerCanEdit id viewerCanDelete text: body reactions { reactors { name } } mentions { name }",
+        "id ... { id __typename } ... on Message { __typename sequence } id sender { name } sender { role }",
+        "id @skip(if: true) actingAs { name @include(if: false) }",
+        &wide,
+    ];
+    for selection in selections {
+        let document = format!(
+            "{{ messages(conversationId: {id:?}) {{ nodes {{ ...F }} edges {{ node {{ ...F }} }} }}
+            messageChanges(conversationId: {id:?}, afterRevision: 0) {{ messages {{ ...F }} }} }} fragment F on Message {{ {selection} }}"
+        );
+        let text = alice.post(&document, json!({})).send().await.unwrap().text().await.unwrap();
+        let answer: Value = serde_json::from_str(&text).unwrap();
+        assert_eq!(answer.to_string(), text, "a key is repeated");
+        let (page, expected) = (&answer["data"]["messages"], &answer["data"]["messageChanges"]["messages"]);
+        assert_eq!(expected.as_array().map(Vec::len), Some(bodies.len()), "{text}");
+        // As text, so that the order of the keys counts too.
+        assert_eq!(page["nodes"].to_string(), expected.to_string());
+        assert_eq!(page["edges"][3]["node"].to_string(), expected[3].to_string());
+    }
+}

@@ -144,7 +144,8 @@ async fn messages_from_many_senders() {
     assert_flat(&server, &alice, "messages", &format!("conversationId: {id:?},"), MESSAGE, 50).await;
 }
 
-/// On SQLite and on PostgreSQL, where each is a round trip. A user's counts include the look-up that signs them in.
+/// On SQLite and on PostgreSQL, where each is a round trip. A user's counts include the look-up that signs them in,
+/// which a send does without.
 #[tokio::test]
 async fn each_write_takes_exactly_so_many() {
     let server = start().await;
@@ -163,45 +164,40 @@ async fn each_write_takes_exactly_so_many() {
     let note = json!({"conversationId": inquiry, "clientNoteId": "1", "body": "Watch", "teamOnly": true});
     let note = support.mutate("addNote", note, "entry { id }").await["entry"]["id"].take();
     let writes = [
-        (&customer, "send", again.clone(), [13, 5]),
-        (&customer, "send", again, [7, 4]),
-        (&customer, "send", draft(&group, "Hello"), [13, 5]),
-        (&customer, "send", draft(&inquiry, "Well?"), [18, 5]),
-        (&agent, "send", draft(&inquiry, "Yes"), [20, 5]),
-        (&agent, "markRead", json!({"conversationId": direct, "sequence": 1}), [9, 5]),
-        (&agent, "react", json!({"messageId": message, "emoji": "👍"}), [10, 5]),
-        (&customer, "editMessage", json!({"messageId": message, "body": "Hullo"}), [10, 5]),
-        (&customer, "pinMessage", json!({"conversationId": group, "messageId": message}), [9, 5]),
-        (&customer, "deleteMessage", json!({"messageId": message}), [12, 8]),
-        (&customer, "openInquiry", question(SHOP, "And by air?"), [18, 7]),
-        (&agent, "setStatus", with(&in_inquiry, json!({"status": "SOLVED"})), [14, 5]),
-        (&agent, "assign", with(&in_inquiry, json!({"assigneeId": manager.id})), [14, 5]),
-        (&agent, "setEscalated", with(&in_inquiry, json!({"escalated": true})), [15, 5]),
-        (&agent, "addNote", with(&in_inquiry, json!({"clientNoteId": "1", "body": "Rang"})), [14, 6]),
-        (&agent, "setLabel", with(&in_inquiry, json!({"name": "Refund", "applied": true})), [16, 6]),
-        (&manager, "configureInbox", json!({"inboxId": SHOP, "asksForRating": true}), [9, 5]),
-        (&customer, "rateInquiry", with(&in_inquiry, json!({"score": 5})), [14, 6]),
-        (&agent, "upsertSavedReply", json!({"inboxId": SHOP, "title": "Hi", "body": "Hi"}), [10, 6]),
+        (&customer, "send", again.clone(), [9, 4]),
+        (&customer, "send", again, [2, 3]),
+        (&customer, "send", draft(&group, "Hello"), [9, 4]),
+        (&customer, "send", draft(&inquiry, "Well?"), [10, 4]),
+        (&agent, "send", draft(&inquiry, "Yes"), [12, 4]),
+        (&agent, "markRead", json!({"conversationId": direct, "sequence": 1}), [7, 5]),
+        (&agent, "react", json!({"messageId": message, "emoji": "👍"}), [7, 5]),
+        (&customer, "editMessage", json!({"messageId": message, "body": "Hullo"}), [7, 5]),
+        (&customer, "pinMessage", json!({"conversationId": group, "messageId": message}), [6, 5]),
+        (&customer, "deleteMessage", json!({"messageId": message}), [9, 8]),
+        (&customer, "openInquiry", question(SHOP, "And by air?"), [15, 7]),
+        (&agent, "setStatus", with(&in_inquiry, json!({"status": "SOLVED"})), [8, 5]),
+        (&agent, "assign", with(&in_inquiry, json!({"assigneeId": manager.id})), [8, 5]),
+        (&agent, "setEscalated", with(&in_inquiry, json!({"escalated": true})), [9, 5]),
+        (&agent, "addNote", with(&in_inquiry, json!({"clientNoteId": "1", "body": "Rang"})), [8, 6]),
+        (&agent, "setLabel", with(&in_inquiry, json!({"name": "Refund", "applied": true})), [10, 6]),
+        (&manager, "configureInbox", json!({"inboxId": SHOP, "asksForRating": true}), [6, 5]),
+        (&customer, "rateInquiry", with(&in_inquiry, json!({"score": 5})), [8, 6]),
+        (&agent, "upsertSavedReply", json!({"inboxId": SHOP, "title": "Hi", "body": "Hi"}), [7, 6]),
         (&agent, "setPreferences", json!({"away": true}), [6, 5]),
         (&customer, "openDirect", json!({"userId": support.id}), [9, 7]),
-        (
-            &customer,
-            "setGroupMember",
-            json!({"conversationId": group, "userId": support.id, "role": "MEMBER"}),
-            [11, 7],
-        ),
+        (&customer, "setGroupMember", json!({"conversationId": group, "userId": support.id, "role": "MEMBER"}), [8, 7]),
         (backend, "arrangeChat", arrangement("2"), [8, 6]),
-        (backend, "setFrozen", json!({"conversationId": arranged, "frozen": true}), [7, 4]),
-        (&customer, "reportAbuse", complaint("2"), [26, 11]),
-        (&support, "removeReportedMessage", json!({"conversationId": report, "messageId": reported}), [22, 10]),
-        (&support, "deleteNote", json!({"entryId": note}), [13, 6]),
-        (&support, "snooze", json!({"conversationId": report, "until": in_hours(1)}), [17, 5]),
+        (backend, "setFrozen", json!({"conversationId": arranged, "frozen": true}), [5, 4]),
+        (&customer, "reportAbuse", complaint("2"), [17, 11]),
+        (&support, "removeReportedMessage", json!({"conversationId": report, "messageId": reported}), [15, 10]),
+        (&support, "deleteNote", json!({"entryId": note}), [7, 6]),
+        (&support, "snooze", json!({"conversationId": report, "until": in_hours(1)}), [11, 5]),
         (&support, "setSuspension", json!({"userId": agent.id, "suspended": true}), [7, 6]),
-        (&manager, "setInboxBlock", json!({"inboxId": SHOP, "userId": customer.id, "blocked": true}), [11, 6]),
-        (backend, "setContentRules", json!({"rules": []}), [3, 3]),
+        (&manager, "setInboxBlock", json!({"inboxId": SHOP, "userId": customer.id, "blocked": true}), [7, 6]),
+        (backend, "setContentRules", json!({"rules": []}), [4, 3]),
         (backend, "setModerationInbox", json!({"inboxId": null}), [6, 5]),
         (backend, "upsertUsers", json!({"users": [{"id": "newcomer"}]}), [5, 4]),
-        (backend, "removeInboxMember", json!({"inboxId": SHOP, "userId": agent.id}), [10, 7]),
+        (backend, "removeInboxMember", json!({"inboxId": SHOP, "userId": agent.id}), [7, 7]),
     ];
     let mut wrong = Vec::new();
     for (caller, name, input, expected) in writes {

@@ -59,3 +59,41 @@ async fn a_wrong_secondary_secret_or_retention_stops_the_start_and_an_empty_one_
     let server = Server::launch(sandbox, "serve").await;
     assert_eq!(server.anonymous.with_token("").try_query("users").await, "UNAUTHENTICATED");
 }
+
+/// A lone `send` has no look-up of its own before it.
+#[tokio::test]
+async fn a_send_is_refused_first_of_all_for_a_token_that_has_just_been_revoked() {
+    let server = Server::start_with(&[("DENGON_RATE_LIMIT", "1")]).await;
+    let bob = server.user("bob").await;
+    for case in ["good", "retry", "too-long", "elsewhere", "over-the-limit"] {
+        let sender = server.user(case).await;
+        let id = sender.open_direct(&bob).await;
+        let first = draft(&id, "Hello");
+        sender.perform("send", first.clone()).await;
+        while case == "over-the-limit" && sender.try_mutate("send", first.clone()).await != "RATE_LIMITED" {}
+        let input = match case {
+            "retry" => first,
+            "too-long" => draft(&id, &"a".repeat(10_001)),
+            "elsewhere" => draft("c_1", "Again"),
+            _ => draft(&id, "Again"),
+        };
+        server.backend.perform("revokeSessions", json!({"userId": case})).await;
+        assert_eq!(sender.try_mutate("send", input).await, "UNAUTHENTICATED", "{case}");
+        assert_eq!(bob.bodies(&id).await, json!(["Hello"]), "{case}");
+    }
+}
+
+#[tokio::test]
+async fn a_revoked_token_cannot_use_up_its_users_rate_limit() {
+    let server = Server::start_with(&[("DENGON_RATE_LIMIT", "1")]).await;
+    let [alice, bob] = server.users(["alice", "bob"]).await;
+    let id = bob.open_direct(&alice).await;
+    server.backend.perform("revokeSessions", json!({"userId": "alice"})).await;
+    for _ in 0..20 {
+        assert_eq!(alice.try_mutate("send", draft(&id, "Thief")).await, "UNAUTHENTICATED");
+    }
+    let renewed = server.anonymous.with_token(&token(json!({"sub": "alice"})));
+    for _ in 0..3 {
+        renewed.send(&id, "Hello").await;
+    }
+}

@@ -178,7 +178,8 @@ async fn a_new_key_is_picked_up_without_hammering_the_provider() {
     let provider = Provider::start(&[&old]).await;
     let started = std::time::Instant::now();
     let server = provider.trusted_by_a_server().await;
-    assert_eq!(old.sign_in(&server, json!({})).await, "OK");
+    let same_token = json!({"exp": now() + 600});
+    assert_eq!(old.sign_in(&server, same_token.clone()).await, "OK");
     for _ in 0..10 {
         assert_eq!(new.sign_in(&server, json!({})).await, "UNAUTHENTICATED");
     }
@@ -187,6 +188,7 @@ async fn a_new_key_is_picked_up_without_hammering_the_provider() {
     // A slow machine only raises the allowance.
     assert!(provider.fetches() <= 2 + started.elapsed().as_secs() / 5, "{} fetches", provider.fetches());
     assert_eq!(old.sign_in(&server, json!({"jti": "unseen"})).await, "UNAUTHENTICATED", "it has been withdrawn");
+    assert_eq!(old.sign_in(&server, same_token).await, "UNAUTHENTICATED", "also for a token that has passed before");
 }
 
 #[tokio::test]

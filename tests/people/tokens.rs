@@ -126,3 +126,16 @@ async fn a_newer_token_that_changes_nothing_still_outdates_the_ones_before_it() 
         assert_eq!(name_after("Former", start + 2 * round - 1).await, "Alice");
     }
 }
+
+#[tokio::test]
+async fn a_send_goes_out_under_the_name_that_its_token_brings_back() {
+    let server = Server::start().await;
+    let (alice, bob) =
+        (server.anonymous.with_token(&token(json!({"sub": "alice", "name": "Alice"}))), server.user("bob").await);
+    let id = alice.open_direct(&bob).await;
+    for name in [json!("Ms Abe"), Value::Null] {
+        server.backend.perform("upsertUsers", json!({"users": [{"id": "alice", "name": name}]})).await;
+        alice.send(&id, "Hello").await;
+    }
+    assert_eq!(pluck(&bob.history(&id, "actingAs { name }").await, "actingAs/name"), json!(["Ms Abe", "Alice"]));
+}

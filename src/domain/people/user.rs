@@ -72,6 +72,14 @@ impl Profile {
         Self { id, name: name.map(Into::into), avatar_url: picture.map(Into::into), contact, issued_at }
     }
 
+    /// Refuses the token unless signing in with it would pass, and change nothing.
+    pub fn require_signed_in(&self, stored: Option<&User>, mail: Switch) -> Result<()> {
+        match stored.filter(|_| self.update(stored, mail).is_none()) {
+            Some(user) => user.require_session(self.issued_at),
+            None => Err(Error::unauthenticated("This token has to be signed in again.")),
+        }
+    }
+
     /// The user as this token leaves them, or `None` if it changes nothing. `mail` is whether a mail server is set.
     pub fn update(&self, stored: Option<&User>, mail: Switch) -> Option<User> {
         let mut user = stored.cloned().unwrap_or_else(|| User::new(self.id.clone()));

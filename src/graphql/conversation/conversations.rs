@@ -21,6 +21,7 @@ use crate::graphql::message::pins::Pin;
 use crate::graphql::people::identity::Identity;
 use crate::graphql::people::users::User;
 use crate::graphql::scalars::{DateTime, Json};
+use crate::graphql::written::Written;
 use crate::service::LastMessages;
 
 pub struct Conversation(pub Access);
@@ -108,8 +109,8 @@ impl Conversation {
         self.row().revision
     }
 
-    async fn last_message(&self, ctx: &Context<'_>) -> Nullable<Message> {
-        nullable(Message::load(ctx, &self.0, self.row().last_sequence)).await
+    async fn last_message(&self, ctx: &Context<'_>) -> Nullable<Written<Message>> {
+        nullable(async { Ok(Message::load(ctx, &self.0, self.row().last_sequence).await?.map(Written)) }).await
     }
 
     /// The viewer's own read position.

@@ -9,18 +9,20 @@ mod prices;
 mod shape;
 #[cfg(test)]
 mod tests;
+pub mod validated;
 pub mod walk;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use async_graphql::parser::parse_query;
-use async_graphql::parser::types::{BaseType, ExecutableDocument, OperationDefinition, OperationType, Type};
-use async_graphql::{Name, Request, ServerError, Value, Variables};
+use async_graphql::parser::types::{BaseType, ExecutableDocument, OperationDefinition, OperationType, Selection, Type};
+use async_graphql::{Name, Positioned, Request, ServerError, Value, Variables};
 use quick_cache::sync::Cache;
 
 use self::cost::Estimate;
 use self::prices::Prices;
+use self::validated::{Form, Validated};
 use super::errors::refusal;
 use crate::domain::error::{Error, Result};
 
@@ -38,10 +40,15 @@ pub struct Operation {
     /// The memory that the request itself takes while it runs, in units of about 160 bytes.
     pub(super) weight: usize,
     pub(super) root_fields: usize,
+    /// It selects `send`, and nothing else.
+    pub(super) is_lone_send: bool,
+    /// `None` if one of the same form has passed validation.
+    pub(super) unvalidated: Option<Form>,
 }
 
 struct Parsed {
     document: ExecutableDocument,
+    form: Form,
     variable_uses: HashMap<Name, usize>,
     weight: usize,
 }
@@ -49,14 +56,17 @@ struct Parsed {
 pub struct Documents {
     type_names: HashSet<String>,
     prices: Prices,
+    pub validated: Arc<Validated>,
     parsed: Cache<String, Arc<Parsed>>,
 }
 
 impl Documents {
     pub fn new(type_names: Vec<String>) -> Self {
+        let registry = prices::registry();
         Self {
             type_names: type_names.into_iter().collect(),
-            prices: Prices::new(),
+            validated: Validated::new(&registry).into(),
+            prices: Prices::new(registry),
             parsed: Cache::new(CACHED_DOCUMENTS),
         }
     }
@@ -77,14 +87,20 @@ impl Documents {
         cost::check_copies(&parsed.variable_uses, &request.variables).map_err(refusal)?;
         let merged = merge::repair(document, operation, &request.variables).map_err(refusal)?;
         let root_fields = walk::fields_in(document, &operation.selection_set.node);
+        let is_lone_send = matches!(
+            operation.selection_set.node.items.as_slice(),
+            [Positioned { node: Selection::Field(field), .. }] if field.node.name.node == "send"
+        );
         let mut document = document.clone();
         if let Some(merged) = merged {
             merge::replace(&mut document, name.as_deref(), merged);
         }
+        let form = self.validated.form_of(parsed.form, name.as_deref(), &request.variables);
+        let unvalidated = (!self.validated.has_passed(form)).then_some(form);
         request.operation_name = name;
         request.set_parsed_query(document);
         let weight = parsed.weight + 3 * variables + bytes / REQUEST_BYTES_PER_WEIGHT;
-        Ok(Operation { kind: operation.ty, request, cost, bulk, weight, root_fields })
+        Ok(Operation { kind: operation.ty, request, cost, bulk, weight, root_fields, is_lone_send, unvalidated })
     }
 
     fn parse(&self, query: String) -> Result<Arc<Parsed>, ServerError> {
@@ -101,6 +117,7 @@ impl Documents {
         }
         let parsed = Arc::new(Parsed {
             variable_uses: walk::variable_uses(&document),
+            form: self.validated.form_of_text(&query),
             document,
             weight: tokens + 2 * selections,
         });

@@ -55,9 +55,9 @@ impl Price {
 }
 
 impl Prices {
-    pub fn new() -> Self {
+    pub fn new(registry: Registry) -> Self {
         let priced = |(name, field): (&String, &MetaField)| (name.clone(), Price::of(field));
-        let types = registry().types.into_iter();
+        let types = registry.types.into_iter();
         Self(types.filter_map(|(name, of)| Some((name, of.fields()?.iter().map(priced).collect()))).collect())
     }
 

@@ -70,7 +70,7 @@ fn a_name_tells_whether_an_input_is_an_int_or_json() {
 
 #[test]
 fn every_list_says_how_many_items_it_costs() {
-    let (prices, mut lists) = (Prices::new(), 0);
+    let (prices, mut lists) = (Prices::new(prices::registry()), 0);
     for (type_name, of) in prices::registry().types {
         assert!(!of.is_abstract(), "`cost` takes every fragment to be on the type around it");
         for (name, field) in of.fields().into_iter().flatten() {
@@ -110,7 +110,7 @@ fn price_in_first_release(type_name: &str, field: &str) -> (usize, Items) {
 #[test]
 fn the_first_releases_fields_cost_what_they_did() {
     let released = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/promises/released/0.1.0/schema.graphql");
-    let (prices, mut fields) = (Prices::new(), 0);
+    let (prices, mut fields) = (Prices::new(prices::registry()), 0);
     for definition in parse_schema(std::fs::read_to_string(released).unwrap()).unwrap().definitions {
         let TypeSystemDefinition::Type(named) = definition else { continue };
         let (type_name, TypeKind::Object(object)) = (named.node.name.node, named.node.kind) else { continue };

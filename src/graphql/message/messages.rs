@@ -18,6 +18,7 @@ use crate::graphql::context::session;
 use crate::graphql::guards::{MayRead, Nullable, guarded};
 use crate::graphql::people::identity::{Identity, Sender};
 use crate::graphql::scalars::{DateTime, Json};
+use crate::graphql::written::Written;
 
 pub struct Message(pub SeenMessage);
 
@@ -71,14 +72,14 @@ impl Message {
     }
 
     /// The name that it was sent under, as that name was then.
-    async fn acting_as(&self) -> Identity<'_> {
-        self.0.acting_as().into()
+    async fn acting_as(&self) -> Written<Identity<'_>> {
+        Written(self.0.acting_as().into())
     }
 
     /// Who typed it, as they were then. Null for SYSTEM, and on an official reply unless the caller is staff or the
     /// backend.
-    async fn sender(&self) -> Option<Sender<'_>> {
-        self.0.sender().map(Sender::from)
+    async fn sender(&self) -> Option<Written<Sender<'_>>> {
+        self.0.sender().map(|sender| Written(sender.into()))
     }
 
     async fn viewer_is_sender(&self) -> bool {

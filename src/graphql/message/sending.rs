@@ -1,13 +1,15 @@
 //! Sending a message.
 
+use std::sync::Arc;
+
 use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 
 use super::cards::CardInput;
 use super::messages::Message;
-use crate::domain::error::Result;
-use crate::domain::ids::{FileKey, StickerId};
+use crate::domain::error::{Code, Result};
+use crate::domain::ids::{ConversationId, FileKey, StickerId};
 use crate::domain::message::content::{Content, Draft};
-use crate::graphql::context::{conversation_id, service_and_caller};
+use crate::graphql::context::{conversation_id, session};
 use crate::graphql::conversation::conversations::Conversation;
 use crate::graphql::guards::{Callers, Write};
 use crate::graphql::people::identity::{IdentityInput, acting_as, mentioned};
@@ -24,6 +26,13 @@ struct SendInput {
     /// Backend only, and not compared on a retry. No notification ever points to the message; it is announced and counts
     /// as unread like any other.
     silent: Option<bool>,
+}
+
+impl SendInput {
+    fn checked(self) -> Result<(ConversationId, Arc<Draft>)> {
+        let draft = Draft::new(self.client_message_id, self.content.into_content()?, acting_as(self.acting_as)?)?;
+        Ok((conversation_id(&self.conversation_id)?, Draft { silent: self.silent.unwrap_or(false), ..draft }.into()))
+    }
 }
 
 #[derive(InputObject)]
@@ -82,10 +91,24 @@ impl SendMutation {
     /// stored message; the same id with other content or another identity is a CONFLICT.
     #[graphql(guard = "Write(Callers::Any)")]
     async fn send(&self, ctx: &Context<'_>, input: SendInput) -> Result<SendPayload> {
-        let (service, caller) = service_and_caller(ctx)?;
-        let draft = Draft::new(input.client_message_id, input.content.into_content()?, acting_as(input.acting_as)?)?;
-        let draft = Draft { silent: input.silent.unwrap_or(false), ..draft };
-        let sent = service.send(caller, conversation_id(&input.conversation_id)?, draft).await?;
+        let (session, request) = (session(ctx)?, input.checked());
+        let send = async |unchecked| {
+            let (id, draft) = request.clone()?;
+            session.service().send(session.caller()?, id, draft, unchecked).await
+        };
+        let sent = match (send(session.unchecked.as_ref().map(|token| &token.profile)).await, &session.unchecked) {
+            // A look-up now could double the wait for a database that is down. The retry begins with one.
+            (Err(failure), Some(token)) if failure.code == Code::Unavailable => {
+                token.look_up_next_time();
+                Err(failure)
+            }
+            (Err(refusal), Some(_)) => {
+                session.finish_signing_in().await?;
+                // The token was good, but had a name or the like to bring up to date.
+                if refusal.code == Code::Unauthenticated { Box::pin(send(None)).await } else { Err(refusal) }
+            }
+            (sent, _) => sent,
+        }?;
         Ok(SendPayload {
             message: Message(sent.message),
             conversation: Conversation(sent.access),

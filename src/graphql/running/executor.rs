@@ -14,24 +14,25 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
 use super::event_flow::EventFlow;
-use super::meter::{MAX_ANSWER_BYTES, Meter, Metering};
+use super::meter::{MAX_ANSWER_BYTES, Meter};
 use super::outcome::Outcome;
 use super::room::{self, Capacity, Room};
+use super::schemas::{Schemas, Way};
+use super::sign_in::SignIn;
 use crate::domain::error::{Code, Error, Reason, Result};
 use crate::domain::people::identity::Caller;
-use crate::domain::people::user::Profile;
+
+use crate::graphql::Schema;
 use crate::graphql::context::Session;
 use crate::graphql::document::persisted::PersistedQueries;
 use crate::graphql::document::{CACHED_DOCUMENT_BYTES, Documents, Operation};
 use crate::graphql::errors::refusal;
 use crate::graphql::loaders::{self, Loaders, Readiness};
-use crate::graphql::{Schema, schema};
 use crate::service::{Held, Resource, Service, Share};
 
 pub struct Executor {
     capacity: Arc<Capacity>,
-    schema: Schema,
-    metered_schema: Schema,
+    schemas: Schemas,
     documents: Documents,
     persisted: PersistedQueries,
     loaders: Arc<Loaders>,
@@ -61,22 +62,19 @@ pub type Encoded<T> = serde_json::Result<(T, Bytes)>;
 
 impl Executor {
     pub fn new(service: Arc<Service>) -> Self {
-        let (metered_schema, schema) = (schema().extension(Metering).finish(), schema().finish());
+        let schemas = Schemas::default();
         Self {
             capacity: Arc::new(Capacity::new()),
-            documents: Documents::new(schema.names()),
+            documents: Documents::new(schemas.get(Way { is_metered: false, is_validated: false }).names()),
             persisted: PersistedQueries::new(),
-            schema,
-            metered_schema,
+            schemas,
             loaders: Arc::new(Loaders::new(service)),
         }
     }
 
-    /// Checks that a token's user is active now. The look-ups of concurrent requests share one statement.
-    pub async fn sign_in(&self, profile: &Profile) -> Result<Caller> {
-        let stored = self.loaders.here().load_one(profile.id.clone()).await?;
-        self.loaders.service.sign_in(profile, stored.as_deref()).await?;
-        Ok(Caller::User(profile.id.clone()))
+    /// `None` stands for the backend.
+    pub async fn sign_in(&self, token: Option<&Arc<SignIn>>) -> Result<Caller> {
+        OptionFuture::from(token.map(|token| token.check(&self.loaders))).await.unwrap_or(Ok(Caller::Backend))
     }
 
     /// Anyone may ask, so concurrent checks share one statement too.
@@ -108,22 +106,42 @@ impl Executor {
 
     /// The schema to run it on, and the meter that goes with that.
     fn fit_out(&self, operation: &mut Operation, share: &Arc<Share>) -> (&Schema, Option<Arc<Meter>>) {
-        if !room::needs_measuring(operation) {
-            return (&self.schema, None);
+        let way = Way { is_metered: room::needs_measuring(operation), is_validated: operation.unvalidated.is_none() };
+        let schema = self.schemas.get(way);
+        if !way.is_metered {
+            return (schema, None);
         }
         let meter = Arc::new(Meter::new(operation, share.clone(), self.capacity.clone()));
         operation.request.data.insert(meter.clone());
-        (&self.metered_schema, Some(meter))
+        (schema, Some(meter))
     }
 
-    /// A `caller` that is an error is raised by the guard of each field that needs one.
-    pub async fn execute<T>(&self, admitted: Admitted, caller: Result<Caller>, encode: impl Encode<T>) -> Encoded<T> {
+    /// Signs the caller in as [`Self::sign_in`] does. A refusal is raised by the guard of each field that needs a caller.
+    pub async fn execute<T>(
+        &self,
+        admitted: Admitted,
+        token: Result<Option<&Arc<SignIn>>>,
+        encode: impl Encode<T>,
+    ) -> Encoded<T> {
+        let (caller, unchecked) = match token {
+            Ok(Some(token)) if admitted.operation.is_lone_send && token.passed_last_time() => {
+                (Ok(Caller::User(token.profile.id.clone())), Some(token.clone()))
+            }
+            Ok(token) => (self.sign_in(token).await, None),
+            Err(refusal) => (Err(refusal), None),
+        };
         let (Admitted { mut operation, share, room, .. }, started) = (admitted, Instant::now());
         let (schema, meter) = self.fit_out(&mut operation, &share);
-        let request = operation.request.data(Session::new(self.loaders.clone(), caller, meter.clone(), None));
+        let mut session = Session::new(self.loaders.clone(), caller, meter.clone(), None);
+        session.unchecked = unchecked;
+        let request = operation.request.data(session);
         let run = watched(schema.execute(request), meter.as_deref(), operation.kind);
         let run = room.lent().to(share.rationing_reads(loaders::batching(run))).await;
-        encoded(Outcome::of_run(run, operation.kind, started), Some(room), meter.as_deref(), encode)
+        let outcome = Outcome::of_run(run, operation.kind, started);
+        if let Some(form) = operation.unvalidated.filter(|_| outcome.has_data()) {
+            self.documents.validated.note_passed(form);
+        }
+        encoded(outcome, Some(room), meter.as_deref(), encode)
     }
 
     /// Runs in a task of its own, so that a client who stops reading holds no lock or connection.
@@ -144,6 +162,7 @@ impl Executor {
         let flow = Arc::new(EventFlow::new(share.clone(), room::points(&operation), room));
         let (schema, loaders, caller) = (schema.clone(), self.loaders.clone(), Box::pin(caller));
         let (kind, request) = (operation.kind, Box::new(operation.request));
+        let mut unvalidated = operation.unvalidated.map(|form| (form, self.documents.validated.clone()));
         let (sender, mut receiver) = mpsc::channel(1);
         let run = async move {
             let (_open, started) = (open, Instant::now());
@@ -155,6 +174,9 @@ impl Executor {
                     responses = stream::empty().boxed();
                 }
                 let outcome = Outcome::of_run(run, kind, started);
+                if let Some((form, validated)) = unvalidated.take_if(|_| outcome.has_data()) {
+                    validated.note_passed(form);
+                }
                 if outcome.is_unavailable() && flow.repeat() {
                     meter.as_deref().map(Meter::finish);
                 } else if sender.send(encoded(outcome, room, meter.as_deref(), &mut encode)).await.is_err() {

@@ -1,16 +1,17 @@
 //! Measures an answer as it grows, and has a long one give way to others.
 //!
-//! It is an extension, and any extension makes a page cost half as much again. So there is a second schema without it,
+//! It is an extension, and any extension makes a page cost half as much again. So the schema is also built without it,
 //! for the operations whose answers cannot be large.
 
 use std::collections::{BTreeMap, HashMap};
 use std::future::{pending, poll_fn};
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Poll, Waker};
 
 use async_graphql::async_trait::async_trait;
 use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextResolve, ResolveInfo};
+use async_graphql::parser::types::Field;
 use async_graphql::{Pos, QueryPathNode, QueryPathSegment, ServerResult, Value};
 use futures_util::future::OptionFuture;
 use parking_lot::Mutex;
@@ -90,6 +91,28 @@ impl Meter {
                 answer => return answer,
             }
         }
+    }
+
+    /// Resolves a field, or an item of its list, in its turn, and counts what comes of it. With no meter it just resolves it.
+    pub async fn around(
+        meter: Option<&Self>,
+        path: Option<&QueryPathNode<'_>>,
+        field: &Field,
+        resolve: Pin<&mut impl Future<Output = ServerResult<Option<Value>>>>,
+    ) -> ServerResult<Option<Value>> {
+        let Some((meter, path)) = meter.zip(path) else { return resolve.await };
+        let ((depth, path_bytes), is_scalar) = (depth_and_bytes(path), field.selection_set.node.items.is_empty());
+        let _root = OptionFuture::from((depth == 1).then(|| Box::pin(meter.root_fields.acquire()))).await;
+        meter.start_field(depth, meter.widths.get(&field.name.pos).copied().unwrap_or(0)).await;
+        meter.count(path_bytes.saturating_sub(USUAL_PATH_BYTES)).await;
+        let value = resolve.await?;
+        meter.count(value.as_ref().map_or(0, if is_scalar { whole_bytes } else { own_bytes })).await;
+        Ok(value)
+    }
+
+    /// For an object that comes back as JSON, in which [`Self::around`] cannot see its keys.
+    pub async fn count_keys(&self, bytes: usize, keys: usize) {
+        self.count(bytes + keys * VALUE_BYTES).await;
     }
 
     /// The answer's size and its large room, if it needed one. The next answer starts from nothing.
@@ -225,14 +248,7 @@ impl Extension for Metering {
         info: ResolveInfo<'_>,
         next: NextResolve<'_>,
     ) -> ServerResult<Option<Value>> {
-        let Some(meter) = ctx.data_opt::<Arc<Meter>>() else { return next.run(ctx, info).await };
-        let ((depth, path_bytes), is_scalar) =
-            (depth_and_bytes(info.path_node), info.field.selection_set.node.items.is_empty());
-        let _root = OptionFuture::from((depth == 1).then(|| Box::pin(meter.root_fields.acquire()))).await;
-        meter.start_field(depth, meter.widths.get(&info.field.name.pos).copied().unwrap_or(0)).await;
-        meter.count(path_bytes.saturating_sub(USUAL_PATH_BYTES)).await;
-        let value = next.run(ctx, info).await?;
-        meter.count(value.as_ref().map_or(0, if is_scalar { whole_bytes } else { own_bytes })).await;
-        Ok(value)
+        let (meter, path, field) = (ctx.data_opt::<Arc<Meter>>().map(Arc::as_ref), info.path_node, info.field);
+        Meter::around(meter, Some(path), field, pin!(next.run(ctx, info))).await
     }
 }

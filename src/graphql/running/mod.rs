@@ -5,3 +5,5 @@ pub mod executor;
 pub mod meter;
 pub mod outcome;
 pub mod room;
+mod schemas;
+pub mod sign_in;

@@ -8,6 +8,7 @@ use futures_util::future::OptionFuture;
 use serde::Serialize;
 
 use super::socket::{Close, GONE, TRY_LATER};
+use crate::graphql::write_json;
 use crate::graphql::{Admitted, Outcome};
 use crate::http::App;
 use crate::http::body::Reserved;
@@ -92,6 +93,6 @@ pub fn encoder(id: Arc<str>) -> impl FnMut(&Outcome, &mut Vec<u8>) -> serde_json
             }
             Outcome::Executed(response) => (ServerMessage::Next { id, payload: response }, Sent::Next),
         };
-        serde_json::to_writer(bytes, &message).map(|()| sent)
+        write_json(bytes, &message).map(|()| sent)
     }
 }

@@ -75,7 +75,7 @@ impl Importer {
 
     /// One for each write, since a writer lets only one be under way.
     fn writer(&self) -> Writer {
-        Writer::new(self.store.clone(), Arc::new(Hub::new(0)), Switch::Off)
+        Writer::new(self.store.clone(), Arc::new(Hub::new(0)), Switch::Off, tokio::runtime::Handle::current())
     }
 
     async fn in_turn<T>(&self, write: impl Future<Output = T>) -> T {

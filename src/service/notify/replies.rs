@@ -134,7 +134,7 @@ impl Service {
 
         let stored = self.upload_enclosed(&caller, files, &mut draft.content.uploads).await;
         let uploads = draft.content.uploads.clone();
-        let sent = async { self.send(&caller, *conversation, stored.map(|()| draft)?).await }.await;
+        let sent = async { self.send(&caller, *conversation, stored.map(|()| draft.into())?, None).await }.await;
         if !sent.as_ref().is_ok_and(|sent| !sent.replayed) && !uploads.is_empty() {
             // Otherwise they would count against the user for a day. After a failure they do, and the sweep takes them.
             self.discard_unsent(&uploads).await.ok();

@@ -3,5 +3,6 @@
 pub mod batch;
 mod commit;
 mod load;
+pub mod own_thread;
 pub mod throttle;
 pub mod writer;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::OptionFuture;
+use tokio::runtime::Handle;
 use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
 use tracing::Instrument;
 
@@ -51,6 +52,8 @@ pub struct Writer {
     pub wakers: Arc<Wakers>,
     /// Whether a mail server is set.
     pub mail: Switch,
+    /// Transactions begin on it, so that it is the one that listens to their connection.
+    runtime: Handle,
 }
 
 /// One transaction. Dropping it stores nothing.
@@ -68,15 +71,22 @@ pub struct Write {
 
 /// Runs to its end even if the request that wanted it goes away.
 pub async fn detached<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
-    tokio::spawn(work.in_current_span()).await.unwrap_or_else(|error| {
+    detached_on(&Handle::current(), work).await
+}
+
+async fn detached_on<T: Send + 'static>(
+    runtime: &Handle,
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    runtime.spawn(work.in_current_span()).await.unwrap_or_else(|error| {
         tracing::error!(%error, "a write was cut short");
         Err(Error::internal())
     })
 }
 
 impl Writer {
-    pub fn new(store: Arc<Store>, hub: Arc<Hub>, mail: Switch) -> Self {
-        Self { store, hub, mail, turn: Arc::default(), own_turns: Arc::default(), wakers: Arc::default() }
+    pub fn new(store: Arc<Store>, hub: Arc<Hub>, mail: Switch, runtime: Handle) -> Self {
+        Self { store, hub, mail, runtime, turn: Arc::default(), own_turns: Arc::default(), wakers: Arc::default() }
     }
 
     /// Runs one pure decision over what its scope names, and answers once the outcome is on disk.
@@ -116,7 +126,7 @@ impl Writer {
         };
         let (own_turn, turn) = tokio::time::timeout(MAX_QUEUE_WAIT, turns).await.map_err(|_| Error::unavailable())?;
         let Self { store, hub, wakers, mail, .. } = self.clone();
-        detached(async move {
+        detached_on(&self.runtime, async move {
             let set = WorkingSet { effects: Effects::new(turn.last_instant), ..WorkingSet::default() };
             Ok(Write { set, tx: store.begin().await?, hub, wakers, turn, own_turn, mail })
         })

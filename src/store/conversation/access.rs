@@ -1,5 +1,7 @@
 //! The facts that the access policy needs, for conversations named by id or found by a member's list.
 
+use std::sync::LazyLock;
+
 use dengon_entity::{conversation, inbox, inbox_member, inquiry, message, participant};
 use sea_orm::sea_query::{Expr, ExprTrait, IntoIden, Order, Query, SelectStatement, TableRef};
 use sea_orm::{ColumnTrait, JoinType};
@@ -12,8 +14,7 @@ use crate::domain::inbox::{InboxKind, InboxRole};
 use crate::domain::page::{ListPosition, PageRequest};
 use crate::domain::people::identity::Caller;
 use crate::domain::policy::{AccessFacts, StaffPosition};
-use crate::store::cells::Cells;
-use crate::store::cells::FromCells;
+use crate::store::cells::{Cells, Columns, FromCells};
 use crate::store::database::db::Db;
 use crate::store::message::shown::{read_shown, shown_columns};
 use crate::store::select::{KEYS, col, key, keys, keyset, literal};
@@ -24,6 +25,24 @@ use crate::store::values::Stored;
 pub enum LastMessages {
     Preload,
     Skip,
+}
+
+/// The names under which the caller's memberships are joined, each with the column that holds its inbox.
+const POSITIONS: [(&str, inbox::Column); 2] = [("shop", inbox::Column::Id), ("team", inbox::Column::SupervisorId)];
+
+/// What [`read_facts`] reads.
+static FACTS: LazyLock<Columns> = LazyLock::new(|| {
+    let records = Conversation::each_column().chain(Inquiry::each_column()).chain(Participant::each_column());
+    let of_inbox = [inbox::Column::Kind, inbox::Column::ReceivesReports].map(col);
+    let held =
+        |(name, _)| [inbox_member::Column::InboxId, inbox_member::Column::Role].map(|column| Expr::col((name, column)));
+    Columns::new([key(2)].into_iter().chain(records).chain(of_inbox).chain(POSITIONS.into_iter().flat_map(held)))
+});
+static LISTED: LazyLock<Columns> = LazyLock::new(|| Columns::new(listed_columns()));
+static LISTED_WITH_MESSAGE: LazyLock<Columns> = LazyLock::new(|| Columns::new(listed_columns().chain(shown_columns())));
+
+fn listed_columns() -> impl Iterator<Item = Expr> {
+    Conversation::each_column().chain(Participant::each_column())
 }
 
 impl Db {
@@ -51,23 +70,20 @@ impl Db {
         let own = col(participant::Column::ConversationId).eq(id()).and(col(participant::Column::UserId).eq(key(2)));
         let mut select = Query::select();
         select
-            .expr(key(2))
-            .exprs(Conversation::columns().chain(Inquiry::columns()).chain(Participant::columns()))
-            .exprs([inbox::Column::Kind, inbox::Column::ReceivesReports].map(col))
             .from(pairs)
             .cross_join(conversation::Entity)
             .left_join(participant::Entity, own)
             .left_join(inquiry::Entity, col(inquiry::Column::ConversationId).eq(id()))
             .left_join(inbox::Entity, col(inbox::Column::Id).eq(col(inquiry::Column::InboxId)))
             .and_where(id().eq(key(1)));
-        for (position, inbox) in [("shop", inbox::Column::Id), ("team", inbox::Column::SupervisorId)] {
+        for (position, inbox) in POSITIONS {
             let cell = |column: inbox_member::Column| Expr::col((position, column));
             let held =
                 cell(inbox_member::Column::InboxId).eq(col(inbox)).and(cell(inbox_member::Column::UserId).eq(key(2)));
-            select.exprs([cell(inbox_member::Column::InboxId), cell(inbox_member::Column::Role)]);
+
             select.join_as(JoinType::LeftJoin, inbox_member::Entity, position, held);
         }
-        self.by_position(&select, read_facts).await
+        self.by_position(&FACTS, select, read_facts).await
     }
 
     /// A page of the user's own list, in no particular order. It is the most frequent read, so it joins no
@@ -79,14 +95,8 @@ impl Db {
         page: &PageRequest<ListPosition>,
         last_messages: LastMessages,
     ) -> Result<Vec<AccessFacts>> {
-        let (mut select, caller) = (self.own_list(user, filter, page), Caller::User(user.clone()));
-        let with_last_messages = last_messages == LastMessages::Preload;
-        if with_last_messages {
-            let last = col(message::Column::ConversationId)
-                .eq(col(conversation::Column::Id))
-                .and(col(message::Column::Sequence).eq(col(conversation::Column::LastSequence)));
-            select.exprs(shown_columns()).left_join(message::Entity, last);
-        }
+        let (caller, with_last_messages) = (Caller::User(user.clone()), last_messages == LastMessages::Preload);
+        let columns = if with_last_messages { &LISTED_WITH_MESSAGE } else { &LISTED };
         let read = |cells: &mut Cells| {
             let (conversation, own) = (Conversation::from_cells(cells)?, Some(Participant::from_cells(cells)?));
             let last_message = (with_last_messages && conversation.messages_after(0) > 0)
@@ -103,7 +113,7 @@ impl Db {
             })
         };
         loop {
-            let mut rows = self.by_position(&select, read).await?;
+            let mut rows = self.by_position(columns, self.own_list(user, filter, page, last_messages), read).await?;
             // Inquiries get the rest of their facts from a second statement. That cannot be stale in a way that matters,
             // since a requester's right to read rests on the participant's row alone.
             let inquiries = rows.iter().filter(|row| row.conversation.kind == ConversationKind::Inquiry);
@@ -128,11 +138,11 @@ impl Db {
         user: &UserId,
         filter: &ConversationFilter,
         page: &PageRequest<ListPosition>,
+        last_messages: LastMessages,
     ) -> SelectStatement {
         let (id, listed_at) = (|| col(participant::Column::ConversationId), || col(participant::Column::ListedAt));
         let mut select = Query::select();
         select
-            .exprs(Conversation::columns().chain(Participant::columns()))
             .from(participant::Entity)
             .inner_join(conversation::Entity, col(conversation::Column::Id).eq(id()))
             .and_where(participant::Column::UserId.eq(user))
@@ -144,6 +154,12 @@ impl Db {
         if let Some(inbox) = &filter.inbox_id {
             let addressed = inquiry::Column::InboxId.eq(inbox).and(inquiry::Column::RequesterId.eq(user));
             select.inner_join(inquiry::Entity, col(inquiry::Column::ConversationId).eq(id()).and(addressed));
+        }
+        if last_messages == LastMessages::Preload {
+            let last = col(message::Column::ConversationId)
+                .eq(col(conversation::Column::Id))
+                .and(col(message::Column::Sequence).eq(col(conversation::Column::LastSequence)));
+            select.left_join(message::Entity, last);
         }
         keyset(&mut select, [listed_at(), id()], Order::Desc, page.after, page.limit());
         select

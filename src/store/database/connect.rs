@@ -11,11 +11,11 @@ use anyhow::{anyhow, bail};
 use sea_orm::IsolationLevel;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode};
-use sqlx::{ConnectOptions, Sqlite};
+use sqlx::{ConnectOptions, SqlitePool};
 use tokio::sync::OnceCell;
 
 use super::db::Db;
-use super::pool::{self, Pool};
+use super::pool::{self, Pool, Use};
 use super::turns::{self, Turns};
 use super::{dialect, migrate, postgres_url};
 
@@ -110,6 +110,8 @@ pub struct Store {
     pub(in crate::store) writer: Db,
     /// For housekeeping, leases and signals. On SQLite it is the writer's connection.
     pub(in crate::store) housekeeper: Db,
+    /// A server's, on SQLite.
+    pub(super) checkpointer: Option<SqlitePool>,
     /// The database's file, on SQLite.
     pub(in crate::store) file: Option<PathBuf>,
     /// The channel for signals, on PostgreSQL.
@@ -164,15 +166,18 @@ impl Store {
                             .connect_with(dialect::sqlite_writer_options(options.clone()))
                             .await?
                     }
-                    _ => pool::options::<Sqlite>(1).connect_with(dialect::sqlite_bulk_options(options.clone())).await?,
+                    _ => pool::sqlite(1).connect_with(dialect::sqlite_bulk_options(options.clone())).await?,
                 };
                 let file = Some(options.get_filename().into());
-                let reader = pool::options::<Sqlite>(SQLITE_READERS).connect_lazy_with(options.read_only(true));
-                let writer = Pool::local(writer);
+                let checkpointer =
+                    (purpose == Purpose::Serve).then(|| pool::options(1).connect_lazy_with(options.clone()));
+                let reader = pool::sqlite(SQLITE_READERS).connect_lazy_with(options.read_only(true));
+                let writer = Pool::local(writer, Use::Writing);
                 Self {
-                    reader: Db::over(Pool::local(reader)),
+                    reader: Db::over(Pool::local(reader, Use::Reading)),
                     housekeeper: Db::over(writer.clone()),
                     writer: Db::over(writer),
+                    checkpointer,
                     file,
                     channel: OnceCell::new(),
                     isolation: None,
@@ -186,15 +191,17 @@ impl Store {
                 let mut first = options.connect().await?;
                 let isolation = dialect::needed_isolation(&mut first).await?;
                 sqlx::Connection::close(first).await?;
-                let reader = Db::over(Pool::remote(options.clone(), POSTGRES_READERS));
+                let reader = Db::over(Pool::remote(options.clone(), POSTGRES_READERS, Use::Reading));
                 let writers = if purpose == Purpose::Maintain { 2 } else { 1 };
                 Self {
                     reader,
-                    housekeeper: Db::over(Pool::remote(options.clone(), POSTGRES_HOUSEKEEPERS)),
+                    housekeeper: Db::over(Pool::remote(options.clone(), POSTGRES_HOUSEKEEPERS, Use::Writing)),
                     writer: Db::over(Pool::remote(
                         options.statement_cache_capacity(dialect::WRITER_STATEMENTS),
                         writers,
+                        Use::Writing,
                     )),
+                    checkpointer: None,
                     file: None,
                     channel: OnceCell::new(),
                     isolation,
@@ -203,7 +210,8 @@ impl Store {
             }
         };
         if matches!(purpose, Purpose::Serve | Purpose::Maintain) {
-            migrate::run(store.writer.pool.get()).await?;
+            // On PostgreSQL that leaves the writer's connection to be opened by the thread that uses it.
+            migrate::run(store.housekeeper.pool.get()).await?;
         }
         Ok(store)
     }
@@ -221,8 +229,11 @@ impl Store {
 
     /// On SQLite this folds the write-ahead log into the database file.
     pub async fn close(&self) {
+        if let Some(checkpointer) = &self.checkpointer {
+            checkpointer.close().await;
+        }
         for db in [&self.reader, &self.writer, &self.housekeeper] {
-            if let Err(error) = db.pool.get().close_by_ref().await {
+            if let Err(error) = db.pool.close().await {
                 tracing::warn!(%error, "the database did not close cleanly");
             }
         }

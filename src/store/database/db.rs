@@ -9,10 +9,10 @@ use sea_orm::prelude::async_trait::async_trait;
 use sea_orm::sea_query::{LockType, Query, SubQueryStatement, WithClause};
 use sea_orm::{
     ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityName, ExecResult, IsolationLevel, QueryResult,
-    Statement, StatementBuilder, TransactionTrait,
+    SqliteTransactionMode, Statement, StatementBuilder, TransactionOptions, TransactionTrait,
 };
 
-use super::deferred::{Deferred, Rows};
+use super::deferred::{Deferred, Rows, STATEMENTS_PER_CALL};
 use super::pool::Pool;
 use super::{ration, statement};
 
@@ -21,7 +21,7 @@ pub struct Db {
     pub(in crate::store) pool: Arc<Pool>,
     transaction: Option<DatabaseTransaction>,
     changed_rows: AtomicBool,
-    /// Only in a write on PostgreSQL.
+    /// Only in a write.
     deferred: Option<Mutex<Deferred>>,
 }
 
@@ -31,16 +31,24 @@ impl Db {
     }
 
     pub(in crate::store) async fn begin(&self, level: Option<IsolationLevel>) -> Result<Self, DbErr> {
-        let transaction = Some(self.pool.bounded(self.pool.get().begin_with_config(level, None)).await?);
+        self.begin_with(TransactionOptions { isolation_level: level, ..Default::default() }).await
+    }
+
+    async fn begin_with(&self, options: TransactionOptions) -> Result<Self, DbErr> {
+        let transaction = Some(self.pool.bounded(self.pool.get().begin_with_options(options)).await?);
         Ok(Self { transaction, ..Self::over(self.pool.clone()) })
     }
 
     pub(super) async fn begin_write(&self, level: Option<IsolationLevel>) -> Result<Self, DbErr> {
-        Ok(Self { deferred: self.is_shared().then(Mutex::default), ..self.begin(level).await? })
+        // One that reads before it has SQLite's lock would fail if the housekeeping of another process came in between.
+        let mode = (!self.is_shared()).then_some(SqliteTransactionMode::Immediate);
+        let options = TransactionOptions { isolation_level: level, sqlite_transaction_mode: mode, access_mode: None };
+        Ok(Self { deferred: Some(Deferred::new(mode.is_some()).into()), ..self.begin_with(options).await? })
     }
 
     /// Returns once the transaction is on disk.
     pub(in crate::store) async fn commit(self) -> Result<(), DbErr> {
+        self.send_changes_if(|deferred| !deferred.is_empty()).await?;
         let Some(transaction) = self.transaction else { return Ok(()) };
         self.pool.bounded(transaction.commit()).await
     }
@@ -55,7 +63,7 @@ impl Db {
         self.pool.backend() == DbBackend::Postgres
     }
 
-    /// Runs a change now or, in a write on PostgreSQL, along with the next statement that needs it to have run.
+    /// Runs a change now or, in a write, along with the next statement that needs it to have run.
     pub(in crate::store) async fn change(
         &self,
         table: impl EntityName,
@@ -63,9 +71,11 @@ impl Db {
         statement: impl StatementBuilder + Into<SubQueryStatement>,
     ) -> Result<(), DbErr> {
         let Some(deferred) = &self.deferred else { return self.execute(&statement).await.map(drop) };
-        if rows == Rows::MayOverlap {
-            self.send_changes_of(&[table.table_name()]).await?;
-        }
+        let must_go_first = |earlier: &Deferred| match self.is_shared() {
+            true => rows == Rows::MayOverlap && earlier.changes(table.table_name()),
+            false => earlier.len() >= STATEMENTS_PER_CALL,
+        };
+        self.send_changes_if(must_go_first).await?;
         deferred.lock().add(table.table_name(), statement.into());
         self.changed_rows.store(true, Ordering::Relaxed);
         Ok(())
@@ -84,10 +94,10 @@ impl Db {
     pub(in crate::store) async fn query_tables(
         &self,
         tables: &[&str],
-        query: &impl StatementBuilder,
+        query: Statement,
     ) -> Result<Vec<QueryResult>, DbErr> {
         self.send_changes_of(tables).await?;
-        self.fetch(self.pool.backend().build(query)).await
+        self.fetch(query).await
     }
 
     async fn send_changes_of(&self, tables: &[&str]) -> Result<(), DbErr> {
@@ -95,21 +105,36 @@ impl Db {
     }
 
     async fn send_changes_if(&self, needed: impl Fn(&Deferred) -> bool) -> Result<(), DbErr> {
-        if self.deferred.as_ref().is_some_and(|deferred| needed(&deferred.lock())) {
-            let mut lock = Query::select().column(head::Column::N).from(head::Entity).lock(LockType::Update).take();
-            if let Some(changes) = self.take_changes() {
-                lock.with_cte(changes);
-            }
-            Box::pin(self.fetch(self.pool.backend().build(&lock))).await?;
+        match self.deferred.as_ref().filter(|deferred| needed(&deferred.lock())) {
+            Some(deferred) => Box::pin(self.send_changes(deferred)).await,
+            None => Ok(()),
         }
-        Ok(())
+    }
+
+    async fn send_changes(&self, deferred: &Mutex<Deferred>) -> Result<(), DbErr> {
+        if !self.is_shared() {
+            let changes = deferred.lock().take_each();
+            return self.run(statement::in_series(changes.into_iter().map(finished))).await.map(drop);
+        }
+        let mut lock = Query::select().column(head::Column::N).from(head::Entity).lock(LockType::Update).take();
+        if let Some(changes) = self.take_changes() {
+            lock.with_cte(changes);
+        }
+        self.fetch(self.pool.backend().build(&lock)).await.map(drop)
+    }
+
+    async fn run(&self, statement: Statement) -> Result<ExecResult, DbErr> {
+        match &self.transaction {
+            Some(tx) => self.pool.bounded(tx.execute_raw(statement)).await,
+            None => self.pool.bounded(self.pool.get().execute_raw(statement)).await,
+        }
     }
 
     async fn fetch(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
         let statement = finished(statement);
         match &self.transaction {
             Some(tx) => self.pool.bounded(tx.query_all_raw(statement)).await,
-            None => self.pool.bounded(self.pool.get().query_all_raw(statement)).await,
+            None => self.pool.fetch(statement).await,
         }
     }
 }
@@ -122,11 +147,7 @@ impl ConnectionTrait for Db {
 
     async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
         self.send_changes_if(|deferred| !deferred.is_empty() || !deferred.holds_head).await?;
-        let statement = finished(statement);
-        let result = match &self.transaction {
-            Some(tx) => self.pool.bounded(tx.execute_raw(statement)).await,
-            None => self.pool.bounded(self.pool.get().execute_raw(statement)).await,
-        }?;
+        let result = self.run(finished(statement)).await?;
         self.changed_rows.fetch_or(result.rows_affected() > 0, Ordering::Relaxed);
         Ok(result)
     }

@@ -1,23 +1,40 @@
-//! Where the two databases differ. Beside search, signals, the copy and an import's scratch index, this is the only SQL text.
+//! Where the two databases differ. Beside search, signals, packed rows, the copy and an import's scratch index, this is the only SQL text.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use sea_orm::sea_query::Expr;
 use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, IsolationLevel, Value};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
-use sqlx::{PgConnection, Row};
+use sqlx::{PgConnection, Row, SqliteConnection};
 
+use super::packing;
 use crate::domain::write::locks::{Lock, Mode};
 
-/// A batch's statements differ with its size.
+/// A write's statements differ with the tables that it touches and, on SQLite, with the lengths of its lists of keys.
 pub const WRITER_STATEMENTS: usize = 400;
 
-/// Counting its memory takes a global lock for each cell that SQLite hands over. Call it before any thread starts.
+/// Counting its memory takes a global lock for each allocation. Call it before any thread starts.
 #[expect(unsafe_code, reason = "the driver has no setting for it")]
 pub fn prepare_sqlite() {
     // SAFETY: this option takes one int, and no other thread is using SQLite yet.
     unsafe { libsqlite3_sys::sqlite3_config(libsqlite3_sys::SQLITE_CONFIG_MEMSTATUS, 0) };
+}
+
+/// What the driver's options cannot say.
+#[expect(unsafe_code, reason = "the driver has no settings for it")]
+pub async fn prepare_sqlite_connection(connection: &mut SqliteConnection) -> sqlx::Result<()> {
+    let mut locked = connection.lock_handle().await?;
+    // SAFETY: the connection is open, and its own thread keeps off it until `locked` is dropped. The borrower is dropped
+    // before that, and does not close it.
+    let borrowed = unsafe { rusqlite::Connection::from_handle(locked.as_raw_handle().as_ptr()) };
+    let prepared = borrowed.and_then(|borrowed| {
+        // A plan then ignores the bound values. Otherwise one that has weighed a partial index is made anew on every run.
+        borrowed.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+        packing::add_to(&borrowed)
+    });
+    prepared.map_err(sqlx::Error::config)
 }
 
 pub fn sqlite_options(options: SqliteConnectOptions) -> SqliteConnectOptions {
@@ -31,8 +48,8 @@ pub fn sqlite_options(options: SqliteConnectOptions) -> SqliteConnectOptions {
         .pragma("secure_delete", "ON")
         // A long read, such as a backup, lets the log grow. This gives the space back.
         .pragma("journal_size_limit", "67108864")
-        // In KiB, for each connection.
-        .pragma("cache_size", "-8192")
+        // In KiB. More would do little for a reader, whose cache every commit empties.
+        .pragma("cache_size", "-2048")
         // Enough for any page, so that rows do not cross between the threads in several turns.
         .row_buffer_size(256)
 }
@@ -42,8 +59,9 @@ pub fn sqlite_writer_options(options: SqliteConnectOptions) -> SqliteConnectOpti
     options
         // The undo log of a many-row statement would otherwise go to a file.
         .pragma("temp_store", "MEMORY")
-        // In pages. The busiest are then copied to the database once for many commits.
-        .pragma("wal_autocheckpoint", "8000")
+        // In pages, for when `checkpoints.rs` does not keep up.
+        .pragma("wal_autocheckpoint", "15000")
+        .pragma("cache_size", "-8192")
         .statement_cache_capacity(WRITER_STATEMENTS)
 }
 

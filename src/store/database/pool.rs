@@ -3,13 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use parking_lot::RwLock;
-use sea_orm::{ConnAcquireErr, DatabaseConnection, DbBackend, DbErr};
+use sea_orm::{ConnAcquireErr, ConnectionTrait, DatabaseConnection, DbBackend, DbErr, QueryResult, Statement};
 use sqlx::pool::PoolOptions;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{Postgres, Sqlite};
 use tokio::time::{Instant, timeout};
 
+use super::dialect;
+use super::kept::Kept;
 use super::turns::Turns;
 
 /// Longer than a frozen node can keep its locks.
@@ -17,10 +20,27 @@ const DEADLINE: Duration = Duration::from_secs(8);
 const ACQUIRE: Duration = Duration::from_secs(4);
 
 pub struct Pool {
-    /// With the time at which it was made.
-    current: RwLock<(DatabaseConnection, Instant)>,
+    current: RwLock<Arc<Connections>>,
     /// How to make it again. A local file needs no deadline, and has none.
     remote: Option<(PgConnectOptions, u32)>,
+}
+
+struct Connections {
+    all: DatabaseConnection,
+    kept: Option<Readers>,
+    made_at: Instant,
+}
+
+enum Readers {
+    Sqlite(Kept<Sqlite>),
+    Postgres(Kept<Postgres>),
+}
+
+/// Whether a pool serves reads outside transactions, and little else.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Reading,
+    Writing,
 }
 
 pub fn options<D: sqlx::Database>(connections: u32) -> PoolOptions<D> {
@@ -36,9 +56,13 @@ pub fn options<D: sqlx::Database>(connections: u32) -> PoolOptions<D> {
     })
 }
 
+pub fn sqlite(connections: u32) -> PoolOptions<Sqlite> {
+    options(connections).after_connect(|connection, _| Box::pin(dialect::prepare_sqlite_connection(connection)))
+}
+
 /// A server's one connection for writing to SQLite, which it does not use while an import has its turn.
 pub fn after_imports(turns: Arc<Turns>) -> PoolOptions<Sqlite> {
-    options(1).before_acquire(move |_, _| {
+    sqlite(1).before_acquire(move |_, _| {
         let turns = turns.clone();
         Box::pin(async move {
             turns.wait_for_import().await;
@@ -47,14 +71,25 @@ pub fn after_imports(turns: Arc<Turns>) -> PoolOptions<Sqlite> {
     })
 }
 
+impl Connections {
+    fn new(all: impl Into<DatabaseConnection>, usage: Use) -> Arc<Self> {
+        let all = all.into();
+        let kept = (usage == Use::Reading).then(|| match all.get_database_backend() {
+            DbBackend::Postgres => Readers::Postgres(Kept::from(all.get_postgres_connection_pool().clone())),
+            _ => Readers::Sqlite(Kept::from(all.get_sqlite_connection_pool().clone())),
+        });
+        Arc::new(Self { all, kept, made_at: Instant::now() })
+    }
+}
+
 impl Pool {
-    pub fn local(pool: impl Into<DatabaseConnection>) -> Arc<Self> {
-        Arc::new(Self { current: RwLock::new((pool.into(), Instant::now())), remote: None })
+    pub fn local(pool: sqlx::SqlitePool, usage: Use) -> Arc<Self> {
+        Arc::new(Self { current: RwLock::new(Connections::new(pool, usage)), remote: None })
     }
 
-    pub fn remote(server: PgConnectOptions, connections: u32) -> Arc<Self> {
+    pub fn remote(server: PgConnectOptions, connections: u32, usage: Use) -> Arc<Self> {
         let pool = options::<Postgres>(connections).connect_lazy_with(server.clone());
-        Arc::new(Self { current: RwLock::new((pool.into(), Instant::now())), remote: Some((server, connections)) })
+        Arc::new(Self { current: RwLock::new(Connections::new(pool, usage)), remote: Some((server, connections)) })
     }
 
     pub fn backend(&self) -> DbBackend {
@@ -66,7 +101,27 @@ impl Pool {
     }
 
     pub fn get(&self) -> DatabaseConnection {
-        self.current.read().0.clone()
+        self.current.read().all.clone()
+    }
+
+    /// Outside any transaction.
+    pub async fn fetch(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        let current = self.current.read().clone();
+        match &current.kept {
+            Some(Readers::Sqlite(kept)) => kept.fetch(statement).boxed().await,
+            Some(Readers::Postgres(kept)) => self.bounded(kept.fetch(statement).boxed()).await,
+            None => self.bounded(current.all.query_all_raw(statement)).await,
+        }
+    }
+
+    pub async fn close(&self) -> Result<(), DbErr> {
+        let current = self.current.read().clone();
+        match &current.kept {
+            Some(Readers::Sqlite(kept)) => kept.give_back(),
+            Some(Readers::Postgres(kept)) => kept.give_back(),
+            None => {}
+        }
+        current.all.close_by_ref().await
     }
 
     /// Gives `work` a deadline. Whoever gets an error from this must drop the transaction that it was part of.
@@ -76,8 +131,9 @@ impl Pool {
         if matches!(outcome, Err(DbErr::ConnectionAcquire(ConnAcquireErr::Timeout))) {
             // After a failover, connections can stay open and never answer, and the driver would keep them for good.
             let mut current = self.current.write();
-            if current.1.elapsed() > ACQUIRE {
-                *current = (options::<Postgres>(*connections).connect_lazy_with(server.clone()).into(), Instant::now());
+            if current.made_at.elapsed() > ACQUIRE {
+                let usage = if current.kept.is_some() { Use::Reading } else { Use::Writing };
+                *current = Connections::new(options::<Postgres>(*connections).connect_lazy_with(server.clone()), usage);
             }
         }
         outcome

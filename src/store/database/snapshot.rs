@@ -11,12 +11,12 @@ use sea_orm::{
     Statement,
 };
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{ConnectOptions, Connection, Sqlite};
+use sqlx::{ConnectOptions, Connection};
 
 use super::connect::Store;
 use super::db::Db;
 use super::dialect;
-use super::pool::{self, Pool};
+use super::pool::{self, Pool, Use};
 use crate::domain::error::{Error, Result};
 use crate::domain::message::attachment::File;
 
@@ -60,9 +60,10 @@ impl Snapshot {
         live.close().await?;
         fs::OpenOptions::new().write(true).open(copy)?.sync_all()?;
 
-        let copied = Db::over(Pool::local(pool::options::<Sqlite>(1).connect_with(open(copy).read_only(true)).await?));
+        let copied =
+            Db::over(Pool::local(pool::sqlite(1).connect_with(open(copy).read_only(true)).await?, Use::Reading));
         let files = ready_files().into_tuple().all(&copied).await.context("it holds no list of files")?;
-        copied.pool.get().close().await?;
+        copied.pool.close().await?;
         Ok(Self { files, _hold: hold })
     }
 }

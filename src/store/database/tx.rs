@@ -13,7 +13,7 @@ use super::failure::log_as_internal;
 use crate::domain::error::Result;
 use crate::domain::time::Timestamp;
 use crate::domain::write::locks::{Lock, Locks, Mode};
-use crate::store::cells::FromCells;
+
 use crate::store::record::record;
 
 /// One write. Dropping it rolls it back.
@@ -23,14 +23,14 @@ pub struct Tx {
     aside: Option<Db>,
     /// Counted on SQLite too, which needs none, so that a write that lacks one fails on both databases.
     pub locks: Locks,
-    /// On PostgreSQL it comes with the first rows that are loaded.
+    /// It comes with the first rows that are loaded.
     pub(in crate::store) head: Option<Head>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::store) struct Head {
     id: i32,
-    /// On SQLite, this commit's number. On PostgreSQL, an earlier commit's.
+    /// An earlier commit's number: on SQLite, that of the one just before.
     pub n: i64,
     last_id: i64,
     pub has_webhooks: bool,
@@ -63,14 +63,9 @@ pub(in crate::store) fn next_commit_number() -> UpdateStatement {
 
 impl Store {
     pub async fn begin(&self) -> Result<Tx> {
-        let (db, mut head) = (self.writer.begin_write(self.isolation).await?, None);
-        // A transaction that reads before it writes would fail if the housekeeping of another process came in between.
-        if !db.is_shared() {
-            let lock = next_commit_number().returning(Query::returning().exprs(Head::columns())).take();
-            head = db.by_position(&lock, Head::from_cells).await?.pop();
-        }
+        let db = self.writer.begin_write(self.isolation).await?;
         let aside = self.isolation.is_none().then(|| Db::over(self.housekeeper.pool.clone()));
-        Ok(Tx { db, aside, locks: Locks::default(), head })
+        Ok(Tx { db, aside, locks: Locks::default(), head: None })
     }
 
     pub async fn begin_housekeeping(&self) -> Result<HousekeepingTx> {
@@ -131,7 +126,7 @@ impl Tx {
         let reserve = set_in_head(head::Column::LastId, from.add(count)).returning_col(head::Column::LastId).take();
         // In a transaction of its own if it can be, so that `head` is not held for the rest of this one.
         let db = self.aside.as_ref().filter(|_| !self.db.holds_head()).unwrap_or(&self.db);
-        let rows = db.query_tables(&[head::Entity.table_name()], &reserve).await?;
+        let rows = db.query_tables(&[head::Entity.table_name()], db.get_database_backend().build(&reserve)).await?;
         let last: i64 = rows.first().ok_or_else(|| log_as_internal("the head row is missing"))?.try_get_by_index(0)?;
         Ok(last + 1 - count..last + 1)
     }

@@ -168,7 +168,7 @@ fn within(id: ConversationId, column: Column, range: RangeInclusive<i32>) -> Sel
     Entity::find().filter(Column::ConversationId.eq(&id)).filter(column.between(*range.start(), *range.end()))
 }
 
-pub(super) fn in_order(id: ConversationId, column: Column, range: RangeInclusive<i32>) -> Select<Entity> {
+fn in_order(id: ConversationId, column: Column, range: RangeInclusive<i32>) -> Select<Entity> {
     within(id, column, range).order_by_asc(column)
 }
 

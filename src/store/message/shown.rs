@@ -2,20 +2,24 @@
 //! has no way to load them.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use dengon_entity::message;
-use sea_orm::sea_query::Expr;
-use sea_orm::{QuerySelect, QueryTrait};
+use sea_orm::ColumnTrait;
+use sea_orm::sea_query::{Expr, Order, Query};
 
-use super::messages::{by_id, in_order};
+use super::messages::by_id;
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, MessageId};
 use crate::domain::message::Message;
-use crate::store::cells::Cells;
+use crate::store::cells::{Cells, Columns};
 use crate::store::database::connect::Store;
 use crate::store::select::{KEYS_PER_STATEMENT, col};
+
+static SHOWN: LazyLock<Columns> = LazyLock::new(|| Columns::new(shown_columns()));
+static SHOWN_WITH_ID: LazyLock<Columns> =
+    LazyLock::new(|| Columns::new([col(message::Column::ConversationId)].into_iter().chain(shown_columns())));
 
 impl Store {
     pub async fn history_to_show(
@@ -24,16 +28,23 @@ impl Store {
         sequences: RangeInclusive<i32>,
         limit: Option<u64>,
     ) -> Result<Vec<Arc<Message>>> {
-        let select =
-            in_order(id, message::Column::Sequence, sequences).limit(limit).select_only().exprs(shown_columns());
-        self.by_position(&select.into_query(), |cells| read_shown(id, cells)).await
+        let mut rows = Query::select();
+        rows.from(message::Entity).and_where(message::Column::ConversationId.eq(&id));
+        rows.and_where(message::Column::Sequence.between(*sequences.start(), *sequences.end()));
+        if let Some(limit) = limit {
+            rows.order_by(message::Column::Sequence, Order::Asc).limit(limit);
+        }
+        let mut messages = self.by_position(&SHOWN, rows, |cells| read_shown(id, cells)).await?;
+        // It costs nothing here, where they have mostly come in order.
+        messages.sort_by_key(|message| message.sequence);
+        Ok(messages)
     }
 
     pub async fn messages_to_show(&self, ids: &[MessageId]) -> Result<Vec<Arc<Message>>> {
         let mut messages = Vec::with_capacity(ids.len());
         for ids in ids.chunks(KEYS_PER_STATEMENT) {
-            let select = by_id(ids).expr(col(message::Column::ConversationId)).exprs(shown_columns()).take();
-            messages.extend(self.by_position(&select, |cells| read_shown(cells.next()?, cells)).await?);
+            messages
+                .extend(self.by_position(&SHOWN_WITH_ID, by_id(ids), |cells| read_shown(cells.next()?, cells)).await?);
         }
         Ok(messages)
     }

@@ -11,7 +11,7 @@ const VERSION: &str = "content_rules_version";
 
 impl Db {
     pub async fn content_rules(&self) -> Result<Vec<ContentRule>> {
-        Ok(self.setting(RULES).await?.map(from_json).transpose()?.unwrap_or_default())
+        Ok(self.setting(RULES).await?.map(|json| from_json(&json)).transpose()?.unwrap_or_default())
     }
 
     /// `None` until rules have been set.
