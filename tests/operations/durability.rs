@@ -119,3 +119,20 @@ async fn sigterm_ends_open_streams_and_exits_cleanly() {
     assert!(matches!(socket_end, End::Closed(_)), "{socket_end:?}");
     assert_eq!(sse_end, End::Cut);
 }
+
+/// SQLite's own checkpoint would come only at twice this length.
+#[tokio::test]
+async fn a_long_log_is_copied_into_the_database_beside_the_writes() {
+    let mut server = Server::launch(Sandbox::on_sqlite().await, "serve").await;
+    let [alice, bruno] = server.users(["alice", "bruno"]).await;
+    let (id, folder) = (alice.open_direct(&bruno).await, server.sandbox.data_dir());
+    let size = |file: &str| std::fs::metadata(folder.join(file)).unwrap().len();
+    let (before, mut sent) = (size("dengon.db"), 0);
+    while size("dengon.db-wal") < 30_000_000 && size("dengon.db") == before {
+        alice.perform("send", saying(&id, json!({"body": "Hello", "metadata": {"filler": "a".repeat(8_000)}}))).await;
+        sent += 1;
+    }
+    eventually("the copy", async || (size("dengon.db") > before + 8_000 * sent / 2).then_some(())).await;
+    server.restart().await;
+    assert_eq!(server.sandbox.count("SELECT count(*) FROM message").await, sent as i64);
+}
