@@ -16,6 +16,7 @@ use crate::domain::ids::UserId;
 use crate::http::Tokens;
 use crate::secrets::{self, Secret};
 use crate::server::Server;
+use crate::service::STACK_BYTES;
 use crate::stdout::print;
 use crate::store::Purpose;
 use crate::{demo, graphql, logging};
@@ -106,8 +107,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| exit_naming_variable(&error));
     logging::start(cli.log_format);
     crate::store::prepare_sqlite();
-    // Resolving the deepest query that is allowed takes more than the default stack in a debug build.
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(8 << 20).build();
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
     let result = runtime.map_err(Into::into).and_then(|runtime| {
         let result = runtime.block_on(run(cli.command));
         runtime.shutdown_background();

@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::future::poll_fn;
 use std::hash::Hash;
+use std::ops::RangeInclusive;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,7 +30,7 @@ use crate::domain::people::identity::Caller;
 use crate::domain::people::user::User;
 use crate::domain::policy::{AbuseReport, Access, ReadPermit, SendRight};
 use crate::domain::safety::report::Evidence;
-use crate::service::{Backlog, Badges, Queue, Readers, Service};
+use crate::service::{Backlog, Badges, PackedPage, Queue, Readers, Service};
 
 pub struct Loaders {
     pub service: Arc<Service>,
@@ -114,6 +115,7 @@ loads!(InboxId => Arc<Inbox>, |service, ids| service.inboxes(ids).await?);
 loads!((InboxId, UserId) => InboxRole, |service, pairs| service.roles(pairs).await?);
 loads!((ConversationId, Caller) => Access, |service, pairs| service.accesses(pairs).await?);
 loads!((ReadPermit, i32) => Option<Arc<Message>>, |service, places| keyed(places, service.messages_at(places).await?));
+loads!((ReadPermit, RangeInclusive<i32>) => PackedPage, |service, pages| keyed(pages, service.short_messages_of(pages).await?));
 loads!((ReadPermit, PageRequest<UserId>) => Page<Participant>, |service, pages| keyed(pages, service.members(pages).await?));
 loads!(Readers => Arc<[Participant]>, |service, wanted| keyed(wanted, service.readers(wanted).await?));
 loads!(Access => SendRight, |service, all| keyed(all, service.send_rights(all).await?));

@@ -14,8 +14,7 @@ use futures_util::{Stream, StreamExt, stream};
 use super::App;
 use super::credentials::Credential;
 use crate::domain::error::Result;
-use crate::graphql::write_json;
-use crate::graphql::{Admitted, Encoded, Outcome};
+use crate::graphql::{Admitted, Encoded, Outcome, write_json};
 use async_graphql::parser::types::OperationType;
 
 const HEARTBEAT: Duration = Duration::from_secs(10);

@@ -54,8 +54,9 @@ pub use self::message::search::Hit;
 pub use self::notify::replies::Received;
 pub use self::running_room::{LentRoom, RunningRoom};
 pub use self::shares::{Held, Party, Resource, Share};
+pub use self::write::own_thread::STACK_BYTES;
 pub use crate::delivery::UNSUBSCRIBE_PATH;
-pub use crate::store::{Backlog, Badges, LastMessages, Part};
+pub use crate::store::{Backlog, Badges, LastMessages, PackedPage, Part};
 
 #[derive(Clone, Debug)]
 pub struct Rules {

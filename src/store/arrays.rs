@@ -1,15 +1,33 @@
 //! Rows as arrays, so that a statement is the same however many it carries, and stays prepared.
 
 use sea_orm::Value;
-use sea_orm::sea_query::{Expr, Func, Query, SelectStatement};
+use sea_orm::sea_query::{Expr, Func, IntoIden, Query, SelectStatement, TableRef};
 use serde::{Serialize, Serializer};
 
-use super::select::literal;
-use super::values::to_json;
+use super::database::db::Db;
+use super::database::failure::log_as_internal;
+use super::select::{KEYS, key_name, literal};
+use crate::domain::error::Result;
 
-/// For PostgreSQL: selects these rows, of which there must be at least one, from an array for each column. `nullable` says
-/// which of those may be null.
-pub fn rows(
+impl Db {
+    /// Selects these rows, of which there must be at least one. `nullable` says which of their columns may be null.
+    pub(super) fn rows_given(
+        &self,
+        nullable: impl IntoIterator<Item = bool>,
+        rows: impl Iterator<Item = impl IntoIterator<Item = Value>>,
+    ) -> Result<SelectStatement> {
+        let rows = rows.map(IntoIterator::into_iter);
+        if self.is_shared() { Ok(unnested(nullable.into_iter(), rows)) } else { from_json(rows) }
+    }
+}
+
+/// Such rows in the place of [`keys`](super::select::keys), for a long list.
+pub fn as_keys(rows: SelectStatement) -> TableRef {
+    TableRef::SubQuery(rows.into(), KEYS.into_iden())
+}
+
+/// For PostgreSQL: from an array for each column.
+fn unnested(
     nullable: impl Iterator<Item = bool>,
     rows: impl Iterator<Item = impl Iterator<Item = Value>>,
 ) -> SelectStatement {
@@ -30,10 +48,11 @@ pub fn rows(
     for (place, (values, presence)) in columns.into_iter().enumerate() {
         let Some(kind) = values.first().map(Value::array_type) else { continue };
         let value = unnest(format!("c{place}"), Value::Array(kind, Some(values.into())));
-        match presence {
-            Some(presence) => select.expr(Expr::case(unnest(format!("p{place}"), presence.into()), value)),
-            None => select.expr(value),
+        let cell = match presence {
+            Some(presence) => Expr::case(unnest(format!("p{place}"), presence.into()), value).into(),
+            None => value,
         };
+        select.expr_as(cell, key_name(place + 1));
     }
     select.from_subquery(unnested, "given").take()
 }
@@ -53,14 +72,18 @@ impl Serialize for JsonCell {
     }
 }
 
-/// The same for SQLite, from one JSON array of them all.
-pub fn json_rows(rows: impl Iterator<Item = impl Iterator<Item = Value>>) -> SelectStatement {
+/// For SQLite: from one JSON array of them all.
+fn from_json(rows: impl Iterator<Item = impl Iterator<Item = Value>>) -> Result<SelectStatement> {
     let rows: Vec<Vec<JsonCell>> = rows.map(|cells| cells.map(JsonCell).collect()).collect();
-    let columns = rows.first().into_iter().flatten().enumerate().map(|(place, cell)| match cell.0 {
-        Value::Bytes(_) => Expr::cust(format!("unhex(value ->> {place})")),
-        _ => Expr::cust(format!("value ->> {place}")),
-    });
-    let given = Func::cust("jsonb_each").arg(to_json(&rows));
+    let mut select = Query::select();
+    for (place, cell) in rows.first().into_iter().flatten().enumerate() {
+        let cell = match cell.0 {
+            Value::Bytes(_) => format!("unhex(value ->> {place})"),
+            _ => format!("value ->> {place}"),
+        };
+        select.expr_as(Expr::cust(cell), key_name(place + 1));
+    }
+    let given = Func::cust("jsonb_each").arg(serde_json::to_string(&rows).map_err(log_as_internal)?);
     // Without a WHERE, an ON CONFLICT after it would be read as a join's.
-    Query::select().exprs(columns).from_function(given, "given").and_where(literal(true)).take()
+    Ok(select.from_function(given, "given").and_where(literal(true)).take())
 }

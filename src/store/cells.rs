@@ -4,7 +4,7 @@
 //! binary form, on SQLite too: `database/packing.rs` has it put a whole answer into that.
 
 use sea_orm::sea_query::{Expr, Query, SelectStatement, SqliteQueryBuilder};
-use sea_orm::{ConnectionTrait, QueryResult};
+use sea_orm::{ConnectionTrait, DbBackend, QueryResult};
 use sqlx::postgres::PgRow;
 use sqlx::{Row, ValueRef};
 
@@ -17,7 +17,8 @@ use crate::domain::error::{Error, Result};
 /// What a statement selects, as text that is made once.
 pub struct Columns {
     named: String,
-    packed: String,
+    /// Their names within a subquery.
+    names: String,
     count: usize,
 }
 
@@ -29,6 +30,10 @@ pub enum Cells<'a> {
     /// Those that are left of a packed row.
     Packed(&'a [u8]),
 }
+
+/// The cells of one column that have been read so far, with what each holds.
+type Seen<'a, T> = Vec<(Option<&'a [u8]>, T)>;
+const SEEN_COMPARED: usize = 4;
 
 /// `record!` implements it.
 pub trait FromCells: Sized {
@@ -48,7 +53,7 @@ impl Columns {
         }
         // Both databases quote a name alike.
         let named = select.to_string(SqliteQueryBuilder).trim_start_matches("SELECT ").into();
-        Self { named, packed: format!("{PACK}({})", names.join(", ")), count: names.len() }
+        Self { named, names: names.join(", "), count: names.len() }
     }
 
     /// `rows` has no columns yet.
@@ -57,9 +62,22 @@ impl Columns {
         rows
     }
 
-    /// For SQLite: all of the rows as one cell. They keep their order, as they do for any aggregate of a program's own.
-    pub fn packed_of(&'static self, rows: SelectStatement) -> SelectStatement {
-        Query::select().expr(Expr::cust(self.packed.as_str())).from_subquery(self.of(rows), "part").take()
+    /// All of the rows as one cell. On SQLite they keep their order, as they do for any aggregate of a program's own.
+    pub fn packed_of(&'static self, backend: DbBackend, rows: SelectStatement) -> SelectStatement {
+        let packed = match backend {
+            DbBackend::Postgres => format!("coalesce(string_agg(record_send(ROW({})), ''), '')", self.names),
+            _ => format!("{PACK}({})", self.names),
+        };
+        Query::select().expr(Expr::cust(packed)).from_subquery(self.of(rows), "part").take()
+    }
+}
+
+/// A cell of packed rows, without a copy.
+pub fn packed_in(row: &QueryResult, index: usize) -> Result<&[u8]> {
+    match (row.try_as_pg_row(), row.try_as_sqlite_row()) {
+        (Some(row), _) => Cells::Row(row, index).next_bytes()?.ok_or_else(malformed),
+        (_, Some(row)) => row.try_get(index).map_err(log_as_internal),
+        _ => Err(malformed()),
     }
 }
 
@@ -72,16 +90,12 @@ impl<'a> Cells<'a> {
         row.try_as_pg_row().map(|row| Self::Row(row, 0)).ok_or_else(malformed)
     }
 
-    /// A row that PostgreSQL has packed into one cell, where the number of its cells comes first.
-    pub fn of_record(row: &'a QueryResult, index: usize) -> Result<Self> {
-        let record = Self::Row(row.try_as_pg_row().ok_or_else(malformed)?, index).next_bytes()?;
-        record.and_then(|record| record.get(4..)).map(Self::Packed).ok_or_else(malformed)
-    }
-
-    /// The rows that SQLite has packed into one cell.
-    pub fn of_packed_rows(row: &'a QueryResult, index: usize) -> Result<impl Iterator<Item = Self>> {
-        let packed = row.try_as_sqlite_row().ok_or_else(malformed)?.try_get(index).map_err(log_as_internal)?;
-        Ok(packing::rows(packed).map(Self::Packed))
+    /// Reads each of the rows that the database has packed into one cell.
+    pub fn each_packed(mut packed: &'a [u8], mut read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        while !packed.is_empty() {
+            read(&mut Self::Packed(packing::take_row(&mut packed).ok_or_else(malformed)?))?;
+        }
+        Ok(())
     }
 
     /// `None` for a null.
@@ -97,6 +111,15 @@ impl<'a> Cells<'a> {
 
     pub fn next<T: Stored>(&mut self) -> Result<T> {
         Ok(T::from_cell(self.next_bytes()?)?)
+    }
+
+    /// As [`Self::next`], for a column that holds the same few values in row after row.
+    pub fn next_among<T: Stored + Clone>(&mut self, seen: &mut Seen<'a, T>) -> Result<T> {
+        let bytes = self.next_bytes()?;
+        if let Some((_, value)) = seen.iter().rev().take(SEEN_COMPARED).find(|(earlier, _)| *earlier == bytes) {
+            return Ok(T::clone(value));
+        }
+        T::from_cell(bytes).inspect(|value| seen.push((bytes, value.clone()))).map_err(Into::into)
     }
 
     /// A record from the far side of a left join, whose first column cannot be null.
@@ -120,7 +143,8 @@ impl Db {
         if self.is_shared() {
             return self.query_all(&columns.of(rows)).await?.iter().map(|row| read(&mut Cells::of(row)?)).collect();
         }
-        let packed = self.query_one(&columns.packed_of(rows)).await?.ok_or_else(malformed)?;
-        Cells::of_packed_rows(&packed, 0)?.map(|mut cells| read(&mut cells)).collect()
+        let packed = self.query_one(&columns.packed_of(DbBackend::Sqlite, rows)).await?.ok_or_else(malformed)?;
+        let mut found = Vec::new();
+        Cells::each_packed(packed_in(&packed, 0)?, |cells| read(cells).map(|one| found.push(one))).map(|()| found)
     }
 }

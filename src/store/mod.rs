@@ -38,6 +38,7 @@ pub use database::tx::Tx;
 pub use inbox::runs::QueueScope;
 pub use jobs::Lease;
 pub use message::objects::{Objects, Part};
+pub use message::pages::PackedPage;
 pub use message::stickers::Stickers;
 pub use notify::outbox::Backlog;
 pub use people::users::Badges;

@@ -2,17 +2,18 @@
 
 use std::mem::discriminant;
 
-use sea_orm::sea_query::{self, Expr, InsertStatement, OnConflict, Query};
+use sea_orm::sea_query::{Expr, ExprTrait, OnConflict, Query};
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, EntityTrait, FromQueryResult, Iterable, PrimaryKeyToColumn, QueryResult, Select,
     Value,
 };
 
-use super::arrays;
+use super::arrays::as_keys;
 use super::cells::FromCells;
 use super::database::db::Db;
 use super::database::deferred::Rows;
 use super::database::failure::log_as_internal;
+use super::select::{col, key};
 use crate::domain::error::Result;
 
 type Model<R> = <<R as Record>::Entity as EntityTrait>::Model;
@@ -117,16 +118,26 @@ impl Db {
         Ok(self.change(table, Rows::MayOverlap, Query::delete().from_table(table).and_where(rows).take()).await?)
     }
 
-    /// `nullable` says which of the statement's columns may be null.
-    pub(super) fn add_rows(
+    /// For rows that exist, and that this write has locked: sets the `columns` alone. Each row is its key, then those.
+    pub(super) async fn update_columns<E: EntityTrait, const N: usize>(
         &self,
-        insert: &mut InsertStatement,
-        nullable: impl Iterator<Item = bool>,
-        rows: impl Iterator<Item = impl Iterator<Item = Value>>,
-    ) -> sea_query::error::Result<()> {
-        insert
-            .select_from(if self.is_shared() { arrays::rows(nullable, rows) } else { arrays::json_rows(rows) })
-            .map(drop)
+        columns: &[E::Column],
+        rows: Vec<[Value; N]>,
+    ) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let primary = Vec::from_iter(E::PrimaryKey::iter().map(PrimaryKeyToColumn::into_column));
+        let nullable = primary.iter().chain(columns).map(|column| column.def().is_null());
+        let mut update = Query::update();
+        update.table(E::default()).from(as_keys(self.rows_given(nullable, rows.into_iter())?));
+        for (place, column) in (1..).zip(primary.iter().chain(columns)) {
+            match place <= primary.len() {
+                true => update.and_where(col(*column).eq(key(place))),
+                false => update.value(*column, key(place)),
+            };
+        }
+        Ok(self.change(E::default(), Rows::MayOverlap, update).await?)
     }
 
     pub(super) async fn insert_or<R: Record>(&self, records: Vec<&R>, conflict: Option<OnConflict>) -> Result<()> {
@@ -142,7 +153,7 @@ impl Db {
             Column::<R>::iter().filter_map(move |column| model.take(column).into_value())
         });
         let nullable = Column::<R>::iter().map(|column| column.def().is_null());
-        self.add_rows(&mut insert, nullable, rows).map_err(log_as_internal)?;
+        insert.select_from(self.rows_given(nullable, rows)?).map_err(log_as_internal)?;
         if let Some(conflict) = conflict {
             insert.on_conflict(conflict);
         }

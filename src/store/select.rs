@@ -34,7 +34,11 @@ pub const KEYS: &str = "k";
 
 /// A column of the list of keys, counted from 1.
 pub fn key(position: usize) -> Expr {
-    Expr::col((KEYS, format!("column{position}")))
+    Expr::col((KEYS, key_name(position)))
+}
+
+pub fn key_name(position: usize) -> String {
+    format!("column{position}")
 }
 
 /// A list of keys to join a table to. It must not be empty.
@@ -91,6 +95,17 @@ impl Db {
     /// As [`Self::among`], but `None` when there are no values.
     pub(super) fn if_among<T: Stored<Sql: ValueType>>(&self, column: impl ColumnTrait, values: &[T]) -> Option<Expr> {
         (!values.is_empty()).then(|| self.among(column, values))
+    }
+
+    /// The first rows of sorted subqueries that have limits of their own.
+    ///
+    /// PostgreSQL takes a bound limit for a tenth of the rows. The joins above it then look so costly that it keeps no plan,
+    /// and planning takes longer than running.
+    pub(super) fn first_of_merged(&self, mut sorted: SelectStatement, limit: u64) -> SelectStatement {
+        if !self.is_shared() {
+            return sorted.limit(limit).take();
+        }
+        wrap(Query::select().expr(Expr::cust_with_expr(format!("* FROM ($1 LIMIT {limit}) AS sorted"), sorted)).take())
     }
 
     /// As SeaORM's `into_tuple`, for a statement that is not a query of one entity.

@@ -3,7 +3,7 @@
 use sea_orm::sea_query::{Expr, Query, SelectStatement, UnionType};
 use sea_orm::{DbBackend, EntityName};
 
-use super::cells::{Cells, Columns, FromCells};
+use super::cells::{Cells, Columns, FromCells, packed_in};
 use super::database::db::Db;
 use super::database::statement::side_by_side;
 use super::record::Record;
@@ -52,7 +52,7 @@ impl<'a> Together<'a> {
         union.unions(parts.map(|part| (UnionType::All, part)));
         for row in db.query_tables(&self.tables, DbBackend::Postgres.build(&union)).await? {
             if let Some(collect) = self.collectors.get_mut(row.try_get_by_index::<i32>(0)? as usize) {
-                collect(&mut Cells::of_record(&row, 1)?)?;
+                Cells::each_packed(packed_in(&row, 1)?, collect)?;
             }
         }
         Ok(())
@@ -60,13 +60,15 @@ impl<'a> Together<'a> {
 
     /// On SQLite each query's rows are packed into one cell.
     async fn run_as_one_row(mut self, db: &Db) -> Result<()> {
-        let built = |(columns, rows): (&'static Columns, _)| DbBackend::Sqlite.build(&columns.packed_of(rows));
+        let built = |(columns, rows): (&'static Columns, _)| {
+            DbBackend::Sqlite.build(&columns.packed_of(DbBackend::Sqlite, rows))
+        };
         let (mut queries, mut collectors) =
             (Vec::from_iter(self.queries.into_iter().map(built)).into_iter().peekable(), self.collectors.iter_mut());
         while let Some((statement, taken)) = side_by_side(&mut queries) {
             for row in db.query_tables(&self.tables, statement).await? {
                 for (place, collect) in collectors.by_ref().take(taken).enumerate() {
-                    Cells::of_packed_rows(&row, place)?.try_for_each(|mut cells| collect(&mut cells))?;
+                    Cells::each_packed(packed_in(&row, place)?, collect)?;
                 }
             }
         }

@@ -106,6 +106,38 @@ async fn history_windows_are_ascending_and_bounded() {
 }
 
 #[tokio::test]
+async fn pages_that_are_read_at_once_each_hold_their_own_messages_short_and_long() {
+    const PAIRS: usize = 12;
+    const EACH: usize = 6;
+    let server = Server::start().await;
+    // Every third conversation has a message that is too long for a shared statement.
+    let body = |pair: usize, n: usize| {
+        format!("{pair}-{n}-あ").repeat(if pair.is_multiple_of(3) && n == 3 { 1_000 } else { 1 })
+    };
+    let mut talks = Vec::new();
+    for pair in 0..PAIRS {
+        let people = [server.user(&format!("buyer-{pair}")).await, server.user(&format!("seller-{pair}")).await];
+        let id = people[0].open_direct(&people[1]).await;
+        for n in 0..EACH {
+            people[n % 2].send(&id, &body(pair, n)).await;
+        }
+        talks.push((id, people));
+    }
+    let read = async |(pair, skipped): (usize, usize)| {
+        let (id, people) = &talks[pair];
+        let field = format!("messages(conversationId: {id:?}, afterSequence: {skipped})");
+        let page = people[0].query(&field, "nodes { body actingAs { subjectId } sender { userId } }").await;
+        let sent = |n: usize| {
+            let author = &people[n % 2].id;
+            json!({"body": body(pair, n), "actingAs": {"subjectId": author}, "sender": {"userId": author}})
+        };
+        assert_eq!(page["nodes"], Value::from_iter((skipped..EACH).map(sent)), "{field}");
+    };
+    let windows = (0..=EACH).flat_map(|skipped| (0..PAIRS).map(move |pair| (pair, skipped)));
+    futures_util::future::join_all(windows.map(read)).await;
+}
+
+#[tokio::test]
 async fn message_changes_catch_up_in_steps() {
     let server = Server::start().await;
     let [alice, bruno] = server.users(["alice", "bruno"]).await;

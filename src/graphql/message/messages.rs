@@ -219,7 +219,7 @@ impl MessageQuery {
                 first,
                 last,
             };
-            let page = session.service().history(&access, span).await?.map(Message);
+            let page = session.service().history(&access, span, |page| session.load(page)).await?.map(Message);
             let cursor = |message: &Message| List::Messages.cursor(&message.0.id().sequence);
             Ok(MessageConnection::new(page, cursor, access.conversation().revision))
         })

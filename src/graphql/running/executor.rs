@@ -21,7 +21,6 @@ use super::schemas::{Schemas, Way};
 use super::sign_in::SignIn;
 use crate::domain::error::{Code, Error, Reason, Result};
 use crate::domain::people::identity::Caller;
-
 use crate::graphql::Schema;
 use crate::graphql::context::Session;
 use crate::graphql::document::persisted::PersistedQueries;

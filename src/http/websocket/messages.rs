@@ -8,8 +8,7 @@ use futures_util::future::OptionFuture;
 use serde::Serialize;
 
 use super::socket::{Close, GONE, TRY_LATER};
-use crate::graphql::write_json;
-use crate::graphql::{Admitted, Outcome};
+use crate::graphql::{Admitted, Outcome, write_json};
 use crate::http::App;
 use crate::http::body::Reserved;
 use crate::service::{Held, Party, Resource, Share};

@@ -1,14 +1,16 @@
 //! Reading messages.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::domain::error::Result;
+use crate::domain::error::{Error, Result};
 use crate::domain::limits;
 use crate::domain::message::Message;
 use crate::domain::page::{Page, Span};
 use crate::domain::policy::{Access, ReadPermit, SeenMessage};
 use crate::service::Service;
+use crate::store::PackedPage;
 
 pub struct MessageChanges {
     pub messages: Vec<SeenMessage>,
@@ -40,12 +42,32 @@ impl Service {
         self.store.last_personal_sequences(&ends).await
     }
 
-    pub async fn history(&self, access: &Access, span: Span) -> Result<Page<SeenMessage>> {
+    /// For [`Self::history`].
+    pub async fn short_messages_of(&self, pages: &[(ReadPermit, RangeInclusive<i32>)]) -> Result<Vec<PackedPage>> {
+        let wanted =
+            Vec::from_iter(pages.iter().map(|(permit, sequences)| (permit.conversation_id(), sequences.clone())));
+        let found = self.store.short_messages_of(&wanted).await?;
+        wanted.iter().map(|stretch| found.get(stretch).cloned().ok_or_else(Error::internal)).collect()
+    }
+
+    /// `short_messages` gets those of a page through [`Self::short_messages_of`], together with other callers.
+    pub async fn history<F: Future<Output = Result<PackedPage>>>(
+        &self,
+        access: &Access,
+        span: Span,
+        short_messages: impl FnOnce((ReadPermit, RangeInclusive<i32>)) -> F,
+    ) -> Result<Page<SeenMessage>> {
         let conversation = access.conversation();
         let window = span.or_history_default().window(conversation.first_sequence - 1, conversation.last_sequence)?;
-        let mut messages = self.store.history_to_show(conversation.id, window.numbers.clone(), None).await?;
+        let mut messages = short_messages((access.permit(), window.numbers.clone())).await?.messages()?;
+        let size = window.numbers.clone().count();
+        // Some are long, or have just expired.
+        if messages.len() < size {
+            messages =
+                Box::pin(self.store.history_to_show(conversation.id, window.numbers.clone(), size as u64)).await?;
+        }
         if let Some((rest, size)) = window.beyond().filter(|_| messages.is_empty()) {
-            messages = Box::pin(self.store.history_to_show(conversation.id, rest, Some(size))).await?;
+            messages = Box::pin(self.store.history_to_show(conversation.id, rest, size)).await?;
         }
         self.recheck_access(access, &messages).await?;
         Ok(window.page_of_remaining(messages, |message| message.sequence).map(|message| access.see(message)))

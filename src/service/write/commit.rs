@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use futures_util::future::join;
+
 use super::writer::{Write, detached};
 use crate::domain::conversation::group;
 use crate::domain::conversation::state::ConversationState;
@@ -69,7 +71,7 @@ impl Write {
             evidence,
             jobs,
             notifications,
-            messages: _,
+            messages,
             withdrawn_quotes: _,
             file_uses: _,
             retracted: _,
@@ -94,8 +96,11 @@ impl Write {
         }
         detached(async move {
             let _turns = (turn, own_turn);
+            // These are freed while the database is at work.
+            let (commit, ()) =
+                join(tx.commit(events), async { drop((conversations, people, notifications, messages)) }).await;
             // A commit that reports a failure may have happened all the same.
-            hub.publish(tx.commit(events).await.inspect_err(|_| hub.check_log())?);
+            hub.publish(commit.inspect_err(|_| hub.check_log())?);
             if !deliveries.is_empty() {
                 wakers.outbox.notify_one();
             }

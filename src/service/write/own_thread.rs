@@ -9,8 +9,8 @@ use tokio::runtime::{Builder, Handle};
 
 use crate::domain::error::{Error, Result};
 
-/// As much as the other threads have.
-const STACK_BYTES: usize = 8 << 20;
+/// For every thread of the server. Resolving the deepest query that is allowed takes more than the default in a debug build.
+pub const STACK_BYTES: usize = 8 << 20;
 
 /// It lasts as long as the process, since a connection that was opened on it cannot be closed without it.
 pub fn start() -> Result<Handle> {

@@ -269,6 +269,6 @@ async fn write(tx: &Db, table: &Table, rows: Vec<Vec<Value>>) -> anyhow::Result<
     let mut insert = Query::insert();
     insert.into_table(table.name).columns(table.columns.iter().map(|column| column.name));
     let nullable = table.columns.iter().map(|column| column.is_nullable);
-    tx.add_rows(&mut insert, nullable, rows.into_iter().map(Vec::into_iter))?;
+    insert.select_from(tx.rows_given(nullable, rows.into_iter())?)?;
     Ok(tx.execute(&insert).await.map(drop)?)
 }

@@ -1,4 +1,5 @@
-//! Where the two databases differ. Beside search, signals, packed rows, the copy and an import's scratch index, this is the only SQL text.
+//! Where the two databases differ. Beside search, signals, rows that are packed or given as arrays, a queue's limit, the copy
+//! and an import's scratch index, this is the only SQL text.
 
 use std::collections::BTreeMap;
 use std::time::Duration;

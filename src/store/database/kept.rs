@@ -32,7 +32,7 @@ where
     QueryResult: From<D::Row>,
     for<'c> &'c mut D::Connection: Executor<'c, Database = D>,
 {
-    pub fn from(pool: sqlx::Pool<D>) -> Self {
+    pub fn new(pool: sqlx::Pool<D>) -> Self {
         Self { places: Semaphore::new(pool.options().get_max_connections() as usize), pool, free: Arc::default() }
     }
 

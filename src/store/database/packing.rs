@@ -3,8 +3,8 @@
 //! The driver runs SQLite on a thread of its own. It allocates a copy of every cell there, and hands the rows over one by
 //! one, which took more of a page's time than finding them.
 //!
-//! A row is its length, then its cells. A cell is as in a record of PostgreSQL's: four bytes for its type, which nothing
-//! reads, its length or -1 for null, and its bytes. Lengths have four bytes, and all numbers are big-endian.
+//! A row is as a record of PostgreSQL's: the number of its cells, then for each its type, which nothing reads, its length or
+//! -1 for null, and its bytes. Those three numbers have four bytes, and all numbers are big-endian.
 
 use rusqlite::functions::{Aggregate, Context, FunctionFlags};
 use rusqlite::types::ValueRef;
@@ -19,8 +19,7 @@ impl Aggregate<Vec<u8>, Vec<u8>> for Pack {
     }
 
     fn step(&self, row: &mut Context, packed: &mut Vec<u8>) -> rusqlite::Result<()> {
-        let start = packed.len() + 4;
-        packed.resize(start, 0);
+        packed.extend_from_slice(&(row.len() as u32).to_be_bytes());
         for place in 0..row.len() {
             match row.get_raw(place) {
                 ValueRef::Null => put_cell(packed, None),
@@ -29,8 +28,6 @@ impl Aggregate<Vec<u8>, Vec<u8>> for Pack {
                 ValueRef::Real(_) => return Err(rusqlite::Error::UserFunctionError("no column holds a float".into())),
             }
         }
-        let length = (packed.len() - start) as u32;
-        packed[start - 4..start].copy_from_slice(&length.to_be_bytes());
         Ok(())
     }
 
@@ -50,11 +47,12 @@ pub fn take_cell<'a>(rest: &mut &'a [u8]) -> Option<Option<&'a [u8]>> {
     usize::try_from(length).map_or(Some(None), |length| rest.split_off(..length).map(Some))
 }
 
-pub fn rows(mut packed: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let length = u32::from_be_bytes(*packed.split_off(..4)?.first_chunk()?);
-        packed.split_off(..length as usize)
-    })
+/// The cells of the first row. `None` if `rest` does not begin with a whole one.
+pub fn take_row<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let count = u32::from_be_bytes(*rest.split_off(..4)?.first_chunk()?);
+    let cells = *rest;
+    (0..count).try_for_each(|_| take_cell(rest).map(drop))?;
+    cells.get(..cells.len() - rest.len())
 }
 
 pub fn add_to(connection: &rusqlite::Connection) -> rusqlite::Result<()> {

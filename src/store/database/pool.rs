@@ -75,8 +75,8 @@ impl Connections {
     fn new(all: impl Into<DatabaseConnection>, usage: Use) -> Arc<Self> {
         let all = all.into();
         let kept = (usage == Use::Reading).then(|| match all.get_database_backend() {
-            DbBackend::Postgres => Readers::Postgres(Kept::from(all.get_postgres_connection_pool().clone())),
-            _ => Readers::Sqlite(Kept::from(all.get_sqlite_connection_pool().clone())),
+            DbBackend::Postgres => Readers::Postgres(Kept::new(all.get_postgres_connection_pool().clone())),
+            _ => Readers::Sqlite(Kept::new(all.get_sqlite_connection_pool().clone())),
         });
         Arc::new(Self { all, kept, made_at: Instant::now() })
     }

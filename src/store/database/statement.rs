@@ -8,7 +8,8 @@ const MOST_VALUES: usize = 32_766;
 
 /// SQLite plans without the bound values, so there the limit goes into the text.
 ///
-/// On PostgreSQL it stays bound: with a known limit above its guess of the rows, a cached plan sorts them all.
+/// On PostgreSQL it stays bound: with a known limit above its guess of the rows, a cached plan sorts them all. For the
+/// exception, see `first_of_merged`.
 pub fn with_limits_written_out(mut statement: Statement) -> Statement {
     if let (DbBackend::Sqlite, Some(values)) = (statement.db_backend, &mut statement.values) {
         // No column is unsigned, so such a value is a limit.

@@ -13,7 +13,6 @@ use super::failure::log_as_internal;
 use crate::domain::error::Result;
 use crate::domain::time::Timestamp;
 use crate::domain::write::locks::{Lock, Locks, Mode};
-
 use crate::store::record::record;
 
 /// One write. Dropping it rolls it back.

@@ -118,8 +118,8 @@ impl Db {
         let overlap = (scope.inboxes.len() > 1 && !scope.teams.is_empty()) || filter.label.is_some();
         let heads = union(if overlap { UnionType::Distinct } else { UnionType::All }, runs)?;
         let mut select = Query::select().expr_as(Expr::col("id"), "column1").from_subquery(heads, "heads").take();
-        keyset(&mut select, [Expr::col("place"), Expr::col("id")], direction, None, limit);
-        Some(select)
+        select.order_by("place", direction.clone()).order_by("id", direction);
+        Some(self.first_of_merged(select, limit))
     }
 
     /// Those of the inquiries' own table.

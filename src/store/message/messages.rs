@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use dengon_entity::message::{Column, Entity};
-use sea_orm::sea_query::{Expr, ExprTrait, Query, SelectStatement};
+use sea_orm::sea_query::{Expr, ExprTrait, Query, SelectStatement, TableRef};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, Iterable, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
+    Value,
 };
 
 use crate::domain::digest::Digest;
@@ -156,8 +157,16 @@ fn stands_under(subject: &str) -> Expr {
 
 /// It selects no columns yet.
 pub(in crate::store) fn by_id(ids: &[MessageId]) -> SelectStatement {
+    named_by(keys(ids.iter().map(key_of)))
+}
+
+pub(super) fn key_of(id: &MessageId) -> [Value; 2] {
+    [id.conversation_id.value(), id.sequence.value()]
+}
+
+pub(super) fn named_by(keys: TableRef) -> SelectStatement {
     Query::select()
-        .from(keys(ids.iter().map(|id| [id.conversation_id.value(), id.sequence.value()])))
+        .from(keys)
         .cross_join(Entity)
         .and_where(col(Column::ConversationId).eq(key(1)))
         .and_where(col(Column::Sequence).eq(key(2)))
@@ -168,7 +177,7 @@ fn within(id: ConversationId, column: Column, range: RangeInclusive<i32>) -> Sel
     Entity::find().filter(Column::ConversationId.eq(&id)).filter(column.between(*range.start(), *range.end()))
 }
 
-fn in_order(id: ConversationId, column: Column, range: RangeInclusive<i32>) -> Select<Entity> {
+pub(super) fn in_order(id: ConversationId, column: Column, range: RangeInclusive<i32>) -> Select<Entity> {
     within(id, column, range).order_by_asc(column)
 }
 

@@ -2,6 +2,7 @@
 
 pub mod messages;
 pub mod objects;
+pub mod pages;
 pub mod search;
 pub mod search_index;
 pub mod shown;

@@ -1,5 +1,7 @@
 //! Keeping the search index: how far it has come, and adding and removing its entries.
 
+use std::sync::LazyLock;
+
 use dengon_entity::{conversation, inquiry, message, search_progress, unindexed};
 use sea_orm::sea_query::{Expr, ExprTrait, LockBehavior, LockType, Order, Query, SelectStatement};
 use sea_orm::{ColumnTrait, ConnectionTrait, DbBackend, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Statement};
@@ -11,11 +13,13 @@ use crate::domain::message::search::{self, Entry, SearchScope, Unindexed};
 use crate::domain::message::{Extras, Message};
 use crate::domain::outcome::Progress;
 use crate::domain::time::Timestamp;
+use crate::store::arrays::as_keys;
+use crate::store::cells::{Cells, Columns};
 use crate::store::database::db::Db;
 use crate::store::database::failure::log_as_internal;
 use crate::store::database::tx::{HousekeepingTx, Tx};
 use crate::store::record::record;
-use crate::store::select::{KEYS_PER_STATEMENT, col};
+use crate::store::select::col;
 use crate::store::values::{Stored, to_json};
 
 /// FTS5's own defaults.
@@ -37,40 +41,22 @@ record!(SearchProgress in search_progress { id, n, rebuilt_to });
 
 record!(Unindexed in unindexed { conversation_id, first_sequence, last_sequence });
 
-/// What [`with_entries`] selects.
-type EntryRow =
-    (ConversationId, i32, Timestamp, String, Extras, Option<UserId>, Option<UserId>, Option<UserId>, Option<InboxId>);
+/// What [`read_entry`] reads.
+static ENTRY: LazyLock<Columns> = LazyLock::new(|| {
+    use message::Column::{Body, ConversationId, CreatedAt, Extras, Sequence};
+    let own = [ConversationId, Sequence, CreatedAt, Body, Extras].map(col);
+    let people = [conversation::Column::CreatorId, conversation::Column::PeerId].map(col);
+    Columns::new(own.into_iter().chain(people).chain([inquiry::Column::RequesterId, inquiry::Column::InboxId].map(col)))
+});
 
-/// Selects an [`EntryRow`] for each of `select`'s messages.
-fn with_entries(select: &mut SelectStatement) -> &mut SelectStatement {
-    let id = || col(message::Column::ConversationId);
-    select
-        .exprs(
-            [
-                message::Column::ConversationId,
-                message::Column::Sequence,
-                message::Column::CreatedAt,
-                message::Column::Body,
-                message::Column::Extras,
-            ]
-            .map(col),
-        )
-        .exprs([conversation::Column::CreatorId, conversation::Column::PeerId].map(col))
-        .exprs([inquiry::Column::RequesterId, inquiry::Column::InboxId].map(col))
-        .left_join(conversation::Entity, col(conversation::Column::Id).eq(id()))
-        .left_join(inquiry::Entity, col(inquiry::Column::ConversationId).eq(id()))
-}
-
-fn entry((conversation_id, sequence, created_at, body, extras, creator, peer, requester, inbox): EntryRow) -> Entry {
+fn read_entry(cells: &mut Cells) -> Result<Entry> {
+    let id = MessageId { conversation_id: cells.next()?, sequence: cells.next()? };
+    let (created_at, body, extras): (Timestamp, String, Extras) = (cells.next()?, cells.next()?, cells.next()?);
+    let [creator, peer, requester]: [Option<UserId>; 3] = [cells.next()?, cells.next()?, cells.next()?];
+    let inbox: Option<InboxId> = cells.next()?;
     // A group has a creator too, but its members change, so its messages are filed under none of them.
     let members = [creator.filter(|_| peer.is_some()), peer, requester].into_iter().flatten().map(SearchScope::Member);
-    Entry::new(
-        MessageId { conversation_id, sequence },
-        created_at,
-        &body,
-        &extras,
-        members.chain(inbox.map(SearchScope::Inbox)),
-    )
+    Ok(Entry::new(id, created_at, &body, &extras, members.chain(inbox.map(SearchScope::Inbox))))
 }
 
 impl Db {
@@ -82,11 +68,11 @@ impl Db {
 
     /// The entries that these messages should have now.
     pub async fn entries(&self, ids: &[MessageId]) -> Result<Vec<Entry>> {
-        let mut entries = Vec::with_capacity(ids.len());
-        for ids in ids.chunks(KEYS_PER_STATEMENT) {
-            entries.extend(self.tuples(with_entries(&mut messages::by_id(ids))).await?.into_iter().map(entry));
+        if ids.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(entries)
+        let ids = as_keys(self.rows_given([false; 2], ids.iter().map(messages::key_of))?);
+        self.entries_of(messages::named_by(ids)).await
     }
 
     /// The same for the next messages of all, in order of id.
@@ -99,7 +85,15 @@ impl Db {
         for column in id() {
             select.order_by_expr(column, Order::Asc);
         }
-        Ok(self.tuples(with_entries(&mut select)).await?.into_iter().map(entry).collect())
+        self.entries_of(select).await
+    }
+
+    /// `messages` has no columns yet.
+    async fn entries_of(&self, mut messages: SelectStatement) -> Result<Vec<Entry>> {
+        let id = || col(message::Column::ConversationId);
+        messages.left_join(conversation::Entity, col(conversation::Column::Id).eq(id()));
+        messages.left_join(inquiry::Entity, col(inquiry::Column::ConversationId).eq(id()));
+        self.by_position(&ENTRY, messages, read_entry).await
     }
 
     /// The first of what imports have left to be indexed.
@@ -127,13 +121,13 @@ impl Db {
             }
             _ => "DELETE FROM search WHERE rowid IN (SELECT value->>0 FROM json_each(?))",
         };
-        self.execute_for_each(sql, &ranked).await
-    }
-
-    async fn execute_for_each(&self, sql: &str, rows: &[impl serde::Serialize + Sync]) -> Result<()> {
-        if !rows.is_empty() {
-            self.execute_raw(Statement::from_sql_and_values(self.get_database_backend(), sql, [to_json(rows).into()]))
-                .await?;
+        if !ranked.is_empty() {
+            self.execute_raw(Statement::from_sql_and_values(
+                self.get_database_backend(),
+                sql,
+                [to_json(&ranked).into()],
+            ))
+            .await?;
         }
         Ok(())
     }
@@ -207,25 +201,31 @@ impl HousekeepingTx {
         entries.dedup_by_key(|entry| entry.id);
         let (gone, kept): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.tokens.is_empty());
         self.db.remove_entries(gone.iter().map(|entry| (entry.rank, entry.id.conversation_id)).collect()).await?;
-        // A message may have expired, or gone with its conversation, since it was read.
-        let sql = match self.db.get_database_backend() {
-            DbBackend::Postgres => {
-                "INSERT INTO search SELECT (e->>0)::bigint, (e->>1)::bigint, (e->>2)::integer, (e->>3)::integer[]
-             FROM jsonb_array_elements($1::jsonb) e
-             WHERE (SELECT true FROM message WHERE conversation_id = (e->>1)::bigint AND sequence = (e->>2)::integer)
-             ON CONFLICT (id, conversation_id) DO UPDATE SET tokens = excluded.tokens"
-            }
-            _ => {
-                "INSERT OR REPLACE INTO search (rowid, conversation_id, sequence, tokens)
-             SELECT value->>0, value->>1, value->>2, value->>3 FROM json_each(?)
-             WHERE (SELECT true FROM message WHERE conversation_id = value->>1 AND sequence = value->>2)"
-            }
-        };
+        if kept.is_empty() {
+            return Ok(());
+        }
         // PostgreSQL reads this as an array, and FTS5 as words.
         let tokens = |entry: &Entry| to_json(&entry.tokens).replace('[', "{").replace(']', "}");
-        let rows: Vec<_> =
-            kept.iter().map(|entry| (entry.rank, entry.id.conversation_id, entry.id.sequence, tokens(entry))).collect();
-        self.db.execute_for_each(sql, &rows).await
+        let row = |entry: &Entry| {
+            [entry.rank.into(), entry.id.conversation_id.value(), entry.id.sequence.into(), tokens(entry).into()]
+        };
+        let backend = self.db.get_database_backend();
+        let mut statement = backend.build(&self.db.rows_given([false; 4], kept.iter().map(row))?);
+        // A message may have expired, or gone with its conversation, since it was read.
+        let remaining = format!(
+            "({}) given WHERE (SELECT true FROM message WHERE conversation_id = column2 AND sequence = column3)",
+            statement.sql
+        );
+        statement.sql = match backend {
+            DbBackend::Postgres => format!(
+                "INSERT INTO search SELECT column1, column2, column3, column4::integer[] FROM {remaining} \
+                ON CONFLICT (id, conversation_id) DO UPDATE SET tokens = excluded.tokens"
+            ),
+            _ => format!(
+                "INSERT OR REPLACE INTO search (rowid, conversation_id, sequence, tokens) SELECT * FROM {remaining}"
+            ),
+        };
+        Ok(self.db.execute_raw(statement).await.map(drop)?)
     }
 
     async fn cross_off(&self, done: &[Unindexed]) -> Result<()> {

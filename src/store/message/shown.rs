@@ -5,39 +5,33 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock};
 
 use dengon_entity::message;
-use sea_orm::ColumnTrait;
-use sea_orm::sea_query::{Expr, Order, Query};
+use sea_orm::sea_query::Expr;
+use sea_orm::{QuerySelect, QueryTrait};
 
-use super::messages::by_id;
+use super::messages::{by_id, in_order};
 use crate::domain::digest::Digest;
 use crate::domain::error::Result;
 use crate::domain::ids::{ConversationId, MessageId};
 use crate::domain::message::Message;
+use crate::domain::people::identity::{Actor, Identity};
 use crate::store::cells::{Cells, Columns};
 use crate::store::database::connect::Store;
 use crate::store::select::{KEYS_PER_STATEMENT, col};
 
-static SHOWN: LazyLock<Columns> = LazyLock::new(|| Columns::new(shown_columns()));
+pub(super) static SHOWN: LazyLock<Columns> = LazyLock::new(|| Columns::new(shown_columns()));
 static SHOWN_WITH_ID: LazyLock<Columns> =
     LazyLock::new(|| Columns::new([col(message::Column::ConversationId)].into_iter().chain(shown_columns())));
 
 impl Store {
+    /// The first `limit` of these, in ascending sequence.
     pub async fn history_to_show(
         &self,
         id: ConversationId,
         sequences: RangeInclusive<i32>,
-        limit: Option<u64>,
+        limit: u64,
     ) -> Result<Vec<Arc<Message>>> {
-        let mut rows = Query::select();
-        rows.from(message::Entity).and_where(message::Column::ConversationId.eq(&id));
-        rows.and_where(message::Column::Sequence.between(*sequences.start(), *sequences.end()));
-        if let Some(limit) = limit {
-            rows.order_by(message::Column::Sequence, Order::Asc).limit(limit);
-        }
-        let mut messages = self.by_position(&SHOWN, rows, |cells| read_shown(id, cells)).await?;
-        // It costs nothing here, where they have mostly come in order.
-        messages.sort_by_key(|message| message.sequence);
-        Ok(messages)
+        let rows = in_order(id, message::Column::Sequence, sequences).select_only().limit(limit).into_query();
+        self.by_position(&SHOWN, rows, |cells| read_shown(id, cells)).await
     }
 
     pub async fn messages_to_show(&self, ids: &[MessageId]) -> Result<Vec<Arc<Message>>> {
@@ -68,14 +62,24 @@ pub(in crate::store) fn shown_columns() -> [Expr; 10] {
 }
 
 pub(in crate::store) fn read_shown(conversation_id: ConversationId, cells: &mut Cells) -> Result<Arc<Message>> {
+    read_shown_with(conversation_id, cells, Cells::next, Cells::next)
+}
+
+/// With the caller's own ways to read the name that it was sent under, and its sender.
+pub(super) fn read_shown_with<'a>(
+    conversation_id: ConversationId,
+    cells: &mut Cells<'a>,
+    acting_as: impl FnOnce(&mut Cells<'a>) -> Result<Identity>,
+    sender: impl FnOnce(&mut Cells<'a>) -> Result<Actor>,
+) -> Result<Arc<Message>> {
     Ok(Arc::new(Message {
         conversation_id,
         sequence: cells.next()?,
         revision: cells.next()?,
         client_message_id: cells.next()?,
         body: cells.next()?,
-        acting_as: cells.next()?,
-        sender: cells.next()?,
+        acting_as: acting_as(cells)?,
+        sender: sender(cells)?,
         extras: cells.next()?,
         quote: cells.next()?,
         metadata: cells.next()?,
